@@ -1,0 +1,11 @@
+/* All of libhiertopo. */
+#ifndef HIERTOPO_HIERTOPO_H
+#define HIERTOPO_HIERTOPO_H
+
+#include <hiertopo/map.h>
+
+#include <hiertopo/status.h>
+
+#include <hiertopo/version.h>
+
+#endif

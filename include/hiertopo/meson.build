@@ -1,0 +1,27 @@
+# The first of these macros that mpi.h defines names its ABI; mpi_abi.h checks for the same one.
+mpi_abi = 'other'
+mpi_abi_macro = 'MPI_VERSION'
+foreach abi : [['standard', 'MPI_ABI_VERSION'], ['Open MPI', 'OPEN_MPI'], ['MPICH', 'MPICH']]
+  if cc.has_header_symbol('mpi.h', abi[1], dependencies: mpi)
+    mpi_abi = abi[0]
+    mpi_abi_macro = abi[1]
+    break
+  endif
+endforeach
+
+version_parts = meson.project_version().split('.')
+header_values = {
+  'VERSION': meson.project_version(),
+  'MAJOR': version_parts[0],
+  'MINOR': version_parts[1],
+  'PATCH': version_parts[2],
+  'MPI_ABI': mpi_abi,
+  'MPI_ABI_MACRO': mpi_abi_macro,
+}
+foreach name : ['version.h', 'mpi_abi.h']
+  configure_file(input: name + '.in', output: name, configuration: header_values,
+                 install_dir: get_option('includedir') / 'hiertopo')
+endforeach
+
+install_subdir('.', install_dir: get_option('includedir') / 'hiertopo', strip_directory: true,
+               exclude_files: ['meson.build', 'version.h.in', 'mpi_abi.h.in'])

@@ -1,0 +1,10 @@
+core_sources += files(
+  'alloc.c',
+  'log.c',
+  'options.c',
+  'reader.c',
+  'sized.c',
+  'status.c',
+  'version.c',
+  'words.c',
+)

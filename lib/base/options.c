@@ -1,0 +1,204 @@
+#include "base/options.h"
+
+#include "base/status.h"
+#include "base/words.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define LARGEST_COST 1000000000
+
+static const struct {
+    const char *name;
+    int64_t initial;
+} levels[HT_COST_COUNT] = {
+    [HT_COST_SWITCH] = {"switch", 200}, [HT_COST_TORUS] = {"torus", 25},
+    [HT_COST_HOST] = {"host", 100},     [HT_COST_PACKAGE] = {"package", 10},
+    [HT_COST_DIE] = {"die", 7},         [HT_COST_GROUP] = {"group", 6},
+    [HT_COST_NUMA] = {"numa", 5},       [HT_COST_GPU] = {"gpu", 4},
+    [HT_COST_L3] = {"l3cache", 3},      [HT_COST_L2] = {"l2cache", 2},
+    [HT_COST_CORE] = {"core", 1},       [HT_COST_PU] = {"pu", 0},
+};
+
+static int parse_text(const struct ht_option *option, char *value, void *member)
+{
+    (void)option;
+    memcpy(member, value, strlen(value) + 1);
+    return HIERTOPO_SUCCESS;
+}
+
+static int parse_mapper(const struct ht_option *option, char *value, void *member)
+{
+    if (strlen(value) >= HIERTOPO_MAX_MAPPER_NAME)
+        return ht_fail(HIERTOPO_ERR_OPTION, "'%s' is too long to be a mapper's name", value);
+    return parse_text(option, value, member);
+}
+
+/* The choices are listed in the order of their enum. */
+static int parse_choice(const struct ht_option *option, char *value, void *member)
+{
+    const char *choice = option->values;
+
+    for (int index = 0; *choice; index++) {
+        size_t length = strcspn(choice, "|");
+        if (strlen(value) == length && strncasecmp(value, choice, length) == 0) {
+            *(int *)member = index;
+            return HIERTOPO_SUCCESS;
+        }
+        choice += length + (choice[length] == '|');
+    }
+    return ht_fail(HIERTOPO_ERR_OPTION, "'%s' is not one of %s", value, option->values);
+}
+
+static int parse_switch(const struct ht_option *option, char *value, void *member)
+{
+    (void)option;
+    if (!ht_parse_switch(value, member))
+        return ht_fail(HIERTOPO_ERR_OPTION, "'%s' is neither on nor off", value);
+    return HIERTOPO_SUCCESS;
+}
+
+static int parse_between(const char *value, int least, int most, int *member)
+{
+    int64_t number;
+
+    if (!ht_parse_integer(value, least, most, &number))
+        return ht_fail(HIERTOPO_ERR_OPTION, "'%s' is not a whole number from %d to %d", value,
+                       least, most);
+    *member = (int)number;
+    return HIERTOPO_SUCCESS;
+}
+
+static int parse_threads(const struct ht_option *option, char *value, void *member)
+{
+    (void)option;
+    return parse_between(value, 1, HT_MAX_THREADS, member);
+}
+
+static int parse_seed(const struct ht_option *option, char *value, void *member)
+{
+    (void)option;
+    return parse_between(value, 0, INT_MAX, member);
+}
+
+static int parse_cost(char *pair, int64_t costs[])
+{
+    char *equals = strchr(pair, '=');
+    int cost;
+
+    if (!equals)
+        return ht_fail(HIERTOPO_ERR_OPTION, "'%s' is not LEVEL=COST, such as host=100", pair);
+    *equals = '\0';
+
+    const char *name = ht_trim(pair);
+    int level = ht_find_name(name, HT_TABLE(levels));
+    if (level < 0)
+        return ht_fail(HIERTOPO_ERR_OPTION, "unknown level '%s'; the nearest is '%s'", name,
+                       ht_nearest_name(name, HT_TABLE(levels)));
+
+    int status = parse_between(ht_trim(equals + 1), 0, LARGEST_COST, &cost);
+    if (status == HIERTOPO_SUCCESS)
+        costs[level] = cost;
+    return status;
+}
+
+static int parse_costs(const struct ht_option *option, char *value, void *member)
+{
+    int64_t *costs = member;
+    int status = HIERTOPO_SUCCESS;
+
+    (void)option;
+    for (int level = 0; level < HT_COST_COUNT; level++)
+        costs[level] = levels[level].initial;
+    for (char *pair; status == HIERTOPO_SUCCESS && (pair = ht_next_word(&value, ","));)
+        status = parse_cost(pair, costs);
+    return status;
+}
+
+#define AT(member) offsetof(struct ht_options, member)
+
+const struct ht_option ht_option_table[HT_OPTION_COUNT] = {
+    {"mapper", "NAME", "auto", "auto, greedy, scotch, or a registered mapper", parse_mapper,
+     AT(mapper)},
+    {"effort", "default|fast|best", "default", "how long the mapper searches", parse_choice,
+     AT(effort)},
+    {"threads", "N", "1", "threads for the mapper", parse_threads, AT(threads)},
+    {"seed", "N", "0", "another seed gives the mapper another try", parse_seed, AT(seed)},
+    {"costs", "LEVEL=COST,...", "", "what it costs to cross a level", parse_costs, AT(costs)},
+    {"gpu_sharing", NULL, "off", "count processes that share a GPU as close", parse_switch,
+     AT(gpu_sharing)},
+    {"mode", "auto|centralized|node|distributed", "auto", "which ranks do the mapping",
+     parse_choice, AT(mode)},
+    {"bind", NULL, "off", "pin unbound ranks before mapping", parse_switch, AT(bind)},
+    {"coll", "auto|hier|flat", "auto", "which path collectives take", parse_choice, AT(coll)},
+    {"node", "XML|SYNTHETIC", "", "an hwloc XML file or synthetic string", parse_text, AT(node)},
+    {"placement", "FILE", "", "the host and processors of each rank", parse_text, AT(placement)},
+    {"network", "FILE", "", "the switches, blocks, rings or torus", parse_text, AT(network)},
+    {"verbose", NULL, "off", "explain decisions on standard error", parse_switch, AT(verbose)},
+};
+
+int ht_option_find(const char *name, int *row)
+{
+    *row = ht_find_name(name, HT_TABLE(ht_option_table));
+    if (*row < 0)
+        return ht_fail(HIERTOPO_ERR_OPTION, "unknown option '%s'; the nearest is '%s'", name,
+                       ht_nearest_name(name, HT_TABLE(ht_option_table)));
+    return HIERTOPO_SUCCESS;
+}
+
+static int set_option(const struct ht_option *option, const char *value, struct ht_options *options)
+{
+    char copy[HT_OPTION_SIZE];
+
+    if (snprintf(copy, sizeof copy, "%s", value) >= HT_OPTION_SIZE)
+        return ht_fail(HIERTOPO_ERR_OPTION, "longer than %d characters", HT_OPTION_SIZE - 1);
+    if (!*ht_trim(copy))
+        snprintf(copy, sizeof copy, "%s", option->initial);
+    return option->parse(option, ht_trim(copy), (char *)options + option->offset);
+}
+
+static int resolve(const struct ht_option *option, const char *given, struct ht_options *options)
+{
+    char variable[64];
+
+    snprintf(variable, sizeof variable, "HIERTOPO_%s", option->name);
+    for (char *letter = variable; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+
+    const char *value = given ? given : getenv(variable);
+    int status = set_option(option, value ? value : "", options);
+    if (status == HIERTOPO_SUCCESS)
+        return status;
+    if (given)
+        return ht_fail(status, "option %s: %s", option->name, hiertopo_last_error());
+    return ht_fail(status, "%s: %s", variable, hiertopo_last_error());
+}
+
+int ht_options_resolve(const char *const given[], struct ht_options *options)
+{
+    int status = HIERTOPO_SUCCESS;
+
+    memset(options, 0, sizeof *options);
+    for (int row = 0; status == HIERTOPO_SUCCESS && row < HT_OPTION_COUNT; row++)
+        status = resolve(&ht_option_table[row], given ? given[row] : NULL, options);
+    return status;
+}
+
+hiertopo_map_options ht_options_for_map(const struct ht_options *options)
+{
+    return (hiertopo_map_options){
+        .size = sizeof(hiertopo_map_options),
+        .mapper = options->mapper,
+        .effort = options->effort,
+        .threads = options->threads,
+        .seed = (uint64_t)options->seed,
+    };
+}
+
+const char *ht_cost_name(enum ht_cost level)
+{
+    return levels[level].name;
+}

@@ -1,0 +1,83 @@
+/* One table defines each option as the info key hiertopo_NAME, the variable HIERTOPO_NAME and the
+ * command's flag --NAME. */
+#ifndef HT_BASE_OPTIONS_H
+#define HT_BASE_OPTIONS_H
+
+#include <hiertopo/map.h>
+#include <stdbool.h>
+
+#define HT_OPTION_COUNT 13
+#define HT_OPTION_SIZE 4096
+#define HT_MAX_THREADS 1024
+
+enum ht_mode {
+    HT_MODE_AUTO,
+    HT_MODE_CENTRALIZED,
+    HT_MODE_NODE,
+    HT_MODE_DISTRIBUTED
+};
+
+enum ht_coll {
+    HT_COLL_AUTO,
+    HT_COLL_HIER,
+    HT_COLL_FLAT
+};
+
+/* The levels that the option `costs` knows, in their usual order from the outside in. */
+enum ht_cost {
+    HT_COST_SWITCH, /* added for each level of switches */
+    HT_COST_TORUS,  /* added for each halving of a torus */
+    HT_COST_HOST,
+    HT_COST_PACKAGE,
+    HT_COST_DIE,
+    HT_COST_GROUP,
+    HT_COST_NUMA,
+    HT_COST_GPU,
+    HT_COST_L3,
+    HT_COST_L2,
+    HT_COST_CORE,
+    HT_COST_PU,
+    HT_COST_COUNT
+};
+
+/* Plain data, so that rank 0 can send it. A text that is not set is empty. */
+struct ht_options {
+    char mapper[HIERTOPO_MAX_MAPPER_NAME];
+    int effort; /* enum hiertopo_effort */
+    int threads;
+    int seed;
+    int64_t costs[HT_COST_COUNT];
+    bool gpu_sharing;
+    int mode; /* enum ht_mode */
+    bool bind;
+    int coll; /* enum ht_coll */
+    char node[HT_OPTION_SIZE];
+    char placement[HT_OPTION_SIZE];
+    char network[HT_OPTION_SIZE];
+    bool verbose;
+};
+
+struct ht_option {
+    const char *name;
+    const char *values; /* "a|b|c" for a choice, NULL for a switch, else a word for the help */
+    const char *initial;
+    const char *help;
+    int (*parse)(const struct ht_option *option, char *value, void *member);
+    size_t offset;
+};
+
+extern const struct ht_option ht_option_table[HT_OPTION_COUNT];
+
+/* Finds a name's row; the error names the nearest option. */
+int ht_option_find(const char *name, int *row);
+
+/* Gives each option its value in given[row]; where that is NULL, its variable's; else its initial
+ * one. `given` itself may be NULL. */
+int ht_options_resolve(const char *const given[], struct ht_options *options);
+
+/* The options that concern hiertopo_map(); borrows the mapper's name. */
+hiertopo_map_options ht_options_for_map(const struct ht_options *options);
+
+const char *ht_cost_name(enum ht_cost level);
+
+#endif

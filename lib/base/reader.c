@@ -1,0 +1,127 @@
+#include "base/reader.h"
+
+#include "base/alloc.h"
+#include "base/words.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define CHUNK 65536
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+static int append(struct ht_reader *reader, size_t *capacity, const void *bytes, size_t count)
+{
+    if (count && memchr(bytes, '\0', count))
+        return ht_fail(HIERTOPO_ERR_FILE,
+                       "%s holds NUL bytes: it is binary or UTF-16; save it as UTF-8 text",
+                       reader->name);
+    if (count > HT_MAX_FILE_SIZE - reader->size)
+        return ht_fail(HIERTOPO_ERR_LIMIT, "%s is larger than 2 GiB", reader->name);
+
+    int status = HT_RESERVE(reader->data, *capacity, reader->size + count + 1);
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+    if (count)
+        memcpy(reader->data + reader->size, bytes, count);
+    reader->size += count;
+    reader->data[reader->size] = '\0';
+    reader->rest = reader->data;
+    if (strncmp(reader->rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        reader->rest += strlen(BYTE_ORDER_MARK);
+    return HIERTOPO_SUCCESS;
+}
+
+static int cannot_read(const char *path)
+{
+    return ht_fail(HIERTOPO_ERR_FILE, "cannot read %s: %s", path, strerror(errno));
+}
+
+static int append_file(struct ht_reader *reader, FILE *file)
+{
+    size_t capacity = 0;
+    char *chunk;
+    int status = HT_ALLOC(chunk, CHUNK);
+
+    while (status == HIERTOPO_SUCCESS && !feof(file)) {
+        size_t count = fread(chunk, 1, CHUNK, file);
+        status = ferror(file) ? cannot_read(reader->name) : append(reader, &capacity, chunk, count);
+    }
+    free(chunk);
+    return status;
+}
+
+int ht_reader_open(struct ht_reader *reader, const char *path)
+{
+    *reader = (struct ht_reader){0};
+
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return cannot_read(path);
+
+    int status = ht_format(&reader->name, "%s", path);
+    if (status == HIERTOPO_SUCCESS)
+        status = append_file(reader, file);
+    fclose(file);
+    return status;
+}
+
+int ht_reader_open_text(struct ht_reader *reader, const char *name, const void *text, size_t size)
+{
+    size_t capacity = 0;
+
+    *reader = (struct ht_reader){0};
+    int status = ht_format(&reader->name, "%s", name);
+    return status == HIERTOPO_SUCCESS ? append(reader, &capacity, text, size) : status;
+}
+
+void ht_reader_close(struct ht_reader *reader)
+{
+    free(reader->name);
+    free(reader->data);
+    *reader = (struct ht_reader){0};
+}
+
+char *ht_reader_line(struct ht_reader *reader)
+{
+    char *line = reader->rest;
+
+    if (!line || !*line)
+        return NULL;
+
+    char *end = line + strcspn(line, "\r\n");
+    reader->rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+    reader->line++;
+    *end = '\0';
+    return ht_trim(line);
+}
+
+char *ht_reader_content(struct ht_reader *reader, const char *marks)
+{
+    for (char *line; (line = ht_reader_line(reader));) {
+        line[strcspn(line, marks)] = '\0';
+        if (*line)
+            return ht_trim(line);
+    }
+    return NULL;
+}
+
+void ht_reader_set_error(const struct ht_reader *reader, const char *format, ...)
+{
+    char cause[HT_MESSAGE_SIZE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    ht_set_error("%s:%ld: %s", reader->name, reader->line ? reader->line : 1, cause);
+}
+
+int ht_path_beside(const char *from, const char *name, char **path)
+{
+    const char *slash = strrchr(from, '/');
+    int folder_length = slash && *name != '/' ? (int)(slash - from) + 1 : 0;
+
+    return ht_format(path, "%.*s%s", folder_length, from, name);
+}

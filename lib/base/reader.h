@@ -1,0 +1,38 @@
+/* The line reader behind every text format. It takes LF, CRLF and CR line ends, a UTF-8 byte order
+ * mark and a missing last newline. Lines are cut in place, and live until the reader is closed. */
+#ifndef HT_BASE_READER_H
+#define HT_BASE_READER_H
+
+#include "base/status.h"
+
+#include <stddef.h>
+
+#define HT_MAX_FILE_SIZE ((size_t)2 << 30)
+
+struct ht_reader {
+    char *name;  /* for messages */
+    char *data;  /* owns the text */
+    char *rest;  /* what is not read yet, as one string */
+    size_t size; /* of the whole text: bounds what a header may claim */
+    long line;   /* the number of the line last returned, from 1 */
+};
+
+/* Both leave the reader safe to close, also on failure. */
+int ht_reader_open(struct ht_reader *reader, const char *path);
+int ht_reader_open_text(struct ht_reader *reader, const char *name, const void *text, size_t size);
+void ht_reader_close(struct ht_reader *reader);
+
+/* The next line, trimmed and maybe empty; NULL at the end. */
+char *ht_reader_line(struct ht_reader *reader);
+
+/* The next line that holds more than blanks and a comment, which starts at any of `marks`. */
+char *ht_reader_content(struct ht_reader *reader, const char *marks);
+
+/* Sets the message "NAME:LINE: ...". */
+void ht_reader_set_error(const struct ht_reader *reader, const char *format, ...) HT_PRINTF(2);
+#define ht_reader_fail(reader, ...) (ht_reader_set_error((reader), __VA_ARGS__), HIERTOPO_ERR_FILE)
+
+/* Sets *path to where `name` leads when it is written in the file `from`. */
+int ht_path_beside(const char *from, const char *name, char **path);
+
+#endif

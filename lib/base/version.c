@@ -1,0 +1,6 @@
+#include <hiertopo/version.h>
+
+int hiertopo_version(void)
+{
+    return HIERTOPO_VERSION;
+}

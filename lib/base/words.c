@@ -1,0 +1,106 @@
+#include "base/words.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define LONGEST_COMPARED 40
+
+char *ht_trim(char *text)
+{
+    text += strspn(text, HT_BLANKS);
+
+    size_t length = strlen(text);
+    while (length > 0 && strchr(HT_BLANKS, text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+char *ht_next_word(char **cursor, const char *separators)
+{
+    return strtok_r(*cursor, separators, cursor);
+}
+
+bool ht_parse_integer(const char *word, int64_t least, int64_t most, int64_t *value)
+{
+    char *end;
+
+    errno = 0;
+    long long number = strtoll(word, &end, 10);
+    if (errno || end == word || *end || number < least || number > most)
+        return false;
+    *value = number;
+    return true;
+}
+
+bool ht_parse_switch(const char *word, bool *on)
+{
+    static const char *const words[] = {"off", "on", "false", "true", "no", "yes", "0", "1"};
+    int found = ht_find_name(word, HT_TABLE(words));
+
+    *on = found % 2 == 1;
+    return found >= 0;
+}
+
+static const char *name_at(const void *table, size_t row, size_t stride)
+{
+    return *(const char *const *)((const char *)table + row * stride);
+}
+
+int ht_find_name(const char *word, const void *table, size_t count, size_t stride)
+{
+    for (size_t row = 0; row < count; row++)
+        if (strcasecmp(word, name_at(table, row, stride)) == 0)
+            return (int)row;
+    return -1;
+}
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+static int least_of(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+/* Letters added, dropped, changed, or swapped with their neighbour. */
+static int typing_errors(const char *a, const char *b)
+{
+    int errors[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
+    int rows = (int)strnlen(a, LONGEST_COMPARED);
+    int columns = (int)strnlen(b, LONGEST_COMPARED);
+
+    for (int i = 0; i <= rows; i++) {
+        for (int j = 0; j <= columns; j++) {
+            int least = i + j;
+            if (i > 0 && j > 0)
+                least = least_of(least_of(errors[i - 1][j], errors[i][j - 1]) + 1,
+                                 errors[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                least = least_of(least, errors[i - 2][j - 2] + 1);
+            errors[i][j] = least;
+        }
+    }
+    return errors[rows][columns];
+}
+
+const char *ht_nearest_name(const char *word, const void *table, size_t count, size_t stride)
+{
+    const char *nearest = "";
+    int fewest = INT_MAX;
+
+    for (size_t row = 0; row < count; row++) {
+        int errors = typing_errors(word, name_at(table, row, stride));
+        if (errors < fewest) {
+            fewest = errors;
+            nearest = name_at(table, row, stride);
+        }
+    }
+    return nearest;
+}

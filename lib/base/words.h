@@ -1,0 +1,32 @@
+/* Words and numbers within a line. */
+#ifndef HT_BASE_WORDS_H
+#define HT_BASE_WORDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HT_BLANKS " \t\v\f\r\n"
+
+/* Cuts the blanks off both ends, in place. */
+char *ht_trim(char *text);
+
+/* Cuts the next word out of *cursor, in place, passing over any run of separators; NULL at the
+ * end. */
+char *ht_next_word(char **cursor, const char *separators);
+
+/* Whether the whole word is a decimal integer in [least, most]. */
+bool ht_parse_integer(const char *word, int64_t least, int64_t most, int64_t *value);
+
+/* Whether the word is one of on, true, yes, 1, off, false, no, 0, in any letter case. */
+bool ht_parse_switch(const char *word, bool *on);
+
+/* In a table whose rows are `stride` bytes and start with a `const char *` name: the row of that
+ * name in any letter case, or -1; and the name that is the fewest typing errors away. */
+int ht_find_name(const char *word, const void *table, size_t count, size_t stride);
+const char *ht_nearest_name(const char *word, const void *table, size_t count, size_t stride);
+
+/* Yields the last three arguments of both. */
+#define HT_TABLE(array) (array), sizeof(array) / sizeof *(array), sizeof *(array)
+
+#endif

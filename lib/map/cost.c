@@ -1,0 +1,79 @@
+#include "map/cost.h"
+
+#include "base/alloc.h"
+
+void ht_traffic_measure(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                        const int mapping[], struct ht_traffic *traffic)
+{
+    *traffic = (struct ht_traffic){{0}};
+    for (int v = 0; v < graph->vertex_count; v++) {
+        for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
+            int u = graph->neighbors[arc];
+            if (u > v)
+                break;
+            int level = ht_slots_parting(slots, mapping ? mapping[u] : u, mapping ? mapping[v] : v);
+            traffic->at_level[level] += graph->weights[arc];
+        }
+    }
+}
+
+int64_t ht_traffic_between_hosts(const struct ht_traffic *traffic, const hiertopo_slots *slots)
+{
+    int64_t sum = 0;
+
+    for (int level = 0; level < slots->host_levels; level++)
+        sum += traffic->at_level[level];
+    return sum;
+}
+
+int ht_traffic_cost(const struct ht_traffic *traffic, const hiertopo_slots *slots, int64_t *cost)
+{
+    int64_t sum = 0;
+
+    for (int level = 0; level < slots->level_count; level++) {
+        int64_t term;
+        if (__builtin_mul_overflow(traffic->at_level[level], slots->costs[level], &term) ||
+            __builtin_add_overflow(sum, term, &sum))
+            return ht_fail(HIERTOPO_ERR_LIMIT, "weight x distance adds up to more than 2^63 - 1; "
+                                               "scale the weights or the costs down");
+    }
+    *cost = sum;
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_check_permutation(int count, const int mapping[])
+{
+    bool *taken;
+    int status = HT_ALLOC(taken, count);
+
+    for (int v = 0; status == HIERTOPO_SUCCESS && v < count; v++) {
+        if (mapping[v] < 0 || mapping[v] >= count)
+            status = ht_fail(HIERTOPO_ERR_ARG, "vertex %d is in slot %d; slots are 0 to %d", v,
+                             mapping[v], count - 1);
+        else if (taken[mapping[v]])
+            status = ht_fail(HIERTOPO_ERR_ARG, "vertex %d is in slot %d, which another vertex has",
+                             v, mapping[v]);
+        else
+            taken[mapping[v]] = true;
+    }
+    free(taken);
+    return status;
+}
+
+int hiertopo_map_cost(const hiertopo_graph *graph, const hiertopo_slots *slots, const int mapping[],
+                      int64_t *cost)
+{
+    struct ht_traffic traffic;
+
+    if (!graph || !slots || !cost)
+        return ht_fail(HIERTOPO_ERR_ARG, "%s is NULL", !graph ? "graph" : slots ? "cost" : "slots");
+    if (graph->vertex_count != slots->count)
+        return ht_fail(HIERTOPO_ERR_ARG, "the graph has %d vertices, but there are %d slots",
+                       graph->vertex_count, slots->count);
+
+    int status = mapping ? ht_check_permutation(slots->count, mapping) : HIERTOPO_SUCCESS;
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+    ht_traffic_measure(graph, slots, mapping, &traffic);
+    return ht_traffic_cost(&traffic, slots, cost);
+}

@@ -1,0 +1,170 @@
+#include "map/graph.h"
+
+#include "base/alloc.h"
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <string.h>
+
+struct edge_list {
+    size_t count;
+    const int *sources;
+    const int *destinations;
+    const int64_t *weights;
+};
+
+static int64_t weight_of(const struct edge_list *edges, size_t e)
+{
+    return edges->weights ? edges->weights[e] : 1;
+}
+
+static bool costs_something(const struct edge_list *edges, size_t e)
+{
+    return edges->sources[e] != edges->destinations[e] && weight_of(edges, e) > 0;
+}
+
+/* Checks the edges, and sets first[] as if none were repeated. */
+static int count_arcs(const struct edge_list *edges, hiertopo_graph *graph)
+{
+    for (size_t e = 0; e < edges->count; e++) {
+        int u = edges->sources[e];
+        int v = edges->destinations[e];
+
+        if (u < 0 || u >= graph->vertex_count || v < 0 || v >= graph->vertex_count)
+            return ht_fail(HIERTOPO_ERR_ARG, "edge %zu joins %d and %d; vertices are 0 to %d", e, u,
+                           v, graph->vertex_count - 1);
+        if (weight_of(edges, e) < 0)
+            return ht_fail(HIERTOPO_ERR_ARG, "edge %zu has the negative weight %" PRId64, e,
+                           weight_of(edges, e));
+        if (!costs_something(edges, e))
+            continue;
+        if (__builtin_add_overflow(graph->total_weight, weight_of(edges, e), &graph->total_weight))
+            return ht_fail(HIERTOPO_ERR_LIMIT, "the edge weights add up to more than 2^63 - 1");
+        graph->first[u + 1]++;
+        graph->first[v + 1]++;
+    }
+    for (int v = 0; v < graph->vertex_count; v++)
+        graph->first[v + 1] += graph->first[v];
+    return HIERTOPO_SUCCESS;
+}
+
+static void add_arc(hiertopo_graph *graph, size_t next[], int from, int to, int64_t weight)
+{
+    graph->neighbors[next[from]] = to;
+    graph->weights[next[from]++] = weight;
+}
+
+static void spread_edges(const struct edge_list *edges, hiertopo_graph *unsorted, size_t next[])
+{
+    memcpy(next, unsorted->first, (size_t)unsorted->vertex_count * sizeof *next);
+    for (size_t e = 0; e < edges->count; e++) {
+        if (!costs_something(edges, e))
+            continue;
+        add_arc(unsorted, next, edges->sources[e], edges->destinations[e], weight_of(edges, e));
+        add_arc(unsorted, next, edges->destinations[e], edges->sources[e], weight_of(edges, e));
+    }
+}
+
+/* Turning every arc round sorts the rows of a symmetric graph in linear time. */
+static void sort_rows(const hiertopo_graph *unsorted, hiertopo_graph *graph, size_t next[])
+{
+    memcpy(next, graph->first, (size_t)graph->vertex_count * sizeof *next);
+    for (int v = 0; v < graph->vertex_count; v++)
+        for (size_t arc = unsorted->first[v]; arc < unsorted->first[v + 1]; arc++)
+            add_arc(graph, next, unsorted->neighbors[arc], v, unsorted->weights[arc]);
+}
+
+static void merge_repeats(hiertopo_graph *graph)
+{
+    size_t kept = 0;
+    size_t arc = 0;
+
+    for (int v = 0; v < graph->vertex_count; v++) {
+        for (; arc < graph->first[v + 1]; arc++) {
+            if (kept > graph->first[v] && graph->neighbors[kept - 1] == graph->neighbors[arc]) {
+                graph->weights[kept - 1] += graph->weights[arc];
+            } else {
+                graph->neighbors[kept] = graph->neighbors[arc];
+                graph->weights[kept++] = graph->weights[arc];
+            }
+        }
+        graph->first[v + 1] = kept;
+    }
+}
+
+static int fill_rows(const struct edge_list *edges, hiertopo_graph *graph)
+{
+    size_t arc_count = graph->first[graph->vertex_count];
+    hiertopo_graph unsorted = *graph;
+    size_t *next = NULL;
+    int status = HIERTOPO_ERR_NOMEM;
+
+    if (!HT_ALLOC(unsorted.neighbors, arc_count) && !HT_ALLOC(unsorted.weights, arc_count) &&
+        !HT_ALLOC(graph->neighbors, arc_count) && !HT_ALLOC(graph->weights, arc_count) &&
+        !HT_ALLOC(next, graph->vertex_count)) {
+        spread_edges(edges, &unsorted, next);
+        sort_rows(&unsorted, graph, next);
+        merge_repeats(graph);
+        status = HIERTOPO_SUCCESS;
+    }
+    free(unsorted.neighbors);
+    free(unsorted.weights);
+    free(next);
+    return status;
+}
+
+int hiertopo_graph_create(int vertex_count, size_t edge_count, const int sources[],
+                          const int destinations[], const int64_t weights[], hiertopo_graph **graph)
+{
+    const struct edge_list edges = {edge_count, sources, destinations, weights};
+    hiertopo_graph *made;
+
+    if (!graph)
+        return ht_fail(HIERTOPO_ERR_ARG, "graph is NULL");
+    *graph = NULL;
+    if (vertex_count < 1)
+        return ht_fail(HIERTOPO_ERR_ARG, "a graph needs a vertex, not %d", vertex_count);
+    if (edge_count > 0 && (!sources || !destinations))
+        return ht_fail(HIERTOPO_ERR_ARG, "sources or destinations is NULL");
+    if (HT_ALLOC(made, 1))
+        return HIERTOPO_ERR_NOMEM;
+
+    made->vertex_count = vertex_count;
+    int status = HT_ALLOC(made->first, (size_t)vertex_count + 1);
+    if (status == HIERTOPO_SUCCESS)
+        status = count_arcs(&edges, made);
+    if (status == HIERTOPO_SUCCESS)
+        status = fill_rows(&edges, made);
+    if (status == HIERTOPO_SUCCESS)
+        *graph = made;
+    else
+        hiertopo_graph_free(made);
+    return status;
+}
+
+void hiertopo_graph_free(hiertopo_graph *graph)
+{
+    if (!graph)
+        return;
+    free(graph->first);
+    free(graph->neighbors);
+    free(graph->weights);
+    free(graph);
+}
+
+int hiertopo_graph_vertex_count(const hiertopo_graph *graph)
+{
+    return graph ? graph->vertex_count : 0;
+}
+
+int hiertopo_graph_neighbors(const hiertopo_graph *graph, int vertex, const int **neighbors,
+                             const int64_t **weights)
+{
+    bool exists = vertex >= 0 && vertex < hiertopo_graph_vertex_count(graph);
+
+    if (neighbors)
+        *neighbors = exists ? graph->neighbors + graph->first[vertex] : NULL;
+    if (weights)
+        *weights = exists ? graph->weights + graph->first[vertex] : NULL;
+    return exists ? (int)(graph->first[vertex + 1] - graph->first[vertex]) : 0;
+}

@@ -1,0 +1,74 @@
+#include "map/registry.h"
+
+#include "base/status.h"
+#include "base/words.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <strings.h>
+
+#define BUILT_IN 3
+#define MAX_REGISTERED 64
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char registered_names[MAX_REGISTERED][HIERTOPO_MAX_MAPPER_NAME];
+static size_t mapper_count = BUILT_IN;
+static struct ht_mapper mappers[BUILT_IN + MAX_REGISTERED] = {
+    {"auto", NULL, NULL, true},
+    {"greedy", ht_greedy_map, NULL, true},
+#ifdef HT_HAVE_SCOTCH
+    {"scotch", ht_scotch_map, NULL, true},
+#else
+    {"scotch", NULL, NULL, true},
+#endif
+};
+
+static int find(const char *name, struct ht_mapper *mapper)
+{
+    int row = ht_find_name(name, mappers, mapper_count, sizeof *mappers);
+
+    if (row < 0)
+        return ht_fail(HIERTOPO_ERR_OPTION, "unknown mapper '%s'; the nearest is '%s'", name,
+                       ht_nearest_name(name, mappers, mapper_count, sizeof *mappers));
+    if (!mappers[row].run && strcasecmp(name, "auto") != 0)
+        return ht_fail(HIERTOPO_ERR_OPTION, "this libhiertopo was built without the mapper '%s'",
+                       name);
+    *mapper = mappers[row];
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_mapper_find(const char *name, struct ht_mapper *mapper)
+{
+    pthread_mutex_lock(&lock);
+    int status = find(name, mapper);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static int add(const char *name, hiertopo_mapper *run, void *context)
+{
+    if (ht_find_name(name, mappers, mapper_count, sizeof *mappers) >= 0)
+        return ht_fail(HIERTOPO_ERR_ARG, "the mapper name '%s' is taken", name);
+    if (mapper_count == HT_COUNT(mappers))
+        return ht_fail(HIERTOPO_ERR_LIMIT, "%d mappers are registered already", MAX_REGISTERED);
+
+    char *copy = memcpy(registered_names[mapper_count - BUILT_IN], name, strlen(name) + 1);
+    mappers[mapper_count++] = (struct ht_mapper){copy, run, context, false};
+    return HIERTOPO_SUCCESS;
+}
+
+int hiertopo_mapper_register(const char *name, hiertopo_mapper *mapper, void *context)
+{
+    if (!name || !mapper)
+        return ht_fail(HIERTOPO_ERR_ARG, "%s is NULL", name ? "mapper" : "name");
+    if (!*name || name[strspn(name, NAME_LETTERS)] || strlen(name) >= HIERTOPO_MAX_MAPPER_NAME)
+        return ht_fail(HIERTOPO_ERR_ARG,
+                       "the mapper name '%s' is not 1 to %d letters, digits, '_' or '-'", name,
+                       HIERTOPO_MAX_MAPPER_NAME - 1);
+
+    pthread_mutex_lock(&lock);
+    int status = add(name, mapper, context);
+    pthread_mutex_unlock(&lock);
+    return status;
+}

@@ -1,0 +1,24 @@
+/* The mappers by name: the built-in ones and those that users register. */
+#ifndef HT_MAP_REGISTRY_H
+#define HT_MAP_REGISTRY_H
+
+#include <hiertopo/map.h>
+#include <stdbool.h>
+
+struct ht_mapper {
+    const char *name;
+    hiertopo_mapper *run;
+    void *context;
+    bool built_in; /* its failures come with a message */
+};
+
+/* Fails with HIERTOPO_ERR_OPTION for an unknown name. "auto" is known, and has no `run`. */
+int ht_mapper_find(const char *name, struct ht_mapper *mapper);
+
+/* The name of the mapper that "auto" stands for on this problem. */
+const char *ht_mapper_choose(const hiertopo_graph *graph, const hiertopo_slots *slots, int effort);
+
+hiertopo_mapper ht_greedy_map;
+hiertopo_mapper ht_scotch_map;
+
+#endif

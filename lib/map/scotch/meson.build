@@ -1,0 +1,1 @@
+scotch = dependency('', required: false)

@@ -1,0 +1,54 @@
+#ifndef HT_MAP_SLOTS_H
+#define HT_MAP_SLOTS_H
+
+#include <hiertopo/map.h>
+#include <stdbool.h>
+
+#define HT_MAX_LEVELS 64
+
+/* Level 0 is the outermost. The slots of any group form one run of `order`, and groups are
+ * numbered along it. Several slots may share their innermost group: their distance is 0. */
+struct hiertopo_slots {
+    int count;
+    int level_count;
+    int64_t costs[HT_MAX_LEVELS];
+    int group_counts[HT_MAX_LEVELS];
+    int *order;  /* all slots: by ids, outermost first, and then by number */
+    int *groups; /* [slot * level_count + level] */
+
+    /* Set where the slots come from a machine; else NULL and 0. */
+    const char *names[HT_MAX_LEVELS]; /* static strings */
+    int host_levels;                  /* so many outermost levels part hosts */
+};
+
+static inline const int *ht_slots_path(const hiertopo_slots *slots, int slot)
+{
+    return slots->groups + (size_t)slot * (size_t)slots->level_count;
+}
+
+/* The outermost level at which two slots differ; level_count if none does. */
+static inline int ht_slots_parting(const hiertopo_slots *slots, int a, int b)
+{
+    const int *path_a = ht_slots_path(slots, a);
+    const int *path_b = ht_slots_path(slots, b);
+    int level = 0;
+
+    while (level < slots->level_count && path_a[level] == path_b[level])
+        level++;
+    return level;
+}
+
+static inline int64_t ht_slots_distance(const hiertopo_slots *slots, int a, int b)
+{
+    int level = ht_slots_parting(slots, a, b);
+
+    return level < slots->level_count ? slots->costs[level] : 0;
+}
+
+/* Whether all slots are equally far from each other, so that no order beats another. */
+bool ht_slots_are_flat(const hiertopo_slots *slots);
+
+/* Drops the levels that part nothing. Distances stay as they are. */
+void ht_slots_collapse(hiertopo_slots *slots);
+
+#endif

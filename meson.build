@@ -1,0 +1,41 @@
+project('hiertopo', 'c',
+  version: '1.0.0',
+  license: 'BSD-3-Clause',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+add_project_arguments('-D_GNU_SOURCE', language: 'c')
+add_project_arguments(
+  cc.get_supported_arguments('-Wshadow', '-Wvla', '-Wstrict-prototypes', '-Wformat-security'),
+  language: 'c',
+)
+
+# By package name: dependency('mpi') would take whichever MPI owns mpicc.
+mpi_packages = {'mpich': 'mpich', 'openmpi': 'ompi-c'}
+mpi = declare_dependency()
+mpi_requires = []
+if get_option('mpi') in mpi_packages
+  mpi_requires = [mpi_packages[get_option('mpi')]]
+  mpi = dependency(mpi_requires[0], include_type: 'system')
+elif not cc.has_header('mpi.h')
+  error('-Dmpi=wrapper needs an MPI compiler wrapper as CC, such as CC=mpicc')
+endif
+
+hwloc = dependency('hwloc', version: '>=2.5', include_type: 'system')
+yaml = dependency('yaml-0.1', required: get_option('yaml'))
+threads = dependency('threads')
+libm = cc.find_library('m')
+
+subdir('include/hiertopo')
+subdir('lib')
+subdir('tools')
+
+if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+  subdir('examples')
+  subdir('tests')
+endif
+
+summary({'MPI': mpi_abi, 'Scotch': scotch.found(), 'topology.yaml': yaml.found()}, bool_yn: true)

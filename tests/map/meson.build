@@ -1,0 +1,2 @@
+subdir('greedy')
+subdir('scotch')

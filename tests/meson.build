@@ -1,0 +1,28 @@
+cmocka = dependency('cmocka', fallback: ['cmocka', 'cmocka_dep'], required: get_option('tests'))
+
+if get_option('mpiexec') != ''
+  mpiexec = find_program(get_option('mpiexec'))
+else
+  mpiexec = find_program('mpiexec.' + get_option('mpi'), 'mpiexec', required: get_option('tests'))
+endif
+
+if not cmocka.found() or not mpiexec.found()
+  subdir_done()
+endif
+
+subdir('support')
+subdir('base')
+subdir('tree')
+subdir('map')
+subdir('machine')
+subdir('network')
+subdir('split')
+subdir('reorder')
+subdir('grid')
+subdir('hier')
+subdir('pmpi')
+subdir('tools')
+subdir('release')
+if get_option('benchmarks').allowed()
+  subdir('bench')
+endif

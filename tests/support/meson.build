@@ -1,0 +1,26 @@
+test_data = get_option('test_data')
+launch = find_program('launch')
+
+test_env = environment({
+  'MPIEXEC': mpiexec.full_path(),
+  'TEST_DATA': test_data,
+  'HWLOC_PLUGINS_PATH': '/nonexistent', # its GL plug-in probes X11 ports
+})
+
+test_dep = declare_dependency(
+  link_with: static_library('support', 'support.c', dependencies: [cmocka, internal_dep]),
+  include_directories: include_directories('..'),
+  dependencies: [cmocka, internal_dep],
+)
+
+# Linked, not preloaded, as AddressSanitizer asks.
+yield_dep = declare_dependency(
+  link_whole: static_library('yield', 'yield_shim.c'),
+  link_args: '-Wl,--export-dynamic-symbol=ucp_worker_progress',
+  dependencies: dependency('dl'),
+)
+
+mpi_test_dep = declare_dependency(
+  link_with: static_library('mpi-support', 'mpi_support.c', dependencies: test_dep),
+  dependencies: [test_dep, yield_dep],
+)
