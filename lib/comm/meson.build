@@ -1,0 +1,5 @@
+mpi_sources += files('comm.c', 'info.c')
+subdir('split')
+subdir('reorder')
+subdir('cart')
+subdir('hier')

@@ -1,1 +1,4 @@
+core_sources += files('cpuset.c')
+subdir('devices')
+subdir('hints')
 subdir('network')

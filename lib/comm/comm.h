@@ -1,0 +1,51 @@
+/* What every collective constructor starts from: a private communicator, rank 0's options, and a
+ * way to agree on failure. */
+#ifndef HT_COMM_COMM_H
+#define HT_COMM_COMM_H
+
+#include "base/options.h"
+#include "base/status.h"
+
+#include <hiertopo/mpi_abi.h>
+
+struct ht_comm {
+    MPI_Comm user; /* the caller's: derive the communicators that we hand out from it */
+    MPI_Comm mpi;  /* the same ranks and error handler, for our own messages */
+    int rank;
+    int size;
+    struct ht_options options; /* rank 0's */
+};
+
+/* Local. Fails for a null communicator or an intercommunicator, and outside MPI's lifetime. */
+int ht_comm_check(MPI_Comm user);
+
+/* Collective, once ht_comm_check() has passed; the status is agreed. Safe to close on failure. */
+int ht_comm_open(MPI_Comm user, MPI_Info info, struct ht_comm *comm);
+void ht_comm_close(struct ht_comm *comm);
+
+/* Frees a communicator unless it is null. */
+void ht_comm_release(MPI_Comm *mpi);
+
+/* Collective. Use ht_agree(). */
+int ht_first_failure(const struct ht_comm *comm, int status);
+
+/* Collective. Every rank gets the lowest failing rank's status, and its message as "rank N: ...".
+ * Inline, so that the static analyser sees that a failure stays one. */
+static inline int ht_agree(const struct ht_comm *comm, int status)
+{
+    int agreed = ht_first_failure(comm, status);
+
+    return agreed != HIERTOPO_SUCCESS ? agreed : status;
+}
+
+/* Turns the result of an MPI call into a status. */
+void ht_set_mpi_error(int code);
+static inline int ht_mpi_status(int code)
+{
+    if (code == MPI_SUCCESS)
+        return HIERTOPO_SUCCESS;
+    ht_set_mpi_error(code);
+    return HIERTOPO_ERR_MPI;
+}
+
+#endif

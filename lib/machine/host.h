@@ -1,0 +1,39 @@
+/* The processes of one host. */
+#ifndef HT_MACHINE_HOST_H
+#define HT_MACHINE_HOST_H
+
+#include "machine/node.h"
+
+/* Where a process stands. Small and plain: a job holds one for each rank. */
+struct ht_place {
+    int host;       /* the lowest rank on the host */
+    int world_rank; /* only where a placement or network file is given; else the rank */
+    struct ht_objects objects;
+    int gpu; /* indices of node->devices, or HT_ABSENT */
+    int nic;
+    int gpu_width;   /* the host's processors for each GPU in use */
+    uint64_t memory; /* an equal share of the host's, among the processes of this job */
+};
+
+struct ht_process {
+    int rank;
+    bool bound;            /* to less than the whole node */
+    struct ht_cpuset cpus; /* its binding; the whole node if it has none */
+    struct ht_place place;
+};
+
+struct ht_host {
+    const struct ht_node *node;
+    int count;
+    struct ht_process *processes; /* by ascending rank */
+};
+
+/* Places a process on a node. An empty binding means none. */
+void ht_process_place(const struct ht_node *node, const struct ht_cpuset *binding,
+                      struct ht_process *process);
+
+/* Fills in what depends on the whole host: place.host, memory shares, and devices if the node has
+ * any. */
+int ht_host_complete(struct ht_host *host);
+
+#endif

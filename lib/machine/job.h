@@ -1,0 +1,26 @@
+/* All the processes of a communicator, or of a described machine. */
+#ifndef HT_MACHINE_JOB_H
+#define HT_MACHINE_JOB_H
+
+#include "base/options.h"
+#include "machine/host.h"
+#include "machine/network/fabric.h"
+
+struct ht_job {
+    int size;
+    struct ht_place *places; /* by rank */
+    struct ht_fabric fabric;
+};
+
+void ht_job_free(struct ht_job *job);
+
+/* One slot for each rank, with named levels, of which none parts nothing. A process that straddles
+ * a level is alone from there inwards. */
+int ht_job_slots(const struct ht_job *job, const struct ht_options *options,
+                 hiertopo_slots **slots);
+
+/* Likewise for one host; slot i is host->processes[i]. */
+int ht_host_slots(const struct ht_host *host, const struct ht_options *options,
+                  hiertopo_slots **slots);
+
+#endif

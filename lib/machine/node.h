@@ -1,0 +1,78 @@
+/* What one host is made of, as plain data: once it is loaded, nothing needs hwloc. */
+#ifndef HT_MACHINE_NODE_H
+#define HT_MACHINE_NODE_H
+
+#include "machine/cpuset.h"
+
+#include <stddef.h>
+
+/* The kinds of object that hold processors. L1 to L5 are data or unified caches. */
+enum ht_kind {
+    HT_PACKAGE,
+    HT_DIE,
+    HT_GROUP, /* the outermost hwloc group that is not the whole node */
+    HT_NUMA,  /* nodes over the same processors are one; the smallest that holds the processor */
+    HT_L5,
+    HT_L4,
+    HT_L3,
+    HT_L2,
+    HT_L1,
+    HT_L3I,
+    HT_L2I,
+    HT_L1I,
+    HT_CORE,
+    HT_PU,
+    HT_CPUKIND, /* kinds that differ only slightly in frequency are one */
+    HT_KIND_COUNT
+};
+
+/* In place of an object's id. */
+enum {
+    HT_ABSENT = -1,   /* no object of the kind holds any of the processors */
+    HT_STRADDLES = -2 /* no single one holds them all */
+};
+
+/* An object's id is its lowest OS processor number, so that processes that see different parts of
+ * a node agree on it. */
+struct ht_objects {
+    int16_t ids[HT_KIND_COUNT];
+    int16_t widths[HT_KIND_COUNT]; /* how many processors the object has; 0 if there is none */
+};
+
+struct ht_cpu {
+    int number;        /* the OS's */
+    int package_index; /* hwloc's logical numbers, which launchers use; -1 if there is none */
+    int core_index;
+    struct ht_objects objects;
+};
+
+struct ht_device;
+
+struct ht_node {
+    uint64_t memory; /* bytes in NUMA nodes that have processors; 0 if unknown */
+    struct ht_cpuset cpuset;
+    int cpu_count;
+    int device_count;
+    struct ht_cpu *cpus;       /* by ascending number */
+    struct ht_device *devices; /* see devices/device.h; none unless asked for */
+};
+
+/* Reads a node from an hwloc XML file or synthetic string. Both leave the node safe to free. */
+int ht_node_read(const char *description, bool with_devices, struct ht_node *node);
+
+/* This machine, looked at once per process. Hardware that cannot be discovered has no cpus. */
+int ht_node_discover(bool with_devices, struct ht_node *node);
+
+void ht_node_free(struct ht_node *node);
+
+/* hwloc XML with I/O, to be freed: of a description, or of this machine if that is NULL. */
+int ht_node_export(const char *description, char **xml);
+
+/* NULL if the node has no such processor. */
+const struct ht_cpu *ht_node_cpu(const struct ht_node *node, int number);
+
+/* For each kind, the object that holds all of `cpus`; those not on the node do not count. */
+void ht_node_locate(const struct ht_node *node, const struct ht_cpuset *cpus,
+                    struct ht_objects *objects);
+
+#endif
