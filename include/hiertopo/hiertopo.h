@@ -4,6 +4,10 @@
 
 #include <hiertopo/map.h>
 
+#include <hiertopo/migrate.h>
+
+#include <hiertopo/reorder.h>
+
 #include <hiertopo/status.h>
 
 #include <hiertopo/version.h>
