@@ -1,1 +1,21 @@
+# Scotch has no pkg-config file. Debian keeps its header in include/scotch, the others in include.
 scotch = dependency('', required: false)
+scotch_lib = cc.find_library('scotch', required: get_option('scotch'))
+scotch_err = cc.find_library('scotcherr', required: get_option('scotch'))
+
+if scotch_lib.found() and scotch_err.found()
+  foreach header : ['scotch.h', 'scotch/scotch.h']
+    # Contexts came with Scotch 7.
+    if cc.has_header_symbol(header, 'SCOTCH_contextInit',
+                            prefix: '#include <stdint.h>\n#include <stdio.h>')
+      scotch = declare_dependency(dependencies: [scotch_lib, scotch_err])
+      core_args += ['-DHT_HAVE_SCOTCH', '-DHT_SCOTCH_HEADER=<@0@>'.format(header)]
+      core_sources += files('partition.c', 'piece.c', 'scotch.c')
+      break
+    endif
+  endforeach
+endif
+
+if get_option('scotch').enabled() and not scotch.found()
+  error('-Dscotch=enabled needs the header of Scotch 7 or later')
+endif

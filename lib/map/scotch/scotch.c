@@ -1,0 +1,113 @@
+/* Maps from the outside in: Scotch cuts each group's vertices into parts of its subgroups' sizes.
+ *
+ * Scotch's own tree target would do this in one call, but an uneven tree must be padded to an even
+ * one, which can be exponentially larger, and weight x cost must fit in 32 bits. Group by group,
+ * costs drop out, and each piece has the whole range for its weights. */
+#include "base/alloc.h"
+#include "map/registry.h"
+#include "map/scotch/partition.h"
+#include "map/slots.h"
+
+struct work {
+    const hiertopo_graph *graph;
+    const hiertopo_slots *slots;
+    struct ht_partitioner partitioner;
+    struct ht_piece piece;
+    int *order;    /* vertex order[i] stands in slot slots->order[i] */
+    int *position; /* its inverse */
+    SCOTCH_Num *sizes;
+    SCOTCH_Num *parts;
+};
+
+/* Where the group at `level` that starts at `start` ends. */
+static int group_end(const hiertopo_slots *slots, int level, int start)
+{
+    int end = start + 1;
+
+    while (end < slots->count &&
+           ht_slots_parting(slots, slots->order[start], slots->order[end]) > level)
+        end++;
+    return end;
+}
+
+static void sort_by_part(struct work *work, int part_count, int start, int end)
+{
+    SCOTCH_Num *next = work->sizes;
+    SCOTCH_Num at = end;
+
+    for (int part = part_count - 1; part >= 0; part--)
+        next[part] = at -= next[part];
+    for (int i = start; i < end; i++) {
+        SCOTCH_Num *part = &work->parts[i - start];
+        work->position[work->order[i]] = (int)next[*part]++;
+        *part = work->order[i];
+    }
+    for (int i = start; i < end; i++)
+        work->order[work->position[work->parts[i - start]]] = (int)work->parts[i - start];
+}
+
+/* Shares the vertices [start, end) of the order out to the groups at `level`. */
+static int cut_group(struct work *work, int level, int start, int end)
+{
+    int part_count = 0;
+
+    for (int at = start; at < end; at += (int)work->sizes[part_count++])
+        work->sizes[part_count] = group_end(work->slots, level, at) - at;
+    if (part_count == 1 || part_count == end - start)
+        return HIERTOPO_SUCCESS;
+
+    ht_piece_fill(&work->piece, work->graph, work->order, work->position, start, end);
+    if (work->piece.first[end - start] == 0)
+        return HIERTOPO_SUCCESS;
+
+    int status =
+        ht_partitioner_run(&work->partitioner, &work->piece, part_count, work->sizes, work->parts);
+    if (status == HIERTOPO_SUCCESS)
+        sort_by_part(work, part_count, start, end);
+    return status;
+}
+
+static int cut_levels(struct work *work, const hiertopo_map_options *options)
+{
+    const hiertopo_slots *slots = work->slots;
+
+    int status = ht_partitioner_open(options, &work->partitioner);
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+
+    for (int v = 0; v < slots->count; v++)
+        work->order[v] = work->position[v] = v;
+    for (int level = 0; level < slots->level_count; level++) {
+        for (int start = 0, end; status == HIERTOPO_SUCCESS && start < slots->count; start = end) {
+            end = group_end(slots, level - 1, start);
+            status = cut_group(work, level, start, end);
+        }
+    }
+    ht_partitioner_close(&work->partitioner);
+    return status;
+}
+
+int ht_scotch_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                  const hiertopo_map_options *options, int mapping[], void *context)
+{
+    struct work work = {.graph = graph, .slots = slots};
+    int count = slots->count;
+    (void)context;
+
+    int status = ht_piece_create(graph, &work.piece);
+    if (status == HIERTOPO_SUCCESS &&
+        (HT_ALLOC(work.order, count) || HT_ALLOC(work.position, count) ||
+         HT_ALLOC(work.sizes, count) || HT_ALLOC(work.parts, count)))
+        status = HIERTOPO_ERR_NOMEM;
+    if (status == HIERTOPO_SUCCESS)
+        status = cut_levels(&work, options);
+    for (int v = 0; status == HIERTOPO_SUCCESS && v < count; v++)
+        mapping[v] = slots->order[work.position[v]];
+
+    ht_piece_free(&work.piece);
+    free(work.order);
+    free(work.position);
+    free(work.sizes);
+    free(work.parts);
+    return status;
+}
