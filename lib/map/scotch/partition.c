@@ -58,6 +58,15 @@ void ht_partitioner_close(struct ht_partitioner *partitioner)
     SCOTCH_contextExit(&partitioner->context);
 }
 
+/* On equal parts, the unweighted target gives lighter cuts than the weighted one. */
+static int build_target(SCOTCH_Arch *target, int part_count, const SCOTCH_Num sizes[])
+{
+    for (int part = 1; part < part_count; part++)
+        if (sizes[part] != sizes[0])
+            return SCOTCH_archCmpltw(target, part_count, sizes);
+    return SCOTCH_archCmplt(target, part_count);
+}
+
 int ht_partitioner_run(struct ht_partitioner *partitioner, const struct ht_piece *piece,
                        int part_count, const SCOTCH_Num sizes[], SCOTCH_Num parts[])
 {
@@ -71,7 +80,7 @@ int ht_partitioner_run(struct ht_partitioner *partitioner, const struct ht_piece
     int failed = SCOTCH_graphBuild(&graph, 0, piece->count, piece->first, NULL, NULL, NULL,
                                    piece->first[piece->count], piece->neighbors, piece->weights) ||
                  SCOTCH_contextBindGraph(&partitioner->context, &graph, &bound) ||
-                 SCOTCH_archCmpltw(&target, part_count, sizes) ||
+                 build_target(&target, part_count, sizes) ||
                  SCOTCH_graphMap(&bound, &target, &partitioner->strategy, parts);
     SCOTCH_archExit(&target);
     SCOTCH_graphExit(&bound);
