@@ -2,6 +2,8 @@
 #ifndef HIERTOPO_HIERTOPO_H
 #define HIERTOPO_HIERTOPO_H
 
+#include <hiertopo/cart.h>
+
 #include <hiertopo/map.h>
 
 #include <hiertopo/migrate.h>
