@@ -1,1 +1,1 @@
-core_sources += files('fabric.c')
+core_sources += files('fabric.c', 'hostlist.c')
