@@ -1,0 +1,25 @@
+tools_includes = include_directories('.')
+
+# The file formats, for the command and for tests, fuzzers and benchmarks.
+formats_sources = files(
+  'formats/edges.c',
+  'formats/fields.c',
+  'formats/metis.c',
+  'formats/recording.c',
+  'formats/slots_file.c',
+)
+formats_dep = declare_dependency(
+  link_with: static_library('formats', formats_sources, dependencies: internal_dep),
+  include_directories: tools_includes,
+  dependencies: internal_dep,
+)
+
+hiertopo_command = executable('hiertopo',
+  'command.c',
+  'main.c',
+  'map.c',
+  'output.c',
+  'text.c',
+  dependencies: formats_dep,
+  install: true,
+)

@@ -1,0 +1,65 @@
+/* A subcommand, and the flags and operands that it was given. */
+#ifndef HT_TOOLS_COMMAND_H
+#define HT_TOOLS_COMMAND_H
+
+#include "base/options.h"
+#include "base/status.h"
+
+#include <stdio.h>
+
+#define HT_MAX_FLAGS 32
+
+/* A row with nothing but a name stands for that option of ht_option_table. */
+struct ht_flag {
+    const char *name;
+    const char *values; /* "a|b|c" for a choice, NULL for a switch, else a word for the help */
+    const char *help;
+    char letter;
+};
+
+struct ht_arguments;
+
+struct ht_command {
+    const char *name;
+    const char *operands; /* for the usage line */
+    int least_operands, most_operands;
+    const char *summary;
+    const char *examples;
+    struct ht_flag flags[HT_MAX_FLAGS];
+
+    /* A failure's message is printed. HIERTOPO_ERR_OPTION exits with 2, any other with 1. */
+    int (*run)(const struct ht_arguments *arguments);
+};
+
+struct ht_arguments {
+    const struct ht_command *command;
+    bool help;
+    int operand_count;
+    char **operands;
+    const char *values[HT_MAX_FLAGS];   /* by the command's flag */
+    const char *given[HT_OPTION_COUNT]; /* by option */
+    struct ht_options options;          /* from the flags, the variables and the defaults */
+};
+
+extern const struct ht_command ht_map_command;
+extern const struct ht_command ht_show_command;
+extern const struct ht_command ht_split_command;
+
+#define ht_usage_error(...) ht_fail(HIERTOPO_ERR_OPTION, __VA_ARGS__)
+
+/* `words` follow the command's name. They are reordered, and borrowed. */
+int ht_arguments_parse(const struct ht_command *command, int count, char *words[],
+                       struct ht_arguments *arguments);
+
+/* A flag's value, "on" for a switch; NULL if it was not given. */
+const char *ht_flag_text(const struct ht_arguments *arguments, const char *name);
+
+/* The position of a flag's value among its choices; 0 if it was not given. */
+int ht_flag_choice(const struct ht_arguments *arguments, const char *name);
+
+/* A flag's value from 1 to `most`; 0 if it was not given. */
+int ht_flag_count(const struct ht_arguments *arguments, const char *name, int most, int *count);
+
+void ht_command_print_help(const struct ht_command *command, FILE *file);
+
+#endif

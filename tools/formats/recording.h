@@ -1,0 +1,28 @@
+/* Reading who talks to whom from a file. */
+#ifndef HT_FORMATS_RECORDING_H
+#define HT_FORMATS_RECORDING_H
+
+#include "base/reader.h"
+
+#include <hiertopo/map.h>
+#include <stdbool.h>
+
+enum ht_input {
+    HT_INPUT_AUTO,
+    HT_INPUT_METIS,
+    HT_INPUT_MARKET,
+    HT_INPUT_DENSE,
+    HT_INPUT_MONITORING
+};
+
+struct ht_recording {
+    hiertopo_graph *graph; /* the caller frees it; NULL on failure */
+    double scale;          /* the weights are the file's amounts times this; 1 for whole numbers */
+    bool in_bytes;         /* else the file does not say what it counts */
+};
+
+int ht_recording_read(const char *path, enum ht_input format, struct ht_recording *recording);
+int ht_recording_parse(struct ht_reader *text, enum ht_input format,
+                       struct ht_recording *recording);
+
+#endif

@@ -1,0 +1,107 @@
+/* The hiertopo command: picks a subcommand, and turns its status into an exit status. */
+#include "base/words.h"
+#include "command.h"
+#include "text.h"
+
+#include <errno.h>
+#include <hiertopo/version.h>
+#include <signal.h>
+#include <string.h>
+
+enum {
+    EXIT_OK = 0,
+    EXIT_BAD_INPUT = 1,
+    EXIT_BAD_USAGE = 2
+};
+
+static const struct {
+    const char *name;
+    const struct ht_command *command;
+} commands[] = {
+    {"map", &ht_map_command},
+};
+
+static void print_help(FILE *file)
+{
+    fputs("Usage: hiertopo COMMAND [ARGUMENT...]\n"
+          "       hiertopo --help | --version\n\n"
+          "Commands:\n",
+          file);
+    for (size_t i = 0; i < HT_COUNT(commands); i++) {
+        const char *summary = commands[i].command->summary;
+        fprintf(file, "  %-7s%.*s\n", commands[i].name, (int)strcspn(summary, "\n"), summary);
+    }
+    fputs("\nExamples:\n", file);
+    for (size_t i = 0; i < HT_COUNT(commands); i++)
+        fputs(commands[i].command->examples, file);
+    fputs("\n'hiertopo COMMAND --help' lists the flags, and 'man hiertopo' explains them.\n"
+          "Exit status: 0, 1 for bad input, 2 for bad usage.\n",
+          file);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+static int run(int count, char *words[], const struct ht_command **command)
+{
+    struct ht_arguments arguments;
+
+    if (asks_for_help(words[0])) {
+        int row = count > 1 ? ht_find_name(words[1], HT_TABLE(commands)) : -1;
+        if (row < 0)
+            print_help(stdout);
+        else
+            ht_command_print_help(commands[row].command, stdout);
+        return HIERTOPO_SUCCESS;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        puts("hiertopo " HIERTOPO_VERSION_STRING);
+        return HIERTOPO_SUCCESS;
+    }
+
+    int row = ht_find_name(words[0], HT_TABLE(commands));
+    if (row < 0)
+        return ht_usage_error("unknown command '%s'; the nearest is '%s'", words[0],
+                              ht_nearest_name(words[0], HT_TABLE(commands)));
+    *command = commands[row].command;
+
+    int status = ht_arguments_parse(*command, count - 1, words + 1, &arguments);
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+    if (!arguments.help)
+        return (*command)->run(&arguments);
+    ht_command_print_help(*command, stdout);
+    return HIERTOPO_SUCCESS;
+}
+
+int main(int argc, char *argv[])
+{
+    const struct ht_command *command = NULL;
+
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_BAD_USAGE;
+    }
+
+    /* Past the limit on file sizes a write should fail, so that we can tidy up after it. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    int status = run(argc - 1, argv + 1, &command);
+    if (status == HIERTOPO_SUCCESS && (fflush(stdout) != 0 || ferror(stdout)))
+        status = ht_fail(HIERTOPO_ERR_FILE, "cannot write standard output: %s", strerror(errno));
+    if (status == HIERTOPO_SUCCESS)
+        return EXIT_OK;
+
+    /* In an MPI job rank 0 speaks for all; the others have no message. */
+    if (*hiertopo_last_error()) {
+        fputs("hiertopo: ", stderr);
+        ht_print_plain(stderr, hiertopo_last_error());
+        fputc('\n', stderr);
+        if (status == HIERTOPO_ERR_OPTION)
+            fprintf(stderr, "Try 'hiertopo %s%s--help'.\n", command ? command->name : "",
+                    command ? " " : "");
+    }
+    return status == HIERTOPO_ERR_OPTION ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
+}

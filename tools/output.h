@@ -1,0 +1,28 @@
+/* Output files that are replaced whole or not at all. */
+#ifndef HT_TOOLS_OUTPUT_H
+#define HT_TOOLS_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct ht_output {
+    FILE *file;
+    const char *name;
+    char *target;    /* the name, with links followed */
+    char *temporary; /* NULL for a device or a pipe, which is written in place */
+};
+
+/* A NULL path, or "-", is standard output. Safe to close on failure too. */
+int ht_output_open(const char *path, struct ht_output *output);
+
+/* Puts the files in their places, but only once all of them are written in full. Outputs that are
+ * all zero are passed over. */
+int ht_outputs_commit(struct ht_output outputs[], int count);
+
+/* Drops whatever was not committed. */
+void ht_outputs_close(struct ht_output outputs[], int count);
+
+/* Whether two paths, which may be NULL, name one regular file, now or once it is written. */
+bool ht_same_file(const char *a, const char *b);
+
+#endif
