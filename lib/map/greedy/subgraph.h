@@ -1,0 +1,70 @@
+/* The matcher's own graphs: the input, its pieces, and their coarse versions. */
+#ifndef HT_MAP_GREEDY_SUBGRAPH_H
+#define HT_MAP_GREEDY_SUBGRAPH_H
+
+#include "map/graph.h"
+#include "map/greedy/arena.h"
+
+struct __attribute__((packed, aligned(4))) ht_arc {
+    int64_t weight;
+    int to;
+};
+
+/* The weights add up to less than 2^61, so that sums and differences of cuts cannot overflow. */
+struct ht_subgraph {
+    int count;
+    int *first; /* vertex v has the arcs [first[v], first[v + 1]) */
+    struct ht_arc *arcs;
+    int64_t *strength; /* the weight of all arcs of each vertex */
+    int *mass;         /* how many processes each vertex stands for */
+    int *name;         /* for the caller; pieces inherit it */
+    int total_mass;
+};
+
+/* The vertices of a graph, listed part by part. */
+struct ht_grouping {
+    int *start;    /* part p is [start[p], start[p + 1]) of the list */
+    int *members;  /* the list */
+    int *position; /* of each vertex in it */
+};
+
+#define HT_EACH_ARC(arc, graph, v)                                                                 \
+    for (const struct ht_arc *(arc) = (graph)->arcs + (graph)->first[v],                           \
+                             *arcs_end = (graph)->arcs + (graph)->first[(v) + 1];                  \
+         (arc) < arcs_end; (arc)++)
+
+static inline int ht_arc_count(const struct ht_subgraph *graph)
+{
+    return graph->first[graph->count];
+}
+
+/* A measure of the work that a graph makes. */
+static inline size_t ht_element_count(const struct ht_subgraph *graph)
+{
+    return (size_t)graph->count + (size_t)ht_arc_count(graph);
+}
+
+static inline int ht_degree(const struct ht_subgraph *graph, int v)
+{
+    return graph->first[v + 1] - graph->first[v];
+}
+
+/* Takes the arrays of a graph, the arcs last. */
+int ht_subgraph_take(struct ht_arena *arena, int count, size_t arc_room, struct ht_subgraph *graph);
+
+/* Copies the input, naming each vertex by its old number. Neighbors get nearby numbers, for the
+ * cache's sake, and the weights lose their common factor, so that their unit does not matter. */
+int ht_subgraph_import(struct ht_arena *arena, const hiertopo_graph *input,
+                       struct ht_subgraph *graph);
+
+int ht_group_by_part(struct ht_arena *arena, int count, const int part[], int part_count,
+                     struct ht_grouping *grouping);
+
+/* The graph that the members of one part form among themselves, in the order of the list. */
+int ht_subgraph_extract(struct ht_arena *arena, const struct ht_subgraph *graph,
+                        const struct ht_grouping *grouping, int part, struct ht_subgraph *piece);
+
+/* The weight of the edges between different parts. */
+int64_t ht_subgraph_cut(const struct ht_subgraph *graph, const int part[]);
+
+#endif
