@@ -12,6 +12,8 @@
 
 #include <hiertopo/status.h>
 
+#include <hiertopo/tree.h>
+
 #include <hiertopo/version.h>
 
 #endif
