@@ -94,14 +94,11 @@ int main(int argc, char *argv[])
     if (status == HIERTOPO_SUCCESS)
         return EXIT_OK;
 
-    /* In an MPI job rank 0 speaks for all; the others have no message. */
-    if (*hiertopo_last_error()) {
-        fputs("hiertopo: ", stderr);
-        ht_print_plain(stderr, hiertopo_last_error());
-        fputc('\n', stderr);
-        if (status == HIERTOPO_ERR_OPTION)
-            fprintf(stderr, "Try 'hiertopo %s%s--help'.\n", command ? command->name : "",
-                    command ? " " : "");
-    }
+    fputs("hiertopo: ", stderr);
+    ht_print_plain(stderr, hiertopo_last_error());
+    fputc('\n', stderr);
+    if (status == HIERTOPO_ERR_OPTION)
+        fprintf(stderr, "Try 'hiertopo %s%s--help'.\n", command ? command->name : "",
+                command ? " " : "");
     return status == HIERTOPO_ERR_OPTION ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
 }

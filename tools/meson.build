@@ -14,12 +14,24 @@ formats_dep = declare_dependency(
   dependencies: internal_dep,
 )
 
+# What the subcommands are made of, for the command and for its tests.
+tools_dep = declare_dependency(
+  link_with: static_library('tools',
+    'command.c',
+    'cores.c',
+    'layout.c',
+    'live.c',
+    'machine.c',
+    'output.c',
+    'text.c',
+    dependencies: formats_dep,
+  ),
+  dependencies: formats_dep,
+)
+
 hiertopo_command = executable('hiertopo',
-  'command.c',
   'main.c',
   'map.c',
-  'output.c',
-  'text.c',
-  dependencies: formats_dep,
+  dependencies: tools_dep,
   install: true,
 )

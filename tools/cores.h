@@ -1,0 +1,19 @@
+/* A node's processors in the order of its hardware, which is not the order of their numbers. */
+#ifndef HT_TOOLS_CORES_H
+#define HT_TOOLS_CORES_H
+
+#include "machine/node.h"
+
+/* Where the node has no cores, each processor counts as one. */
+struct ht_cores {
+    int count;
+    int cpu_count;
+    int *cpus;  /* OS numbers, core by core */
+    int *start; /* core c has cpus[start[c]] up to cpus[start[c + 1]] */
+};
+
+/* Safe to free on failure too. */
+int ht_cores_list(const struct ht_node *node, struct ht_cores *cores);
+void ht_cores_free(struct ht_cores *cores);
+
+#endif
