@@ -38,17 +38,23 @@ int ht_first_failure(const struct ht_comm *comm, int status)
     return ht_fail(failure.status, "rank %d: %s", first, failure.message);
 }
 
-int ht_comm_check(MPI_Comm user)
+bool ht_world_exists(void)
 {
     int started;
     int ended;
-    int is_inter;
 
     MPI_Initialized(&started);
     MPI_Finalized(&ended);
-    if (!started || ended)
-        return ht_fail(HIERTOPO_ERR_ARG, "called %s",
-                       ended ? "after MPI_Finalize" : "before MPI_Init");
+    return started && !ended;
+}
+
+int ht_comm_check(MPI_Comm user)
+{
+    int is_inter;
+
+    /* Any other communicator may come from an MPI session, which needs no MPI_Init. */
+    if ((user == MPI_COMM_WORLD || user == MPI_COMM_SELF) && !ht_world_exists())
+        return ht_fail(HIERTOPO_ERR_ARG, "called before MPI_Init or after MPI_Finalize");
     if (user == MPI_COMM_NULL)
         return ht_fail(HIERTOPO_ERR_ARG, "the communicator is MPI_COMM_NULL");
 
@@ -82,7 +88,7 @@ static int make_private(struct ht_comm *comm)
     return status;
 }
 
-int ht_comm_open(MPI_Comm user, MPI_Info info, struct ht_comm *comm)
+int ht_comm_open_plain(MPI_Comm user, struct ht_comm *comm)
 {
     *comm = (struct ht_comm){.user = user, .mpi = MPI_COMM_NULL};
 
@@ -91,7 +97,12 @@ int ht_comm_open(MPI_Comm user, MPI_Info info, struct ht_comm *comm)
         return status;
     MPI_Comm_rank(user, &comm->rank);
     MPI_Comm_size(user, &comm->size);
-    status = make_private(comm);
+    return make_private(comm);
+}
+
+int ht_comm_open(MPI_Comm user, MPI_Info info, struct ht_comm *comm)
+{
+    int status = ht_comm_open_plain(user, comm);
     if (status != HIERTOPO_SUCCESS)
         return status;
 

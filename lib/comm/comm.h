@@ -16,12 +16,18 @@ struct ht_comm {
     struct ht_options options; /* rank 0's */
 };
 
+/* Whether the program is between MPI_Init and MPI_Finalize. */
+bool ht_world_exists(void);
+
 /* Local. Fails for a null communicator or an intercommunicator, and outside MPI's lifetime. */
 int ht_comm_check(MPI_Comm user);
 
 /* Collective, once ht_comm_check() has passed; the status is agreed. Safe to close on failure. */
 int ht_comm_open(MPI_Comm user, MPI_Info info, struct ht_comm *comm);
 void ht_comm_close(struct ht_comm *comm);
+
+/* The same for a call that takes no options: they are all zero. */
+int ht_comm_open_plain(MPI_Comm user, struct ht_comm *comm);
 
 /* Frees a communicator unless it is null. */
 void ht_comm_release(MPI_Comm *mpi);

@@ -14,6 +14,9 @@ struct ht_job {
 
 void ht_job_free(struct ht_job *job);
 
+/* Sets the fabric of a job whose places are known. One station for each host, by lowest rank. */
+int ht_job_locate(struct ht_job *job, const struct ht_station stations[], const char *network_path);
+
 /* One slot for each rank, with named levels, of which none parts nothing. A process that straddles
  * a level is alone from there inwards. */
 int ht_job_slots(const struct ht_job *job, const struct ht_options *options,

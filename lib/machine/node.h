@@ -36,7 +36,7 @@ enum {
  * a node agree on it. */
 struct ht_objects {
     int16_t ids[HT_KIND_COUNT];
-    int16_t widths[HT_KIND_COUNT]; /* how many processors the object has; 0 if there is none */
+    int16_t widths[HT_KIND_COUNT]; /* processors in the object, or in the first one straddled */
 };
 
 struct ht_cpu {
@@ -51,11 +51,16 @@ struct ht_device;
 struct ht_node {
     uint64_t memory; /* bytes in NUMA nodes that have processors; 0 if unknown */
     struct ht_cpuset cpuset;
+    struct ht_cpuset allowed; /* by the cgroup of the process that looked */
+    struct ht_objects whole;  /* where an unbound process stands */
     int cpu_count;
     int device_count;
     struct ht_cpu *cpus;       /* by ascending number */
     struct ht_device *devices; /* see devices/device.h; none unless asked for */
 };
+
+/* Whether a node's description is an hwloc synthetic string, and no file's name. */
+bool ht_node_is_synthetic(const char *description);
 
 /* Reads a node from an hwloc XML file or synthetic string. Both leave the node safe to free. */
 int ht_node_read(const char *description, bool with_devices, struct ht_node *node);
@@ -70,6 +75,12 @@ int ht_node_export(const char *description, char **xml);
 
 /* NULL if the node has no such processor. */
 const struct ht_cpu *ht_node_cpu(const struct ht_node *node, int number);
+
+/* Fails unless the node has every processor that a rank is bound to. */
+int ht_node_check_binding(const struct ht_node *node, const struct ht_cpuset *binding, int rank);
+
+/* Whether two nodes can be views of one: they agree on the processors that both have. */
+bool ht_nodes_agree(const struct ht_node *a, const struct ht_node *b);
 
 /* For each kind, the object that holds all of `cpus`; those not on the node do not count. */
 void ht_node_locate(const struct ht_node *node, const struct ht_cpuset *cpus,

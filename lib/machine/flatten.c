@@ -1,0 +1,109 @@
+#include "machine/flatten.h"
+
+#include "base/alloc.h"
+
+static bool is_of_kind(hwloc_obj_t object, enum ht_kind kind)
+{
+    static const hwloc_obj_type_t types[HT_KIND_COUNT] = {
+        [HT_PACKAGE] = HWLOC_OBJ_PACKAGE, [HT_DIE] = HWLOC_OBJ_DIE,
+        [HT_GROUP] = HWLOC_OBJ_GROUP,     [HT_L5] = HWLOC_OBJ_L5CACHE,
+        [HT_L4] = HWLOC_OBJ_L4CACHE,      [HT_L3] = HWLOC_OBJ_L3CACHE,
+        [HT_L2] = HWLOC_OBJ_L2CACHE,      [HT_L1] = HWLOC_OBJ_L1CACHE,
+        [HT_L3I] = HWLOC_OBJ_L3ICACHE,    [HT_L2I] = HWLOC_OBJ_L2ICACHE,
+        [HT_L1I] = HWLOC_OBJ_L1ICACHE,    [HT_CORE] = HWLOC_OBJ_CORE,
+        [HT_PU] = HWLOC_OBJ_PU,
+    };
+
+    /* NUMA nodes hang beside the tree, on the object whose processors are theirs. */
+    return kind == HT_NUMA ? object->memory_arity > 0 : object->type == types[kind];
+}
+
+static hwloc_obj_t holder_of(hwloc_obj_t pu, enum ht_kind kind)
+{
+    hwloc_obj_t outermost = NULL;
+
+    for (hwloc_obj_t object = pu; object; object = object->parent) {
+        if (!is_of_kind(object, kind))
+            continue;
+        if (kind != HT_GROUP)
+            return object;
+        outermost = object;
+    }
+    return outermost;
+}
+
+/* The lowest processor, seen or not, that no other object of the kind holds more closely. */
+static int id_of(hwloc_obj_t object, enum ht_kind kind, hwloc_obj_t const pus[])
+{
+    int cpu = hwloc_bitmap_first(object->complete_cpuset);
+
+    while (cpu >= 0 && cpu < HT_MAX_CPUS && pus[cpu] && holder_of(pus[cpu], kind) != object)
+        cpu = hwloc_bitmap_next(object->complete_cpuset, cpu);
+    return cpu >= 0 && cpu < HT_MAX_CPUS ? cpu : HT_ABSENT;
+}
+
+static int logical_index(hwloc_obj_t object)
+{
+    return object ? (int)object->logical_index : -1;
+}
+
+static void flatten_cpu(hwloc_obj_t const pus[], int number, struct ht_cpu *cpu)
+{
+    cpu->number = number;
+    cpu->package_index = logical_index(holder_of(pus[number], HT_PACKAGE));
+    cpu->core_index = logical_index(holder_of(pus[number], HT_CORE));
+    for (enum ht_kind kind = 0; kind < HT_CPUKIND; kind++) {
+        hwloc_obj_t object = holder_of(pus[number], kind);
+        cpu->objects.ids[kind] = (int16_t)(object ? id_of(object, kind, pus) : HT_ABSENT);
+        cpu->objects.widths[kind] = (int16_t)(object ? hwloc_bitmap_weight(object->cpuset) : 0);
+    }
+}
+
+static int index_pus(hwloc_topology_t topology, hwloc_obj_t pus[], struct ht_node *node)
+{
+    hwloc_const_cpuset_t allowed = hwloc_topology_get_allowed_cpuset(topology);
+
+    for (hwloc_obj_t pu = NULL; (pu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, pu));) {
+        if (pu->os_index >= HT_MAX_CPUS)
+            return ht_fail(HIERTOPO_ERR_LIMIT, "processor %u is past the limit of %d", pu->os_index,
+                           HT_MAX_CPUS - 1);
+        pus[pu->os_index] = pu;
+        ht_cpuset_add(&node->cpuset, (int)pu->os_index);
+        if (hwloc_bitmap_isset(allowed, pu->os_index))
+            ht_cpuset_add(&node->allowed, (int)pu->os_index);
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+/* Leaves out NUMA nodes without processors, such as a GPU's memory. */
+static uint64_t memory_of(hwloc_topology_t topology)
+{
+    uint64_t bytes = 0;
+    hwloc_obj_t numa = NULL;
+
+    while ((numa = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, numa)))
+        if (!hwloc_bitmap_iszero(numa->cpuset) &&
+            __builtin_add_overflow(bytes, numa->attr->numanode.local_memory, &bytes))
+            return UINT64_MAX;
+    return bytes;
+}
+
+int ht_flatten(hwloc_topology_t topology, struct ht_node *node)
+{
+    hwloc_obj_t *pus;
+
+    int status = HT_ALLOC(pus, HT_MAX_CPUS);
+    if (status == HIERTOPO_SUCCESS)
+        status = index_pus(topology, pus, node);
+    if (status == HIERTOPO_SUCCESS)
+        status = HT_ALLOC(node->cpus, ht_cpuset_count(&node->cpuset));
+    if (status == HIERTOPO_SUCCESS) {
+        for (int number = -1; (number = ht_cpuset_next(&node->cpuset, number)) >= 0;)
+            flatten_cpu(pus, number, &node->cpus[node->cpu_count++]);
+        ht_flatten_cpukinds(topology, node);
+        ht_node_locate(node, &node->cpuset, &node->whole);
+        node->memory = memory_of(topology);
+    }
+    free(pus);
+    return status;
+}

@@ -1,0 +1,215 @@
+/* Has hwloc load a node: this machine, an XML file, or a synthetic string. */
+#include "base/alloc.h"
+#include "base/log.h"
+#include "base/reader.h"
+#include "base/words.h"
+#include "machine/devices/device.h"
+#include "machine/flatten.h"
+
+#include <ctype.h>
+#include <pthread.h>
+#include <string.h>
+#include <strings.h>
+
+bool ht_node_is_synthetic(const char *description)
+{
+    const char *suffix = strrchr(description, '.');
+
+    if (strchr(description, '/') || (suffix && strcasecmp(suffix, ".xml") == 0))
+        return false;
+    return strchr(description, ':') || !description[strspn(description, HT_BLANKS "0123456789")];
+}
+
+/* hwloc would build whatever the arities multiply to, and make sets as wide as any index. */
+static bool synthetic_fits(const char *text)
+{
+    double processors = 1;
+    bool in_indexes = false;
+    int nesting = 0;
+
+    for (const char *at = text; *at; at++) {
+        nesting += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+        in_indexes = strncmp(at, "indexes=", strlen("indexes=")) == 0 ||
+                     (in_indexes && *at != ' ' && *at != ')');
+        if (!isdigit((unsigned char)*at) || (at > text && isalnum((unsigned char)at[-1])))
+            continue;
+
+        double number = (double)strtoull(at, NULL, 0);
+        if (nesting <= 0)
+            processors *= number;
+        if (processors > HT_MAX_CPUS || (in_indexes && number >= HT_MAX_CPUS))
+            return false;
+    }
+    return true;
+}
+
+static int load_synthetic(hwloc_topology_t topology, const char *text)
+{
+    char spaced[HT_MAX_CPUS];
+
+    if (!synthetic_fits(text) || snprintf(spaced, sizeof spaced, "%s", text) >= HT_MAX_CPUS)
+        return ht_fail(HIERTOPO_ERR_LIMIT, "the node '%.200s' is past the limit of %d processors",
+                       text, HT_MAX_CPUS);
+    for (char *tab = spaced; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    if (hwloc_topology_set_synthetic(topology, spaced) != 0 || hwloc_topology_load(topology) != 0)
+        return ht_fail(HIERTOPO_ERR_FILE,
+                       "the node '%s' is no hwloc synthetic string, such as 'pack:2 core:4 pu:2'",
+                       text);
+    return HIERTOPO_SUCCESS;
+}
+
+/* hwloc's own parser takes neither CRLF nor a byte order mark, so it gets clean lines. */
+static int load_lines(hwloc_topology_t topology, struct ht_reader *reader)
+{
+    char *xml;
+
+    if (reader->size > INT_MAX - 2)
+        return ht_fail(HIERTOPO_ERR_LIMIT, "%s is too large for hwloc", reader->name);
+    if (HT_ALLOC(xml, reader->size + 2))
+        return HIERTOPO_ERR_NOMEM;
+
+    char *end = xml;
+    for (const char *line; (line = ht_reader_content(reader, ""));)
+        end = stpcpy(stpcpy(end, line), "\n");
+
+    int status = HIERTOPO_SUCCESS;
+    if (hwloc_topology_set_xmlbuffer(topology, xml, (int)(end - xml) + 1) != 0 ||
+        hwloc_topology_load(topology) != 0)
+        status = ht_fail(HIERTOPO_ERR_FILE,
+                         "%s is no XML that hwloc %s reads; write one with 'lstopo node.xml', "
+                         "adding '--export-xml-flags v2' under hwloc 3",
+                         reader->name, HWLOC_VERSION);
+    free(xml);
+    return status;
+}
+
+static int load_xml(hwloc_topology_t topology, const char *path)
+{
+    struct ht_reader reader;
+
+    int status = ht_reader_open(&reader, path);
+    if (status == HIERTOPO_SUCCESS)
+        status = load_lines(topology, &reader);
+    ht_reader_close(&reader);
+    return status;
+}
+
+static int load_here(hwloc_topology_t topology)
+{
+    /* Ranks in different cgroups must see one node. */
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
+                                           HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+    /* That component probes X11 servers. */
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "gl");
+    if (hwloc_topology_load(topology) != 0)
+        return ht_fail(HIERTOPO_ERR_FILE, "hwloc cannot discover this machine");
+    return HIERTOPO_SUCCESS;
+}
+
+/* A NULL description is this machine. On success the caller destroys the topology. */
+static int load(const char *description, bool with_devices, hwloc_topology_t *topology)
+{
+    if (hwloc_topology_init(topology) != 0)
+        return ht_fail(HIERTOPO_ERR_NOMEM, "out of memory for an hwloc topology");
+    hwloc_topology_set_icache_types_filter(*topology, HWLOC_TYPE_FILTER_KEEP_ALL);
+    if (with_devices)
+        hwloc_topology_set_io_types_filter(*topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+
+    int status = !description                        ? load_here(*topology)
+                 : ht_node_is_synthetic(description) ? load_synthetic(*topology, description)
+                                                     : load_xml(*topology, description);
+    if (status != HIERTOPO_SUCCESS)
+        hwloc_topology_destroy(*topology);
+    return status;
+}
+
+int ht_node_read(const char *description, bool with_devices, struct ht_node *node)
+{
+    hwloc_topology_t topology;
+
+    memset(node, 0, sizeof *node);
+    int status = load(description, with_devices, &topology);
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+
+    status = ht_flatten(topology, node);
+    if (status == HIERTOPO_SUCCESS && with_devices)
+        status = ht_devices_read(topology, node);
+    hwloc_topology_destroy(topology);
+    if (status != HIERTOPO_SUCCESS)
+        ht_node_free(node);
+    return status;
+}
+
+/* This machine without and with I/O. Once loaded, an entry never changes. */
+static struct {
+    bool loaded;
+    struct ht_node node;
+} cache[2];
+static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static int fill_cache(bool with_devices)
+{
+    struct ht_node *node = &cache[with_devices].node;
+    int status = HIERTOPO_SUCCESS;
+
+    pthread_mutex_lock(&cache_lock);
+    if (!cache[with_devices].loaded)
+        status = ht_node_read(NULL, with_devices, node);
+    if (status != HIERTOPO_SUCCESS && status != HIERTOPO_ERR_NOMEM) {
+        ht_log("levels inside the host are left out: %s", hiertopo_last_error());
+        ht_node_locate(node, &node->cpuset, &node->whole);
+        status = HIERTOPO_SUCCESS;
+    }
+    cache[with_devices].loaded = status == HIERTOPO_SUCCESS;
+    pthread_mutex_unlock(&cache_lock);
+    return status;
+}
+
+int ht_node_discover(bool with_devices, struct ht_node *node)
+{
+    const struct ht_node *plain = &cache[false].node;
+    const struct ht_node *full = &cache[with_devices].node;
+
+    memset(node, 0, sizeof *node);
+    int status = fill_cache(false);
+    if (status == HIERTOPO_SUCCESS)
+        status = fill_cache(with_devices);
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+
+    /* Processors come from the load without I/O, which can add groups that other ranks lack. */
+    *node = *plain;
+    node->cpus = ht_copy(plain->cpus, (size_t)plain->cpu_count, sizeof *plain->cpus);
+    node->device_count = full->device_count;
+    node->devices = ht_copy(full->devices, (size_t)full->device_count, sizeof *full->devices);
+    if (node->cpus && node->devices)
+        return HIERTOPO_SUCCESS;
+    ht_node_free(node);
+    return HIERTOPO_ERR_NOMEM;
+}
+
+int ht_node_export(const char *description, char **xml)
+{
+    hwloc_topology_t topology;
+    char *buffer;
+    int length;
+
+    *xml = NULL;
+    int status = load(description, true, &topology);
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+
+    /* Or reading it back would drop the processors of other ranks' cgroups. */
+    if (!description)
+        hwloc_topology_allow(topology, NULL, NULL, HWLOC_ALLOW_FLAG_ALL);
+    if (hwloc_topology_export_xmlbuffer(topology, &buffer, &length, 0) == 0) {
+        status = ht_format(xml, "%s", buffer);
+        hwloc_free_xmlbuffer(topology, buffer);
+    } else {
+        status = ht_fail(HIERTOPO_ERR_NOMEM, "hwloc cannot export the node");
+    }
+    hwloc_topology_destroy(topology);
+    return status;
+}
