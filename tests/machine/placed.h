@@ -1,0 +1,19 @@
+/* Described jobs from the text of a placement file. */
+#ifndef TEST_PLACED_H
+#define TEST_PLACED_H
+
+#include "support/support.h"
+
+#include "machine/placement.h"
+#include "map/slots.h"
+
+int parse_placement(const char *node, const char *text, struct ht_placement *placement);
+
+/* With the default options. */
+hiertopo_slots *slots_of(const char *node, const char *text);
+
+/* Such as "host 2 100, core 8 1": each level's name, group count and cost. Valid until the next
+ * call. */
+const char *levels_of(const char *node, const char *text);
+
+#endif
