@@ -1,0 +1,76 @@
+#include "map/grid/grid.h"
+
+#include "base/status.h"
+
+int ht_grid_cell_count(const struct ht_grid *grid)
+{
+    int count = 1;
+
+    for (int d = 0; d < grid->ndims; d++)
+        count *= grid->dims[d];
+    return count;
+}
+
+void ht_grid_strides(const struct ht_grid *grid, int strides[])
+{
+    for (int d = grid->ndims - 1, stride = 1; d >= 0; stride *= grid->dims[d--])
+        strides[d] = stride;
+}
+
+void ht_grid_next_cells(const struct ht_grid *grid, int cell, int next[])
+{
+    for (int d = grid->ndims - 1, stride = 1; d >= 0; stride *= grid->dims[d--]) {
+        int last = grid->dims[d] - 1;
+
+        if (cell / stride % grid->dims[d] < last)
+            next[d] = cell + stride;
+        else
+            next[d] = grid->periods[d] && last > 0 ? cell - last * stride : HIERTOPO_NONE;
+    }
+}
+
+int ht_grid_total_weight(const struct ht_grid *grid, int64_t *total)
+{
+    int cells = ht_grid_cell_count(grid);
+
+    *total = 0;
+    for (int d = 0; d < grid->ndims; d++) {
+        int edges = cells / grid->dims[d] * ht_cut_count(grid->dims[d], grid->periods[d]);
+        int64_t weight;
+
+        if (__builtin_mul_overflow(grid->weights[d], edges, &weight) ||
+            __builtin_add_overflow(*total, weight, total))
+            return ht_fail(HIERTOPO_ERR_LIMIT,
+                           "the grid's edges weigh more than 2^63 - 1; scale the weights down");
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+void ht_grid_relative_weights(const struct ht_grid *grid, double weights[])
+{
+    int64_t largest = 0;
+
+    for (int d = 0; d < grid->ndims; d++)
+        if (grid->weights[d] > largest)
+            largest = grid->weights[d];
+    for (int d = 0; d < grid->ndims; d++)
+        weights[d] = largest ? (double)grid->weights[d] / (double)largest : 0;
+}
+
+void ht_grid_measure(const struct ht_grid *grid, const hiertopo_slots *slots, const int mapping[],
+                     struct ht_traffic *traffic)
+{
+    int next[HT_MAX_DIMS];
+
+    *traffic = (struct ht_traffic){{0}};
+    for (int cell = 0; cell < slots->count; cell++) {
+        ht_grid_next_cells(grid, cell, next);
+        for (int d = 0; d < grid->ndims; d++) {
+            if (next[d] == HIERTOPO_NONE)
+                continue;
+            int level = mapping ? ht_slots_parting(slots, mapping[cell], mapping[next[d]])
+                                : ht_slots_parting(slots, cell, next[d]);
+            traffic->at_level[level] += grid->weights[d];
+        }
+    }
+}

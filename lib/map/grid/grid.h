@@ -1,0 +1,46 @@
+/* A Cartesian grid with a star stencil. Its cells are numbered row by row, the last dimension
+ * fastest, as in MPI. Nothing in this folder needs a graph or calls a mapper. */
+#ifndef HT_MAP_GRID_GRID_H
+#define HT_MAP_GRID_GRID_H
+
+#include "map/cost.h"
+
+#define HT_MAX_DIMS 64
+
+/* Sides are at least 1, and their product is an int. A periodic side of 2 joins its cells twice. */
+struct ht_grid {
+    int ndims;
+    int dims[HT_MAX_DIMS];
+    bool periods[HT_MAX_DIMS];
+    int64_t weights[HT_MAX_DIMS]; /* of one edge; at least 0, and all edges add up to an int64_t */
+};
+
+int ht_grid_cell_count(const struct ht_grid *grid);
+
+/* How far apart the numbers of two neighbours along each dimension are. */
+void ht_grid_strides(const struct ht_grid *grid, int strides[]);
+
+/* The cell one step further along each dimension; HIERTOPO_NONE where there is no other. */
+void ht_grid_next_cells(const struct ht_grid *grid, int cell, int next[]);
+
+/* How many cuts part a dimension into so many pieces. */
+static inline int ht_cut_count(int pieces, bool periodic)
+{
+    return periodic && pieces > 1 ? pieces : pieces - 1;
+}
+
+/* The weight of all edges; fails if that overflows. */
+int ht_grid_total_weight(const struct ht_grid *grid, int64_t *total);
+
+/* The weights over the largest of them, so that a common factor changes no decision. */
+void ht_grid_relative_weights(const struct ht_grid *grid, double weights[]);
+
+/* As ht_traffic_measure(). */
+void ht_grid_measure(const struct ht_grid *grid, const hiertopo_slots *slots, const int mapping[],
+                     struct ht_traffic *traffic);
+
+/* Gives each cell a slot, of which there are as many: in the best regular blocks where the machine
+ * is even and they are compact, and else in the best of those and some geometric cuts. */
+int ht_grid_map(const struct ht_grid *grid, const hiertopo_slots *slots, int mapping[]);
+
+#endif
