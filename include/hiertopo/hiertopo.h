@@ -4,11 +4,15 @@
 
 #include <hiertopo/cart.h>
 
+#include <hiertopo/device.h>
+
 #include <hiertopo/map.h>
 
 #include <hiertopo/migrate.h>
 
 #include <hiertopo/reorder.h>
+
+#include <hiertopo/split.h>
 
 #include <hiertopo/status.h>
 

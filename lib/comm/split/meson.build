@@ -1,0 +1,1 @@
+mpi_sources += files('color.c', 'device.c', 'filesystem.c', 'split.c')

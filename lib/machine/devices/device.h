@@ -28,6 +28,7 @@ struct ht_device {
     char bus_id[HT_BUS_ID_SIZE];      /* such as 0000:3b:00.0; empty if it has none */
     char names[HT_DEVICE_NAMES_SIZE]; /* such as "ib0,mlx5_0"; may be empty */
     struct ht_cpuset local_cpus;
+    int width;                 /* how many they are */
     struct ht_objects objects; /* those that hold all of local_cpus */
 };
 
@@ -47,6 +48,10 @@ int ht_devices_read(struct hwloc_topology *topology, struct ht_node *node);
 /* How far a process is from a device. Only the order of such numbers has a meaning. */
 int ht_device_distance(const struct ht_node *node, const struct ht_process *process,
                        const struct ht_device *device);
+
+/* Likewise for two devices: within the PCI tree if they share a host bridge. */
+int ht_devices_apart(const struct ht_node *node, const struct ht_device *from,
+                     const struct ht_device *to);
 
 /* Sets place.gpu and place.nic of each process. */
 int ht_devices_assign(struct ht_host *host);

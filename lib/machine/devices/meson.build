@@ -1,1 +1,1 @@
-core_sources += files('device.c')
+core_sources += files('assign.c', 'device.c', 'distance.c', 'share.c')

@@ -1,4 +1,4 @@
-/* The hints: one table for the parser, the messages and the docs. */
+/* Reading a hint. */
 #ifndef HT_MACHINE_HINTS_HINT_H
 #define HT_MACHINE_HINTS_HINT_H
 

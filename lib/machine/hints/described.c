@@ -1,0 +1,45 @@
+/* Groups on a described machine, with no MPI job. */
+#include "base/alloc.h"
+#include "machine/hints/groups.h"
+
+static int group_one_host(const struct ht_hint *hint, const struct ht_placement *placement,
+                          int index, struct ht_verdict by_rank[])
+{
+    struct ht_host host = {0};
+    struct ht_verdict *verdicts = NULL;
+
+    int status = ht_placement_host(placement, index, &host);
+    if (status == HIERTOPO_SUCCESS)
+        status = HT_ALLOC(verdicts, host.count);
+    for (int i = 0; status == HIERTOPO_SUCCESS && i < host.count; i++)
+        verdicts[i] = by_rank[host.processes[i].rank];
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_group_host(hint, &host, verdicts);
+    for (int i = 0; status == HIERTOPO_SUCCESS && i < host.count; i++)
+        by_rank[host.processes[i].rank] = verdicts[i];
+    free(verdicts);
+    free(host.processes);
+    return status;
+}
+
+int ht_group_placement(const struct ht_hint *hint, const struct ht_placement *placement,
+                       const struct ht_options *options, struct ht_verdict verdicts[])
+{
+    struct ht_job job = {0};
+    int status = HIERTOPO_SUCCESS;
+
+    if (hint->rule == HT_RULE_FILESYSTEM)
+        return ht_fail(HIERTOPO_ERR_HINT, "hint 'filesystem' needs running processes, and a "
+                                          "described machine has none");
+    if (ht_hint_is_per_host(hint)) {
+        for (int index = 0; status == HIERTOPO_SUCCESS && index < placement->host_count; index++)
+            status = group_one_host(hint, placement, index, verdicts);
+        return status;
+    }
+
+    status = ht_placement_job(placement, options->network, &job);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_group_job(hint, &job, options, verdicts);
+    ht_job_free(&job);
+    return status;
+}

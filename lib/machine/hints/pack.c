@@ -1,0 +1,136 @@
+/* The most local groups of a least weight, formed from the leaves of the machine's tree upwards.
+ *
+ * A subtree that is heavy enough keeps to itself. Lighter siblings are taken whole and in order
+ * until they make a group; what remains of them joins the nearest group in their parent. */
+#include "base/alloc.h"
+#include "machine/hints/verdicts.h"
+#include "map/slots.h"
+
+#define UNGROUPED (-1)
+
+struct packing {
+    const struct ht_job *job;
+    const hiertopo_slots *slots;
+    bool by_memory;
+    uint64_t least;
+    int *ranks; /* those that take part, in the order of the tree; a subtree is a run of them */
+    int *keys;  /* by rank: its group, or UNGROUPED */
+};
+
+/* The positions [begin, end) of `ranks`. */
+struct run {
+    int begin;
+    int end;
+};
+
+static void claim_ungrouped(const struct packing *packing, struct run run, int key)
+{
+    for (int at = run.begin; at < run.end; at++)
+        if (packing->keys[packing->ranks[at]] == UNGROUPED)
+            packing->keys[packing->ranks[at]] = key;
+}
+
+static int hops_between(const struct ht_fabric *fabric, int a, int b)
+{
+    size_t count = (size_t)fabric->dimension_count;
+    int hops = 0;
+
+    for (size_t d = 0; d < count; d++)
+        hops += abs(fabric->coordinates[(size_t)fabric->row_of[a] * count + d] -
+                    fabric->coordinates[(size_t)fabric->row_of[b] * count + d]);
+    return hops;
+}
+
+/* The group nearest the position `from`: by hops on a torus, and then along the tree's order, where
+ * one that comes before `from` is preferred. */
+static int nearest_group(const struct packing *packing, struct run run, int from)
+{
+    int nearest = UNGROUPED;
+    int fewest = INT_MAX;
+
+    for (int at = run.begin; at < run.end; at++) {
+        int rank = packing->ranks[at];
+        if (packing->keys[rank] == UNGROUPED)
+            continue;
+
+        int hops = hops_between(&packing->job->fabric, packing->ranks[from], rank);
+        if (hops < fewest || (hops == fewest && at < from)) {
+            fewest = hops;
+            nearest = packing->keys[rank];
+        }
+    }
+    return nearest;
+}
+
+/* Below the last level, each process is a child of its own. */
+static int end_of_child(const struct packing *packing, struct run run, int level)
+{
+    int end = run.begin + 1;
+
+    while (level < packing->slots->level_count && end < run.end &&
+           ht_slots_path(packing->slots, packing->ranks[end])[level] ==
+               ht_slots_path(packing->slots, packing->ranks[run.begin])[level])
+        end++;
+    return end;
+}
+
+/* Groups all of a subtree, whose children differ at `level`, or none of it. Returns the weight that
+ * is left ungrouped. */
+static uint64_t pack(const struct packing *packing, struct run run, int level)
+{
+    uint64_t weight = 0;
+    int first = UNGROUPED; /* the position where the light children that wait begin */
+
+    for (struct run child = run; child.begin < run.end; child.begin = child.end) {
+        child.end = end_of_child(packing, (struct run){child.begin, run.end}, level);
+
+        int rank = packing->ranks[child.begin];
+        if (level < packing->slots->level_count)
+            weight += pack(packing, child, level + 1);
+        else
+            weight += packing->by_memory ? packing->job->places[rank].memory : 1;
+        if (first == UNGROUPED && packing->keys[rank] == UNGROUPED)
+            first = child.begin;
+        if (weight >= packing->least) {
+            claim_ungrouped(packing, (struct run){first, child.end}, first);
+            weight = 0;
+            first = UNGROUPED;
+        }
+    }
+    if (first == UNGROUPED)
+        return 0;
+
+    int key = nearest_group(packing, run, first);
+    claim_ungrouped(packing, run, key);
+    return key == UNGROUPED ? weight : 0;
+}
+
+int ht_pack_keys(const struct ht_hint *hint, const struct ht_job *job,
+                 const struct ht_options *options, int keys[], struct ht_verdict verdicts[])
+{
+    struct packing packing = {.job = job,
+                              .by_memory = hint->rule == HT_RULE_MIN_MEMORY,
+                              .least = (uint64_t)hint->number,
+                              .keys = keys};
+    hiertopo_slots *slots = NULL;
+    int count = 0;
+
+    int status = ht_job_slots(job, options, &slots);
+    if (status == HIERTOPO_SUCCESS)
+        status = HT_ALLOC(packing.ranks, job->size);
+    if (status == HIERTOPO_SUCCESS) {
+        packing.slots = slots;
+        for (int at = 0; at < job->size; at++) {
+            keys[slots->order[at]] = UNGROUPED;
+            if (!verdicts[slots->order[at]].why)
+                packing.ranks[count++] = slots->order[at];
+        }
+        pack(&packing, (struct run){0, count}, 0);
+        if (keys[packing.ranks[0]] == UNGROUPED)
+            ht_deny_all(job->size, verdicts,
+                        packing.by_memory ? HT_WHY_TOO_LITTLE_MEMORY : HT_WHY_TOO_FEW);
+    }
+    free(packing.ranks);
+    hiertopo_slots_free(slots);
+    return status;
+}
