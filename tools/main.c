@@ -1,4 +1,5 @@
 /* The hiertopo command: picks a subcommand, and turns its status into an exit status. */
+#include "base/log.h"
 #include "base/words.h"
 #include "command.h"
 #include "text.h"
@@ -70,10 +71,12 @@ static int run(int count, char *words[], const struct ht_command **command)
     int status = ht_arguments_parse(*command, count - 1, words + 1, &arguments);
     if (status != HIERTOPO_SUCCESS)
         return status;
-    if (!arguments.help)
-        return (*command)->run(&arguments);
-    ht_command_print_help(*command, stdout);
-    return HIERTOPO_SUCCESS;
+    if (arguments.help) {
+        ht_command_print_help(*command, stdout);
+        return HIERTOPO_SUCCESS;
+    }
+    ht_log_set_mode(arguments.options.verbose ? HT_LOG_ON : HT_LOG_OFF);
+    return (*command)->run(&arguments);
 }
 
 int main(int argc, char *argv[])

@@ -2,9 +2,12 @@ tools_includes = include_directories('.')
 
 # The file formats, for the command and for tests, fuzzers and benchmarks.
 formats_sources = files(
+  'formats/dense.c',
   'formats/edges.c',
   'formats/fields.c',
+  'formats/market.c',
   'formats/metis.c',
+  'formats/monitoring.c',
   'formats/recording.c',
   'formats/slots_file.c',
 )
@@ -19,10 +22,15 @@ tools_dep = declare_dependency(
   link_with: static_library('tools',
     'command.c',
     'cores.c',
+    'heat.c',
+    'launch.c',
     'layout.c',
     'live.c',
     'machine.c',
     'output.c',
+    'picture.c',
+    'progress.c',
+    'summary.c',
     'text.c',
     dependencies: formats_dep,
   ),

@@ -95,6 +95,19 @@ int ht_output_open(const char *path, struct ht_output *output)
     return output->file ? HIERTOPO_SUCCESS : cannot_write(output);
 }
 
+int ht_output_try(const char *path)
+{
+    struct ht_output output;
+    struct stat old;
+
+    if (path && stat(path, &old) == 0 && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode))
+        return HIERTOPO_SUCCESS;
+
+    int status = ht_output_open(path, &output);
+    ht_outputs_close(&output, 1);
+    return status;
+}
+
 static bool is_written(const struct ht_output *output)
 {
     /* A network file system may report a full disk only at fsync(). */

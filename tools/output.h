@@ -15,6 +15,9 @@ struct ht_output {
 /* A NULL path, or "-", is standard output. Safe to close on failure too. */
 int ht_output_open(const char *path, struct ht_output *output);
 
+/* Fails if a regular file could not be written. Changes nothing, and opens no pipe. */
+int ht_output_try(const char *path);
+
 /* Puts the files in their places, but only once all of them are written in full. Outputs that are
  * all zero are passed over. */
 int ht_outputs_commit(struct ht_output outputs[], int count);

@@ -30,7 +30,4 @@ int ht_edges_add(struct ht_edges *edges, int source, int destination, struct ht_
 int ht_edges_finish(struct ht_edges *edges, int rank_count, struct ht_recording *recording);
 void ht_edges_free(struct ht_edges *edges);
 
-/* One for each format. Monitoring files may also come as a set, PREFIX.RANK.prof. */
-int ht_metis_parse(struct ht_reader *text, struct ht_recording *recording);
-
 #endif

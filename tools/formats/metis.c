@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "formats/edges.h"
 #include "formats/fields.h"
+#include "formats/parsers.h"
 #include "map/graph.h"
 
 #include <inttypes.h>

@@ -1,22 +1,190 @@
+/* Tells the formats apart by their contents, not by their files' names. */
 #include "formats/recording.h"
 
-#include "formats/edges.h"
+#include "base/alloc.h"
+#include "base/words.h"
+#include "formats/fields.h"
+#include "formats/parsers.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#define SUFFIX ".prof"
+#define LONGEST_METIS_HEADER 4
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncasecmp(text, start, strlen(start)) == 0;
+}
+
+/* The number of words up to the line's end or comment; -1 unless all are whole numbers. */
+static int count_integers(const char *line)
+{
+    int count = 0;
+
+    for (; *line && !strchr("\r\n" HT_COMMENT_MARKS, *line); count++) {
+        line += *line == '-' || *line == '+';
+        if (!isdigit((unsigned char)*line))
+            return -1;
+        line += strspn(line, "0123456789");
+        line += strspn(line, " \t\v\f");
+    }
+    return count;
+}
+
+static bool is_square(const char *line, int width)
+{
+    int rows = 0;
+
+    for (; line && count_integers(line) == width; line = ht_peek_next(line, HT_BLANKS))
+        rows++;
+    return !line && rows == width;
+}
+
+/* A matrix of up to four ranks with spaces starts like a METIS graph. A graph can be square only if
+ * its first number counts the other lines; a matrix nearly always starts with 0. */
+static bool is_metis(const char *line)
+{
+    int width = count_integers(line);
+    long first = strtol(line, NULL, 10);
+
+    if (width < 1 || width > LONGEST_METIS_HEADER || first == 0)
+        return false;
+    return !is_square(line, width) || (width > 2 && first == width - 1);
+}
+
+static enum ht_input recognize(const char *text)
+{
+    const char *content = ht_peek_content(text, HT_BLANKS);
+
+    /* A banner may stand among the comments at the top. */
+    while (*(text += strspn(text, HT_BLANKS)) && text != content) {
+        if (starts_with(text, HT_MARKET_BANNER))
+            return HT_INPUT_MARKET;
+        if (starts_with(text, HT_MONITORING_BANNER))
+            return HT_INPUT_MONITORING;
+        text += strcspn(text, "\r\n");
+    }
+    if (!content)
+        return HT_INPUT_AUTO;
+    if (*content == 'E' && strchr(" \t", content[1]) && strstr(content, " msgs sent"))
+        return HT_INPUT_MONITORING;
+    return is_metis(content) ? HT_INPUT_METIS : HT_INPUT_DENSE;
+}
 
 int ht_recording_parse(struct ht_reader *text, enum ht_input format, struct ht_recording *recording)
 {
-    (void)format;
+    static const struct {
+        int (*parse)(struct ht_reader *text, struct ht_recording *recording);
+        const char *guess; /* where no banner names the format, an error says what was assumed */
+    } formats[] = {
+        [HT_INPUT_METIS] = {ht_metis_parse, "a METIS graph"},
+        [HT_INPUT_MARKET] = {ht_market_parse, NULL},
+        [HT_INPUT_DENSE] = {ht_dense_parse, "a dense matrix"},
+        [HT_INPUT_MONITORING] = {ht_monitoring_parse, NULL},
+    };
+    enum ht_input found = format == HT_INPUT_AUTO ? recognize(text->rest) : format;
+
     *recording = (struct ht_recording){0};
-    return ht_metis_parse(text, recording);
+    if (found == HT_INPUT_AUTO)
+        return ht_fail(HIERTOPO_ERR_FILE, "%s is empty, or holds only comments", text->name);
+
+    int status = formats[found].parse(text, recording);
+    if (status == HIERTOPO_ERR_LIMIT)
+        return ht_fail(status, "%s: %s", text->name, hiertopo_last_error());
+    if (status == HIERTOPO_ERR_FILE && found != format && formats[found].guess)
+        return ht_fail(status, "%s (read as %s)", hiertopo_last_error(), formats[found].guess);
+    return status;
+}
+
+/* The length of PREFIX in PREFIX.RANK.prof; -1 for any other name. */
+static int prefix_length(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    const char *rank = suffix;
+
+    if (!suffix || strcmp(suffix, SUFFIX) != 0)
+        return -1;
+    while (rank > path && isdigit((unsigned char)rank[-1]))
+        rank--;
+    return rank < suffix && rank > path && rank[-1] == '.' ? (int)(rank - path) - 1 : -1;
+}
+
+int ht_recording_check_set(int count, char *const paths[])
+{
+    int length = prefix_length(paths[0]);
+
+    for (int i = 1; i < count; i++)
+        if (length < 0 || prefix_length(paths[i]) != length ||
+            strncmp(paths[0], paths[i], (size_t)length) != 0)
+            return ht_fail(HIERTOPO_ERR_OPTION,
+                           "give one graph, or one run's files PREFIX.RANK.prof; not both '%s' "
+                           "and '%s'",
+                           paths[0], paths[i]);
+    return HIERTOPO_SUCCESS;
+}
+
+static int prefix_in_folder(const char *path, DIR *folder, char **prefix)
+{
+    int status = HIERTOPO_SUCCESS;
+
+    for (const struct dirent *entry; status == HIERTOPO_SUCCESS && (entry = readdir(folder));) {
+        int length = prefix_length(entry->d_name);
+
+        if (length < 0 || strcmp(entry->d_name + length, ".0" SUFFIX) != 0)
+            continue;
+        if (*prefix)
+            return ht_fail(HIERTOPO_ERR_FILE, "%s holds several runs; name one, such as %s", path,
+                           *prefix);
+        status = ht_format(prefix, "%s/%.*s", path, length, entry->d_name);
+    }
+    if (status == HIERTOPO_SUCCESS && !*prefix)
+        return ht_fail(HIERTOPO_ERR_FILE, "%s is a folder with no monitoring file PREFIX.0" SUFFIX,
+                       path);
+    return status;
+}
+
+/* Leaves *prefix NULL unless the path stands for a set of monitoring files. */
+static int find_prefix(const char *path, char **prefix)
+{
+    DIR *folder = opendir(path);
+    struct stat about;
+    int status = HIERTOPO_SUCCESS;
+
+    if (folder) {
+        status = prefix_in_folder(path, folder, prefix);
+        closedir(folder);
+    } else if (prefix_length(path) >= 0) {
+        status = ht_format(prefix, "%.*s", prefix_length(path), path);
+    } else if (stat(path, &about) != 0) {
+        char *first = NULL;
+
+        status = ht_format(&first, "%s.0" SUFFIX, path);
+        if (status == HIERTOPO_SUCCESS && stat(first, &about) == 0)
+            status = ht_format(prefix, "%s", path);
+        free(first);
+    }
+    return status;
 }
 
 int ht_recording_read(const char *path, enum ht_input format, struct ht_recording *recording)
 {
-    struct ht_reader text;
+    struct ht_reader text = {0};
+    char *prefix = NULL;
+    int status = HIERTOPO_SUCCESS;
 
     *recording = (struct ht_recording){0};
-    int status = ht_reader_open(&text, path);
+    if (format == HT_INPUT_AUTO || format == HT_INPUT_MONITORING)
+        status = find_prefix(path, &prefix);
+    if (status == HIERTOPO_SUCCESS && !prefix)
+        status = ht_reader_open(&text, path);
     if (status == HIERTOPO_SUCCESS)
-        status = ht_recording_parse(&text, format, recording);
+        status = prefix ? ht_monitoring_read(prefix, recording)
+                        : ht_recording_parse(&text, format, recording);
     ht_reader_close(&text);
+    free(prefix);
     return status;
 }

@@ -7,6 +7,7 @@
 #include <hiertopo/map.h>
 #include <stdbool.h>
 
+#define HT_INPUT_NAMES "auto|metis|matrix-market|dense|monitoring"
 enum ht_input {
     HT_INPUT_AUTO,
     HT_INPUT_METIS,
@@ -21,7 +22,12 @@ struct ht_recording {
     bool in_bytes;         /* else the file does not say what it counts */
 };
 
+/* For Open MPI's monitoring files `path` is their prefix, their folder, or any one of them. */
 int ht_recording_read(const char *path, enum ht_input format, struct ht_recording *recording);
+
+/* Several paths must all be of one such set, as a shell's PREFIX.*.prof gives them. */
+int ht_recording_check_set(int count, char *const paths[]);
+
 int ht_recording_parse(struct ht_reader *text, enum ht_input format,
                        struct ht_recording *recording);
 

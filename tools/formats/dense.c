@@ -1,0 +1,214 @@
+/* Dense matrices as scripts and spreadsheets write them: with commas, semicolons or blanks, and
+ * maybe with titles, a header row and a column of labels. Only what is not 0 is kept. */
+#include "base/alloc.h"
+#include "base/words.h"
+#include "formats/edges.h"
+#include "formats/fields.h"
+#include "formats/parsers.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A line of nothing but these is an empty row. */
+#define FILLER HT_BLANKS ",;\""
+#define DIGITS "0123456789"
+
+struct dense {
+    struct ht_reader *text;
+    char separator; /* ' ' for any run of blanks */
+    char **cells;   /* of the current row */
+    size_t capacity;
+    int64_t count;
+    int64_t rows_left; /* with the current one */
+    struct ht_edges edges;
+};
+
+/* Titles may lack the separator, but the last row cannot. */
+static void survey(struct dense *dense)
+{
+    const char *last = "";
+
+    for (const char *line = ht_peek_content(dense->text->rest, FILLER); line;
+         line = ht_peek_next(line, FILLER)) {
+        last = line;
+        dense->rows_left++;
+    }
+
+    size_t length = strcspn(last, "\r\n" HT_COMMENT_MARKS);
+    dense->separator = ' ';
+    if (memchr(last, ',', length))
+        dense->separator = ',';
+    if (memchr(last, ';', length))
+        dense->separator = ';';
+}
+
+static char *cut_cell(char **cursor, char separator)
+{
+    const char separators[] = {separator, separator == ' ' ? '\t' : '\0', '\0'};
+    char *cell = *cursor + strspn(*cursor, HT_BLANKS);
+    char *closing = *cell == '"' ? strchr(cell + 1, '"') : NULL;
+    char *end = closing ? closing : cell;
+
+    end += strcspn(end, separators);
+    *cursor = end + (*end != '\0');
+    *end = '\0';
+    cell = ht_trim(cell);
+    if (!closing || closing[1])
+        return cell;
+    *closing = '\0';
+    return ht_trim(cell + 1);
+}
+
+/* There must be a row left. Empty cells at its end are dropped. */
+static int read_row(struct dense *dense)
+{
+    char *line;
+
+    do
+        line = ht_reader_content(dense->text, HT_COMMENT_MARKS);
+    while (!line[strspn(line, FILLER)]);
+
+    for (dense->count = 0; *line; dense->count++) {
+        if (dense->count > HT_MAX_RANKS)
+            return ht_reader_fail(dense->text, "a row has more than %d cells", HT_MAX_RANKS);
+        if (HT_RESERVE(dense->cells, dense->capacity, dense->count + 1))
+            return HIERTOPO_ERR_NOMEM;
+        dense->cells[dense->count] = cut_cell(&line, dense->separator);
+    }
+    while (dense->count > 1 && !*dense->cells[dense->count - 1])
+        dense->count--;
+    return HIERTOPO_SUCCESS;
+}
+
+static bool looks_numeric(const char *cell)
+{
+    return strpbrk(cell, DIGITS) && !cell[strspn(cell, DIGITS "+-.,eE")] && !strchr("eE", *cell);
+}
+
+/* Whether the cells from `first` on count the ranks, from 0 or from 1. */
+static bool counts_ranks(const struct dense *dense, int64_t first)
+{
+    int64_t start;
+    int64_t number;
+
+    if (!ht_parse_integer(dense->cells[first], 0, 1, &start))
+        return false;
+    for (int64_t i = first; i < dense->count; i++)
+        if (!ht_parse_integer(dense->cells[i], start + i - first, start + i - first, &number))
+            return false;
+    return true;
+}
+
+static bool is_heading(const struct dense *dense)
+{
+    bool has_corner = !looks_numeric(dense->cells[0]);
+
+    if (has_corner && dense->count == 1)
+        return true;
+    for (int64_t i = 1; has_corner && i < dense->count; i++)
+        if (*dense->cells[i] && !looks_numeric(dense->cells[i]))
+            return true;
+    return dense->count - has_corner == dense->rows_left - 1 && counts_ranks(dense, has_corner);
+}
+
+/* Stops with the matrix's first row read. */
+static int pass_headings(struct dense *dense, bool *found)
+{
+    for (*found = false; dense->rows_left > 0; dense->rows_left--, *found = true) {
+        int status = read_row(dense);
+        if (status != HIERTOPO_SUCCESS || !is_heading(dense))
+            return status;
+    }
+    return ht_reader_fail(dense->text, "no line is a row of numbers");
+}
+
+/* Where cells end at semicolons, decimals may start at a comma, and a point may group thousands. */
+static int settle_decimal_mark(const struct dense *dense, char *cell)
+{
+    char *mark = dense->separator == ';' ? strpbrk(cell, ".,") : NULL;
+
+    if (!mark || !looks_numeric(cell))
+        return HIERTOPO_SUCCESS;
+    if (strpbrk(mark + 1, ".,") ||
+        (*cell != '0' && mark - cell <= 3 && strspn(mark + 1, DIGITS) == 3 && !mark[4]))
+        return ht_reader_fail(dense->text,
+                              "'%.40s' may have a thousands separator; save the numbers without, "
+                              "and decimals with other than three digits",
+                              cell);
+    *mark = '.';
+    return HIERTOPO_SUCCESS;
+}
+
+static int parse_cells(struct dense *dense, int row, bool labelled)
+{
+    for (int column = 0; column < dense->count - labelled; column++) {
+        char *cell = dense->cells[column + labelled];
+        struct ht_amount amount;
+
+        if (strcmp(cell, "0") == 0)
+            continue;
+        if (!*cell)
+            return ht_reader_fail(dense->text, "cell %d is empty; write 0 for no traffic",
+                                  column + labelled + 1);
+        if (settle_decimal_mark(dense, cell) || ht_amount_parse(dense->text, cell, &amount))
+            return HIERTOPO_ERR_FILE;
+        if (ht_edges_add(&dense->edges, row, column, amount))
+            return HIERTOPO_ERR_NOMEM;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+/* Labels that are numbers must count the rows, or a matrix that lost a row would pass for one with
+ * labels. */
+static int check_shape(const struct dense *dense, int row, bool labelled, int64_t first_label)
+{
+    int64_t label;
+
+    if (dense->count - labelled != dense->rows_left)
+        return ht_reader_fail(dense->text,
+                              "the matrix is not square: it has %" PRId64
+                              " rows, and this one has %" PRId64 " numbers",
+                              dense->rows_left, dense->count - labelled);
+    if (labelled && first_label >= 0 &&
+        !ht_parse_integer(dense->cells[0], first_label + row, first_label + row, &label))
+        return ht_reader_fail(dense->text,
+                              "the matrix is not square: it has %" PRId64 " rows of %" PRId64
+                              " numbers, and the first column does not count them",
+                              dense->rows_left, dense->count);
+    return HIERTOPO_SUCCESS;
+}
+
+static int parse_rows(struct dense *dense, bool has_heading)
+{
+    int64_t first_label = -1;
+    bool labelled = dense->count == dense->rows_left + 1 &&
+                    (!looks_numeric(dense->cells[0]) ||
+                     (has_heading && ht_parse_integer(dense->cells[0], 0, 1, &first_label)));
+    int status = HIERTOPO_SUCCESS;
+
+    for (int row = 0; status == HIERTOPO_SUCCESS && row < dense->rows_left; row++) {
+        if (row > 0)
+            status = read_row(dense);
+        if (status == HIERTOPO_SUCCESS)
+            status = check_shape(dense, row, labelled, first_label);
+        if (status == HIERTOPO_SUCCESS)
+            status = parse_cells(dense, row, labelled);
+    }
+    return status;
+}
+
+int ht_dense_parse(struct ht_reader *text, struct ht_recording *recording)
+{
+    struct dense dense = {.text = text};
+    bool has_heading;
+
+    survey(&dense);
+    int status = pass_headings(&dense, &has_heading);
+    if (status == HIERTOPO_SUCCESS)
+        status = parse_rows(&dense, has_heading);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_edges_finish(&dense.edges, (int)dense.rows_left, recording);
+    ht_edges_free(&dense.edges);
+    free(dense.cells);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* One parser for each format of traffic. Each is given a zeroed recording. */
+#ifndef HT_FORMATS_PARSERS_H
+#define HT_FORMATS_PARSERS_H
+
+#include "formats/recording.h"
+
+#define HT_MARKET_BANNER "%%MatrixMarket"
+#define HT_MONITORING_BANNER "# POINT TO POINT"
+
+int ht_metis_parse(struct ht_reader *text, struct ht_recording *recording);
+int ht_market_parse(struct ht_reader *text, struct ht_recording *recording);
+int ht_dense_parse(struct ht_reader *text, struct ht_recording *recording);
+
+/* The files of all ranks, joined into one text. */
+int ht_monitoring_parse(struct ht_reader *text, struct ht_recording *recording);
+
+/* The files PREFIX.RANK.prof. */
+int ht_monitoring_read(const char *prefix, struct ht_recording *recording);
+
+#endif
