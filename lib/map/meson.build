@@ -2,3 +2,4 @@ core_sources += files('auto.c', 'cost.c', 'graph.c', 'map.c', 'registry.c', 'slo
 subdir('greedy')
 subdir('scotch')
 subdir('grid')
+subdir('divide')

@@ -3,18 +3,13 @@
 #define HT_COMM_REORDER_ORDER_H
 
 #include "comm/comm.h"
+#include "map/divide/edges.h"
 
 #include <hiertopo/reorder.h>
 
-/* Both ends are old ranks, and the weight is at least 0. */
-struct ht_edge {
-    int source;
-    int destination;
-    int64_t weight;
-};
-
 struct ht_order {
     int new_rank;
+    int heir; /* the old rank of the process that takes over this one's role */
     hiertopo_reorder_report report; /* on rank 0 */
 };
 

@@ -1,0 +1,151 @@
+#include "comm/reorder/lists.h"
+
+#include "base/alloc.h"
+#include "comm/reorder/post.h"
+
+/* One end of an edge, on the way to its vertex. */
+struct end {
+    int vertex;
+    int position; /* among the edges of the rank that gave it */
+    enum ht_side side;
+    int neighbor;
+    int weight;
+};
+
+static int *ranks_of(struct ht_lists lists, enum ht_side side)
+{
+    return lists.words + HT_SIDE_COUNT + (side == HT_OUT ? 2 * (size_t)lists.words[HT_IN] : 0);
+}
+
+struct ht_list ht_lists_side(struct ht_lists lists, enum ht_side side)
+{
+    const int degree = lists.words[side];
+
+    return (struct ht_list){degree, ranks_of(lists, side), ranks_of(lists, side) + degree};
+}
+
+static size_t count_words(size_t indegree, size_t outdegree)
+{
+    return HT_SIDE_COUNT + 2 * (indegree + outdegree);
+}
+
+size_t ht_lists_word_count(struct ht_lists lists)
+{
+    return count_words((size_t)lists.words[HT_IN], (size_t)lists.words[HT_OUT]);
+}
+
+static int create(size_t indegree, size_t outdegree, struct ht_lists *lists)
+{
+    if (indegree > INT_MAX || outdegree > INT_MAX)
+        return ht_fail(HIERTOPO_ERR_LIMIT,
+                       "a vertex has %zu edges in and %zu out; MPI counts to %d", indegree,
+                       outdegree, INT_MAX);
+    if (HT_ALLOC(lists->words, count_words(indegree, outdegree)))
+        return HIERTOPO_ERR_NOMEM;
+    lists->words[HT_IN] = (int)indegree;
+    lists->words[HT_OUT] = (int)outdegree;
+    return HIERTOPO_SUCCESS;
+}
+
+static void put(struct ht_lists lists, enum ht_side side, size_t index, int neighbor, int weight)
+{
+    ranks_of(lists, side)[index] = neighbor;
+    ranks_of(lists, side)[(size_t)lists.words[side] + index] = weight;
+}
+
+int ht_lists_copy(const struct ht_list sides[HT_SIDE_COUNT], struct ht_lists *lists)
+{
+    int status = create((size_t)sides[HT_IN].degree, (size_t)sides[HT_OUT].degree, lists);
+
+    for (enum ht_side side = HT_IN; status == HIERTOPO_SUCCESS && side < HT_SIDE_COUNT; side++)
+        for (int i = 0; i < sides[side].degree; i++)
+            put(*lists, side, (size_t)i, sides[side].ranks[i], ht_list_weight(sides[side], i));
+    return status;
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+    const struct end *a = left;
+    const struct end *b = right;
+
+    return a->vertex != b->vertex ? a->vertex - b->vertex : a->position - b->position;
+}
+
+static void list_ends(const struct ht_contribution *mine, struct end ends[])
+{
+    int position = 0;
+
+    for (int i = 0; i < mine->source_count; i++) {
+        for (int k = 0; k < mine->degrees[i]; k++, position++) {
+            int source = mine->sources[i];
+            int destination = mine->edges.ranks[position];
+            int weight = ht_list_weight(mine->edges, position);
+
+            *ends++ = (struct end){source, position, HT_OUT, destination, weight};
+            *ends++ = (struct end){destination, position, HT_IN, source, weight};
+        }
+    }
+}
+
+static int write_letters(const struct ht_contribution *mine, struct ht_mail *outbox)
+{
+    const size_t count = 2 * (size_t)mine->edges.degree;
+    struct end *ends;
+
+    if (HT_ALLOC(ends, count))
+        return HIERTOPO_ERR_NOMEM;
+    list_ends(mine, ends);
+    qsort(ends, count, sizeof *ends, compare_ends);
+
+    size_t start = 0;
+    for (size_t stop = 1; stop <= count; stop++) {
+        if (stop < count && ends[stop].vertex == ends[start].vertex)
+            continue;
+        struct end *letter = ht_mail_add(outbox, ends[start].vertex, (stop - start) * sizeof *ends);
+        if (!letter)
+            break;
+        while (start < stop)
+            *letter++ = ends[start++];
+    }
+    free(ends);
+    return start == count ? HIERTOPO_SUCCESS : HIERTOPO_ERR_NOMEM;
+}
+
+/* Counts the ends of each side, and enters them too if the lists exist. */
+static void read_letters(const struct ht_mail *inbox, struct ht_lists lists,
+                         size_t degrees[HT_SIDE_COUNT])
+{
+    degrees[HT_IN] = degrees[HT_OUT] = 0;
+    for (size_t i = 0; i < inbox->count; i++) {
+        const struct end *end = inbox->letters[i].bytes;
+
+        for (size_t left = inbox->letters[i].size / sizeof *end; left > 0; left--, end++) {
+            if (lists.words)
+                put(lists, end->side, degrees[end->side], end->neighbor, end->weight);
+            degrees[end->side]++;
+        }
+    }
+}
+
+int ht_lists_collect(const struct ht_comm *comm, const struct ht_contribution *mine,
+                     struct ht_lists *lists)
+{
+    struct ht_mail outbox = {0};
+    struct ht_mail inbox = {0};
+    size_t degrees[HT_SIDE_COUNT];
+
+    lists->words = NULL;
+
+    int status = ht_agree(comm, write_letters(mine, &outbox));
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_post(comm, &outbox, &inbox);
+    ht_mail_free(&outbox);
+    if (status == HIERTOPO_SUCCESS) {
+        read_letters(&inbox, *lists, degrees);
+        status = ht_agree(comm, create(degrees[HT_IN], degrees[HT_OUT], lists));
+    }
+    if (status == HIERTOPO_SUCCESS)
+        read_letters(&inbox, *lists, degrees);
+    ht_mail_free(&inbox);
+    return status;
+}

@@ -1,0 +1,128 @@
+#include "map/divide/cut.h"
+
+#include "base/alloc.h"
+
+bool ht_is_worth_cutting(const hiertopo_graph *graph, const hiertopo_slots *slots)
+{
+    return slots->host_levels > 0 && graph->total_weight > 0 && !ht_slots_are_flat(slots);
+}
+
+struct ht_crew ht_crew_of(const struct ht_task *task)
+{
+    const hiertopo_slots *slots = task->slots;
+    int most = ht_is_worth_cutting(&task->graph, slots) ? HT_MAX_CREW : 1;
+    int leaders[HT_MAX_CREW];
+    struct ht_crew crew = {0};
+
+    for (int slot = 0; slot < slots->count && crew.count < most; slot++) {
+        int i = 0;
+        while (i < crew.count && ht_slots_parting(slots, leaders[i], slot) < slots->host_levels)
+            i++;
+        if (i == crew.count) {
+            leaders[crew.count] = slot;
+            crew.ranks[crew.count++] = task->ranks[slot];
+        }
+    }
+    return crew;
+}
+
+/* Parts are runs of the outermost groups, so an edge between two parts costs the same wherever its
+ * ends go later, and each part can be mapped alone. */
+static int part_count_of(const hiertopo_slots *slots)
+{
+    int groups = slots->group_counts[0];
+
+    for (int parts = 2; parts <= 7; parts++)
+        if (groups % parts == 0)
+            return parts;
+    return 2;
+}
+
+static int part_of(const hiertopo_slots *slots, int part_count, int slot)
+{
+    return (int)((int64_t)ht_slots_path(slots, slot)[0] * part_count / slots->group_counts[0]);
+}
+
+int ht_cut_try(const struct ht_task *task, const hiertopo_map_options *options, int attempt,
+               int mapping[], hiertopo_map_report *report)
+{
+    const int64_t cost = 1;
+    const int part_count = part_count_of(task->slots);
+    hiertopo_map_options seeded = *options;
+    hiertopo_slots *coarse = NULL;
+    int *parts;
+
+    if (HT_ALLOC(parts, task->slots->count))
+        return HIERTOPO_ERR_NOMEM;
+    for (int slot = 0; slot < task->slots->count; slot++)
+        parts[slot] = part_of(task->slots, part_count, slot);
+    seeded.seed = options->seed * HT_MAX_CREW + (uint64_t)attempt;
+
+    int status = hiertopo_slots_create(task->slots->count, 1, &cost, parts, &coarse);
+    if (status == HIERTOPO_SUCCESS)
+        status = hiertopo_map(&task->graph, coarse, &seeded, mapping, report);
+    hiertopo_slots_free(coarse);
+    free(parts);
+    return status;
+}
+
+/* Vertices and slots, part by part. */
+struct sorted {
+    int *starts; /* of each part */
+    int *filled;
+    int *vertices;
+    int *slots;
+    int *new_vertices;
+};
+
+static void sort_by_part(const hiertopo_slots *slots, int part_count, const int mapping[],
+                         const struct sorted *sorted)
+{
+    for (int slot = 0; slot < slots->count; slot++)
+        sorted->starts[part_of(slots, part_count, slot) + 1]++;
+    for (int part = 0; part < part_count; part++)
+        sorted->starts[part + 1] += sorted->starts[part];
+    for (int v = 0; v < slots->count; v++) {
+        int part = part_of(slots, part_count, mapping[v]);
+        sorted->new_vertices[v] = sorted->filled[part]++;
+        sorted->vertices[sorted->starts[part] + sorted->new_vertices[v]] = v;
+    }
+    for (int slot = slots->count - 1; slot >= 0; slot--) {
+        int part = part_of(slots, part_count, slot);
+        sorted->slots[sorted->starts[part] + --sorted->filled[part]] = slot;
+    }
+}
+
+int ht_cut_apply(const struct ht_task *task, const int mapping[],
+                 int (*take)(const struct ht_task *part, void *context), void *context)
+{
+    const int count = task->slots->count;
+    const int part_count = part_count_of(task->slots);
+    struct sorted sorted = {0};
+    int status = HIERTOPO_ERR_NOMEM;
+
+    if (!HT_ALLOC(sorted.starts, part_count + 1) && !HT_ALLOC(sorted.filled, part_count) &&
+        !HT_ALLOC(sorted.vertices, count) && !HT_ALLOC(sorted.slots, count) &&
+        !HT_ALLOC(sorted.new_vertices, count)) {
+        sort_by_part(task->slots, part_count, mapping, &sorted);
+        status = HIERTOPO_SUCCESS;
+    }
+    for (int p = 0; status == HIERTOPO_SUCCESS && p < part_count; p++) {
+        const int start = sorted.starts[p];
+        const struct ht_selection selection = {sorted.starts[p + 1] - start,
+                                               sorted.vertices + start, sorted.slots + start,
+                                               sorted.new_vertices};
+        struct ht_task part;
+
+        status = ht_task_select(task, &selection, &part);
+        if (status == HIERTOPO_SUCCESS)
+            status = take(&part, context);
+        ht_task_free(&part);
+    }
+    free(sorted.starts);
+    free(sorted.filled);
+    free(sorted.vertices);
+    free(sorted.slots);
+    free(sorted.new_vertices);
+    return status;
+}
