@@ -1,2 +1,15 @@
-test('hostlist', executable('test_hostlist', 'test_hostlist.c', dependencies: test_dep),
-     env: test_env, suite: 'unit')
+fabric_test_dep = declare_dependency(
+  link_with: static_library('fabric-support', 'fabric_support.c', dependencies: test_dep),
+  dependencies: test_dep,
+)
+
+foreach name : ['address', 'conf', 'coordinates', 'hostlist', 'nesting', 'yaml']
+  test('network-' + name,
+       executable('test_' + name, 'test_' + name + '.c', dependencies: fabric_test_dep),
+       env: test_env, suite: 'unit')
+endforeach
+
+if test_data != ''
+  test('network-sites', executable('test_sites', 'test_sites.c', dependencies: fabric_test_dep),
+       env: test_env, suite: 'data')
+endif

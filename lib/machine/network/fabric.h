@@ -2,6 +2,8 @@
 #ifndef HT_MACHINE_NETWORK_FABRIC_H
 #define HT_MACHINE_NETWORK_FABRIC_H
 
+#include "base/reader.h"
+
 #include <stdbool.h>
 
 #define HT_MAX_SWITCH_LEVELS 16
@@ -49,6 +51,10 @@ struct ht_fabric {
  * free on failure too. */
 int ht_fabric_locate(const char *path, const struct ht_fabric_query *query,
                      struct ht_fabric *fabric);
+
+/* The same from an open file, whose format is told by its content. */
+int ht_fabric_read(struct ht_reader *reader, const struct ht_fabric_query *query,
+                   struct ht_fabric *fabric);
 
 void ht_fabric_free(struct ht_fabric *fabric);
 

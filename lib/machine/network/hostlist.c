@@ -48,9 +48,8 @@ static const char *read_range(const char **cursor, struct range *range)
                                     : "a bracket is not closed";
     if (range->high < range->low)
         return "a range runs backwards";
-    return range->high - range->low >= HT_MAX_HOSTLIST_RANGE
-               ? "a range has more than 65536 numbers"
-               : NULL;
+    return range->high - range->low >= HT_MAX_HOSTLIST_RANGE ? "a range has more than 65536 numbers"
+                                                             : NULL;
 }
 
 /* Stays just past the limit once it is there, so that nothing overflows. */

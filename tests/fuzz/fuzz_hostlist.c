@@ -1,0 +1,35 @@
+#include "base/reader.h"
+#include "machine/network/hostlist.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Longer lists take no other path, only more time. */
+#define MOST_EXPANDED 10000
+
+/* What is measured is what is expanded, and no name holds a mark of the syntax. */
+static void check_list(const char *text)
+{
+    struct ht_hostlist_size size = {0};
+    struct ht_hostlist list;
+
+    if (ht_hostlist_measure(text, &size) != HIERTOPO_SUCCESS || size.names > MOST_EXPANDED)
+        return;
+    if (ht_hostlist_expand(text, &list) != HIERTOPO_SUCCESS || (size_t)list.count != size.names)
+        abort();
+    for (int i = 0; i < list.count; i++)
+        if (!*list.names[i] || strpbrk(list.names[i], "[], \t\n"))
+            abort();
+    ht_hostlist_free(&list);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct ht_reader reader;
+
+    if (ht_reader_open_text(&reader, "fuzz", data, size) == HIERTOPO_SUCCESS)
+        check_list(reader.rest);
+    ht_reader_close(&reader);
+    return 0;
+}
