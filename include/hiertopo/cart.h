@@ -22,7 +22,7 @@
  * @param dims          At least 1 each; their product is at most the size of comm.
  * @param periods       Whether each dimension wraps around.
  * @param info          Rank 0's hiertopo_* keys are the options.
- * @param reorder       0 keeps the ranks.
+ * @param reorder       0 keeps the ranks, and must then be 0 everywhere.
  * @param[out] newcomm  Release with MPI_Comm_free(). MPI_COMM_NULL on failure.
  * @retval HIERTOPO_ERR_ARG     An argument is NULL, out of range, or unlike rank 0's.
  * @retval HIERTOPO_ERR_OPTION  An option is unknown or has a wrong value.
@@ -71,12 +71,13 @@ HIERTOPO_API int hiertopo_reorder_cart_compute(MPI_Comm comm, int ndims, const i
  * hiertopo_reorder_cart_weighted() has placed it. Its errors are as in that call.
  *
  * @param extents       The mesh's points along each dimension, at least 1; NULL for a cube. No
- *                      dimension gets more processes than points, unless it must.
+ *                      dimension gets more processes than points: where that cannot be, the
+ *                      call fails with HIERTOPO_ERR_ARG.
  * @param periods       NULL if no dimension wraps around.
  * @param[in,out] dims  A positive entry stays, and 0 is filled in. The product of the positive
  *                      entries must divide the size of comm. Unchanged on failure.
  * @param[out] weights  The points on a process's face across each dimension, for
- *                      hiertopo_reorder_cart_weighted(). May be NULL.
+ *                      hiertopo_reorder_cart_weighted(); for a cube, in proportion. May be NULL.
  * @since 1.0
  */
 HIERTOPO_API int hiertopo_dims_create(MPI_Comm comm, int ndims, const int64_t extents[],

@@ -1,0 +1,1 @@
+mpi_sources += files('arguments.c', 'cart.c', 'choice.c', 'dims.c', 'place.c')

@@ -1,0 +1,104 @@
+#include "comm/cart/place.h"
+
+#include "base/alloc.h"
+#include "base/log.h"
+#include "comm/cart/choice.h"
+#include "comm/reorder/record.h"
+#include "comm/site.h"
+#include "map/map.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+/* Rank 0 learns the machine and chooses; no edge is sent. The caller frees *by_slot. */
+static int choose(const struct ht_comm *comm, const struct ht_grid *grid,
+                  struct ht_cart_choice *choice, int **by_slot)
+{
+    hiertopo_map_options options = ht_options_for_map(&comm->options);
+    hiertopo_slots *slots = NULL;
+    struct ht_site site;
+
+    int status = ht_site_open(comm, HT_SITE_MAPPING, &site);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_site_slots(&site, &slots);
+    if (status == HIERTOPO_SUCCESS && comm->rank == 0) {
+        status = HT_ALLOC(*by_slot, comm->size);
+        if (status == HIERTOPO_SUCCESS)
+            status = ht_cart_choose(grid, slots, &options, choice, *by_slot);
+        choice->report.pinned = site.pinned;
+        choice->report.pins_refused = site.pins_refused;
+    }
+    hiertopo_slots_free(slots);
+    ht_site_close(&site);
+    return ht_agree(comm, status);
+}
+
+static int place_as_grid(const struct ht_comm *comm, const struct ht_grid *grid,
+                         struct ht_order *order)
+{
+    struct ht_cart_choice choice = {0};
+    double start = ht_now();
+    int *by_slot = NULL;
+
+    int status = choose(comm, grid, &choice, &by_slot);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_mpi_status(MPI_Bcast(&choice, sizeof choice, MPI_BYTE, 0, comm->mpi));
+    order->new_rank = comm->rank;
+    if (status == HIERTOPO_SUCCESS && choice.report.kept == HIERTOPO_KEPT_NOT) {
+        status = ht_mpi_status(
+            MPI_Scatter(by_slot, 1, MPI_INT, &order->new_rank, 1, MPI_INT, 0, comm->mpi));
+        if (choice.in_blocks)
+            order->new_rank = ht_blocks_cell(grid, &choice.blocks, order->new_rank);
+    }
+    free(by_slot);
+
+    order->report = choice.report;
+    order->report.seconds = ht_now() - start;
+    if (status == HIERTOPO_SUCCESS && comm->rank == 0)
+        ht_log("placed a grid of %d cells (%s): J %" PRId64 " -> %" PRId64 "; %s", comm->size,
+               *choice.report.mapper ? choice.report.mapper : "no search",
+               choice.report.cost_before, choice.report.cost_after,
+               ht_kept_text(choice.report.kept));
+    return status;
+}
+
+static int place_as_graph(const struct ht_comm *comm, const struct ht_grid *grid,
+                          struct ht_order *order)
+{
+    struct ht_edge edges[HT_MAX_DIMS];
+    int next[HT_MAX_DIMS];
+    int count = 0;
+
+    ht_grid_next_cells(grid, comm->rank, next);
+    for (int d = 0; d < grid->ndims; d++)
+        if (next[d] != HIERTOPO_NONE)
+            edges[count++] = (struct ht_edge){comm->rank, next[d], grid->weights[d]};
+    return ht_order_find(comm, edges, count, order);
+}
+
+static int place(const struct ht_comm *members, const struct ht_grid *grid, struct ht_order *order)
+{
+    if (members->options.mode == HT_MODE_NODE || strcasecmp(members->options.mapper, "auto") != 0)
+        return place_as_graph(members, grid, order);
+    return place_as_grid(members, grid, order);
+}
+
+int ht_cart_place(const struct ht_comm *comm, const struct ht_grid *grid, struct ht_order *order)
+{
+    int cells = ht_grid_cell_count(grid);
+
+    if (cells == comm->size)
+        return place(comm, grid, order);
+
+    struct ht_comm members = *comm;
+    members.size = cells;
+    order->new_rank = comm->rank < cells ? comm->rank : HIERTOPO_NONE;
+
+    int status = ht_comm_reorder(comm, order->new_rank, &members.mpi);
+    if (members.mpi != MPI_COMM_NULL) {
+        members.user = members.mpi;
+        status = place(&members, grid, order);
+        ht_comm_release(&members.mpi);
+    }
+    return ht_agree(comm, status);
+}

@@ -1,0 +1,16 @@
+/* Helpers for the tests of grids that need no MPI. */
+#ifndef TEST_GRIDS_H
+#define TEST_GRIDS_H
+
+#include "support/support.h"
+
+#include "comm/cart/choice.h"
+
+/* The grid's edges, from coordinates. */
+hiertopo_graph *graph_of_grid(const struct ht_grid *grid);
+
+/* Chooses an order as a job would. Checks that it is one-to-one and that the report has its J. */
+struct ht_cart_choice choose_order(const struct ht_grid *grid, const hiertopo_slots *slots,
+                                   int effort);
+
+#endif
