@@ -92,7 +92,7 @@ static void write_ids(const struct ht_job *job, const struct level_plan *plan, i
         int kind = plan->inner[i].kind;
         int id = kind == BY_GPU ? place->gpu : place->objects.ids[kind];
         /* Were straddlers one group, they would look closer than ranks on one core. */
-        *ids++ = id == HT_STRADDLES ? HT_STRADDLES - rank : id;
+        *ids++ = id == HT_STRADDLES ? INT_MIN + rank : id;
     }
 }
 
