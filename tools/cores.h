@@ -10,10 +10,18 @@ struct ht_cores {
     int cpu_count;
     int *cpus;  /* OS numbers, core by core */
     int *start; /* core c has cpus[start[c]] up to cpus[start[c + 1]] */
+    int package_count;
+    int *package_start; /* likewise, in cores */
 };
 
 /* Safe to free on failure too. */
 int ht_cores_list(const struct ht_node *node, struct ht_cores *cores);
 void ht_cores_free(struct ht_cores *cores);
+
+/* Prints the processors of rank `index`, as a placement file has them, where `count` ranks of
+ * `width` cores are spread evenly. Ranks of one core may outnumber the cores: they then get a
+ * hardware thread each, or if those are too few as well, they share cores. */
+void ht_cores_print_share(const struct ht_cores *cores, int width, int index, int count,
+                          FILE *file);
 
 #endif

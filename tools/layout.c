@@ -188,24 +188,6 @@ static int deal_ranks(struct layout *layout)
     return HIERTOPO_SUCCESS;
 }
 
-/* Spreads a host's ranks evenly: over its cores, or over its hardware threads where only those are
- * enough. */
-static void print_cpus(const struct layout *layout, int index, int count, FILE *file)
-{
-    const struct ht_cores *cores = &layout->cores;
-    int width = layout->cores_per_rank ? layout->cores_per_rank : 1;
-
-    if (cores->count == 0) {
-        fputc('-', file);
-    } else if (count > cores->count && count <= cores->cpu_count) {
-        fprintf(file, "%d", cores->cpus[index * cores->cpu_count / count]);
-    } else {
-        int core = (int)((int64_t)index * (cores->count / width) / count) * width;
-        for (int i = cores->start[core]; i < cores->start[core + width]; i++)
-            fprintf(file, "%s%d", i > cores->start[core] ? "," : "", cores->cpus[i]);
-    }
-}
-
 static int print_ranks(struct layout *layout, FILE *file)
 {
     for (int rank = 0; rank < layout->ranks; rank++) {
@@ -220,7 +202,8 @@ static int print_ranks(struct layout *layout, FILE *file)
             fprintf(file, "%s ", layout->list.names[h]);
         else
             fprintf(file, "host%d ", h);
-        print_cpus(layout, host->placed++, host->ranks, file);
+        ht_cores_print_share(&layout->cores, layout->cores_per_rank ? layout->cores_per_rank : 1,
+                             host->placed++, host->ranks, file);
         fputc('\n', file);
     }
     return HIERTOPO_SUCCESS;

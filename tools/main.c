@@ -20,6 +20,7 @@ static const struct {
     const struct ht_command *command;
 } commands[] = {
     {"map", &ht_map_command},
+    {"show", &ht_show_command},
 };
 
 static void print_help(FILE *file)

@@ -108,18 +108,25 @@ int ht_output_try(const char *path)
     return status;
 }
 
-static bool is_written(const struct ht_output *output)
+int ht_output_finish(struct ht_output *output)
 {
+    FILE *file = output->file;
+
+    if (!file)
+        return HIERTOPO_SUCCESS;
+
     /* A network file system may report a full disk only at fsync(). */
-    return fflush(output->file) == 0 && !ferror(output->file) &&
-           (!output->temporary || fsync(fileno(output->file)) == 0);
+    if (fflush(file) != 0 || ferror(file) || (output->temporary && fsync(fileno(file)) != 0))
+        return cannot_write(output);
+    output->file = NULL;
+    return file == stdout || fclose(file) == 0 ? HIERTOPO_SUCCESS : cannot_write(output);
 }
 
 int ht_outputs_commit(struct ht_output outputs[], int count)
 {
     for (int i = 0; i < count; i++)
-        if (outputs[i].file && !is_written(&outputs[i]))
-            return cannot_write(&outputs[i]);
+        if (ht_output_finish(&outputs[i]))
+            return HIERTOPO_ERR_FILE;
 
     for (int i = 0; i < count; i++) {
         if (outputs[i].temporary && rename(outputs[i].temporary, outputs[i].target) != 0)

@@ -18,6 +18,9 @@ int ht_output_open(const char *path, struct ht_output *output);
 /* Fails if a regular file could not be written. Changes nothing, and opens no pipe. */
 int ht_output_try(const char *path);
 
+/* Ends the writing, and fails if any of it has. The file is not yet in its place. */
+int ht_output_finish(struct ht_output *output);
+
 /* Puts the files in their places, but only once all of them are written in full. Outputs that are
  * all zero are passed over. */
 int ht_outputs_commit(struct ht_output outputs[], int count);

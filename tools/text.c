@@ -2,8 +2,10 @@
 
 #include "base/status.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define REPLACEMENT "\xEF\xBF\xBD"
@@ -32,9 +34,10 @@ static bool is_control(uint32_t code)
 }
 
 /* `escape` prints a character and returns true, or leaves it to us. */
-static void print_escaped(FILE *file, const char *text, bool (*escape)(FILE *, uint32_t))
+static void print_escaped(FILE *file, const char *text, size_t size,
+                          bool (*escape)(FILE *, uint32_t))
 {
-    while (*text) {
+    for (const char *end = text + size; text < end;) {
         uint32_t code;
         int length = decode((const unsigned char *)text, &code);
 
@@ -78,7 +81,7 @@ static bool escape_xml(FILE *file, uint32_t code)
 
 void ht_print_plain(FILE *file, const char *text)
 {
-    print_escaped(file, text, escape_plain);
+    print_escaped(file, text, strlen(text), escape_plain);
 }
 
 void ht_print_json(FILE *file, const char *text)
@@ -88,13 +91,13 @@ void ht_print_json(FILE *file, const char *text)
         return;
     }
     fputc('"', file);
-    print_escaped(file, text, escape_json);
+    print_escaped(file, text, strlen(text), escape_json);
     fputc('"', file);
 }
 
 void ht_print_xml(FILE *file, const char *text)
 {
-    print_escaped(file, text, escape_xml);
+    print_escaped(file, text, strlen(text), escape_xml);
 }
 
 void ht_print_shell(FILE *file, const char *text)
@@ -114,9 +117,18 @@ void ht_print_shell(FILE *file, const char *text)
 
 void ht_print_ranks(FILE *file, const int ranks[], int count)
 {
+    ht_print_some_ranks(file, ranks, count, count);
+}
+
+void ht_print_some_ranks(FILE *file, const int ranks[], int count, int most)
+{
     for (int first = 0, last; first < count; first = last + 1) {
         int stride = first + 1 < count ? ranks[first + 1] - ranks[first] : 1;
 
+        if (most-- == 0) {
+            fputs(",...", file);
+            return;
+        }
         for (last = first; last + 1 < count && ranks[last + 1] - ranks[last] == stride;)
             last++;
         if (stride != 1 && last - first < 3)
@@ -127,6 +139,45 @@ void ht_print_ranks(FILE *file, const int ranks[], int count)
             fprintf(file, "-%d", ranks[last]);
         if (last > first && stride != 1)
             fprintf(file, ":%d", stride);
+    }
+}
+
+/* Where the digits at the end of a name start; at most nine count. */
+static size_t stem_length(const char *name)
+{
+    size_t length = strlen(name);
+    size_t stem = length;
+
+    while (stem > 0 && length - stem < 9 && isdigit((unsigned char)name[stem - 1]))
+        stem--;
+    return stem;
+}
+
+static bool counts_on(const char *name, const char *next)
+{
+    size_t stem = stem_length(name);
+    char number[32];
+
+    snprintf(number, sizeof number, "%0*ld", (int)strlen(name + stem),
+             strtol(name + stem, NULL, 10) + 1);
+    return name[stem] && strncmp(name, next, stem) == 0 && strcmp(next + stem, number) == 0;
+}
+
+void ht_print_some_names(FILE *file, const char *const names[], int count, int most)
+{
+    for (int first = 0, last; first < count; first = last + 1) {
+        size_t stem = stem_length(names[first]);
+
+        fputs(first ? "," : "", file);
+        if (most-- == 0) {
+            fputs("...", file);
+            return;
+        }
+        for (last = first; last + 1 < count && counts_on(names[last], names[last + 1]);)
+            last++;
+        print_escaped(file, names[first], last > first ? stem : strlen(names[first]), escape_plain);
+        if (last > first)
+            fprintf(file, "[%s-%s]", names[first] + stem, names[last] + stem);
     }
 }
 

@@ -15,6 +15,13 @@ void ht_print_shell(FILE *file, const char *text);
 /* Ascending ranks as 0-3,8,10-16:2, where :2 is a stride. */
 void ht_print_ranks(FILE *file, const int ranks[], int count);
 
+/* Likewise, but "..." stands for whatever follows the first `most` runs. */
+#define HT_SHORT_LIST 8
+void ht_print_some_ranks(FILE *file, const int ranks[], int count, int most);
+
+/* The same for names, as a hostlist such as n[08-11],login. */
+void ht_print_some_names(FILE *file, const char *const names[], int count, int most);
+
 /* [0, 1, 2] */
 void ht_print_json_ints(FILE *file, const int values[], int count);
 

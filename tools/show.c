@@ -1,0 +1,206 @@
+/* hiertopo show: where the ranks of a job are. */
+#include "base/alloc.h"
+#include "machine/devices/device.h"
+#include "outline.h"
+#include "save.h"
+#include "switches.h"
+#include "text.h"
+
+struct view {
+    const struct ht_machine *machine;
+    struct ht_binding *bindings;
+    int *ranks; /* room for a list of all */
+    bool fold;
+};
+
+/* Fills view->ranks, and returns their number. */
+static int list_ranks_with(const struct view *view, enum ht_fault fault)
+{
+    int count = 0;
+
+    for (int rank = 0; rank < view->machine->placement.size; rank++)
+        if (view->bindings[rank].has[fault])
+            view->ranks[count++] = rank;
+    return count;
+}
+
+static void print_faults(const struct view *view)
+{
+    const char *gap = "\n";
+
+    for (enum ht_fault fault = 0; fault < HT_FAULT_COUNT; fault++) {
+        int count = list_ranks_with(view, fault);
+
+        if (count == 0)
+            continue;
+        printf("%s%d %s rank%s (%s): ", gap, count, ht_fault_texts[fault].name, ht_plural(count),
+               ht_fault_texts[fault].meaning);
+        ht_print_some_ranks(stdout, view->ranks, count, view->fold ? HT_SHORT_LIST : INT_MAX);
+        putchar('\n');
+        gap = "";
+    }
+}
+
+static int print_tree(const struct view *view)
+{
+    const struct ht_placement *placement = &view->machine->placement;
+    struct ht_outline outline;
+
+    printf("%d rank%s on %d %shost%s\n\n", placement->size, ht_plural(placement->size),
+           placement->host_count, view->machine->live ? "" : "described ",
+           ht_plural(placement->host_count));
+
+    int status = ht_outline_build(view->machine, view->bindings, &outline);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_outline_print(&outline, view->fold, stdout);
+    if (status == HIERTOPO_SUCCESS)
+        print_faults(view);
+    free(outline.items);
+    return status;
+}
+
+static void print_json_host(const struct ht_machine *machine, int host)
+{
+    const struct ht_fabric *fabric = &machine->job.fabric;
+    int count;
+    const int *ranks = ht_host_ranks(&machine->placement, host, &count);
+
+    printf("%s\n    {\"name\": ", host ? "," : "");
+    ht_print_json(stdout, ht_host_name(&machine->placement, host));
+    printf(", \"switches\": [");
+    for (int level = fabric->switch_levels - 1; level >= 0; level--) {
+        if (ht_switch_is_repeated(machine, host, level))
+            continue;
+        ht_print_json(stdout, fabric->switch_names[ht_switch_at(machine, host, level)]);
+        fputs(level ? ", " : "", stdout);
+    }
+    printf("], \"coordinates\": ");
+    ht_print_json_ints(stdout, fabric->dimension_count ? ht_host_coordinates(machine, host) : NULL,
+                       fabric->dimension_count);
+    printf(", \"ranks\": ");
+    ht_print_json_ints(stdout, ranks, count);
+    putchar('}');
+}
+
+static void print_json_device(const char *key, const struct ht_node *node, int index)
+{
+    printf(", \"%s\": ", key);
+    if (index < 0) {
+        printf("null");
+        return;
+    }
+    printf("{\"number\": %d, \"bus_id\": \"%s\", \"names\": ", node->devices[index].number,
+           node->devices[index].bus_id);
+    ht_print_json(stdout, node->devices[index].names);
+    putchar('}');
+}
+
+static void print_json_rank(const struct view *view, int rank)
+{
+    static const struct ht_part keys[] = {
+        {HT_PACKAGE, "package"}, {HT_NUMA, "numa"}, {HT_L3, "l3cache"}, {HT_CORE, "core"}};
+    const struct ht_placement *placement = &view->machine->placement;
+    const struct ht_place *place = &view->machine->job.places[rank];
+    struct ht_cpuset cpus = {0};
+
+    if (!view->bindings[rank].has[HT_UNBOUND])
+        ht_cpuset_parse(placement->ranks[rank].cpus, &cpus);
+    printf("%s\n    {\"host\": %d, \"cpus\": \"", rank ? "," : "", placement->ranks[rank].host);
+    ht_cpuset_print(&cpus, stdout);
+    putchar('"');
+    for (size_t i = 0; i < HT_COUNT(keys); i++) {
+        if (place->objects.ids[keys[i].kind] < 0)
+            printf(", \"%s\": null", keys[i].name);
+        else
+            printf(", \"%s\": %d", keys[i].name, place->objects.ids[keys[i].kind]);
+    }
+    print_json_device("gpu", ht_rank_node(placement, rank), place->gpu);
+    print_json_device("nic", ht_rank_node(placement, rank), place->nic);
+    putchar('}');
+}
+
+static void print_json(const struct view *view)
+{
+    const struct ht_machine *machine = view->machine;
+
+    printf("{\n  \"live\": %s,\n  \"hosts\": [", machine->live ? "true" : "false");
+    for (int host = 0; host < machine->placement.host_count; host++)
+        print_json_host(machine, host);
+    printf("\n  ],\n  \"ranks\": [");
+    for (int rank = 0; rank < machine->placement.size; rank++)
+        print_json_rank(view, rank);
+    printf("\n  ]");
+    for (enum ht_fault fault = 0; fault < HT_FAULT_COUNT; fault++) {
+        printf(",\n  \"%s\": ", ht_fault_texts[fault].name);
+        ht_print_json_ints(stdout, view->ranks, list_ranks_with(view, fault));
+    }
+    printf("\n}\n");
+}
+
+static void print_replay(const struct ht_machine *machine, const char *folder)
+{
+    fflush(stdout);
+    fputs("\nSaved. To replay the job, set HIERTOPO_PLACEMENT=", stderr);
+    ht_print_shell(stderr, folder);
+    fputs("/" HT_SAVED_PLACEMENT, stderr);
+    if (ht_machine_has_network(machine)) {
+        fputs(" HIERTOPO_NETWORK=", stderr);
+        ht_print_shell(stderr, folder);
+        fputs("/" HT_SAVED_NETWORK, stderr);
+    }
+    fputc('\n', stderr);
+}
+
+static int show(const struct ht_arguments *arguments, const struct ht_machine *machine)
+{
+    const char *folder = ht_flag_text(arguments, "save");
+    bool json = ht_flag_text(arguments, "json");
+    struct view view = {.machine = machine, .fold = !ht_flag_text(arguments, "all")};
+
+    int status = ht_bindings_examine(&machine->placement, &view.bindings);
+    if (status == HIERTOPO_SUCCESS)
+        status = HT_ALLOC(view.ranks, machine->placement.size);
+    if (status == HIERTOPO_SUCCESS && folder)
+        status = ht_machine_save(machine, arguments->options.network, folder);
+    if (status == HIERTOPO_SUCCESS && json)
+        print_json(&view);
+    else if (status == HIERTOPO_SUCCESS)
+        status = print_tree(&view);
+    if (status == HIERTOPO_SUCCESS && folder && !json)
+        print_replay(machine, folder);
+
+    free(view.bindings);
+    free(view.ranks);
+    return status;
+}
+
+static int run(const struct ht_arguments *arguments)
+{
+    int wants = HT_MACHINE_DEVICES | (ht_flag_text(arguments, "save") ? HT_MACHINE_XML : 0);
+    struct ht_machine machine;
+
+    int status = ht_machine_open(arguments, wants, &machine);
+    if (status == HIERTOPO_SUCCESS && !machine.silent)
+        status = show(arguments, &machine);
+    ht_machine_free(&machine);
+    return status;
+}
+
+const struct ht_command ht_show_command = {
+    .name = "show",
+    .operands = "",
+    .summary = "Print a job as a tree of switches, hosts, packages, caches, devices and ranks.\n"
+               "Start it as you would your program, or describe a machine with the flags.",
+    .examples = "  mpiexec -n 64 -bind-to core hiertopo show --save job\n"
+                "  hiertopo show --hosts 4 --ranks-per-host 8 --node 'pack:2 l3:2 core:4 pu:2'\n",
+    .flags =
+        {
+            HT_MACHINE_FLAGS,
+            HT_RANKS_FLAG,
+            {"all", NULL, "do not fold what repeats", 0},
+            {"save", "DIR", "write the files that replay this job elsewhere", 0},
+            {"json", NULL, "print every host and rank as JSON", 0},
+            {.name = "verbose"},
+        },
+    .run = run,
+};
