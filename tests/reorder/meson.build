@@ -1,0 +1,24 @@
+reorder_test_dep = declare_dependency(
+  link_with: static_library('reorder-fixture', 'fixture.c', dependencies: mpi_test_dep),
+  dependencies: mpi_test_dep,
+)
+
+foreach name, ranks : {'dist_graph': '8', 'bad_input': '4', 'query': '4', 'migrate': '6',
+                       'modes': '8', 'live': '2,4'}
+  program = executable('test_' + name, 'test_' + name + '.c', dependencies: reorder_test_dep)
+  test('reorder-' + name, launch, args: [ranks, program], env: test_env, suite: 'mpi',
+       timeout: 300, is_parallel: false)
+endforeach
+
+halo_example = executable('halo', meson.project_source_root() / 'examples/halo.c',
+                          dependencies: [hiertopo_dep, yield_dep])
+foreach ranks : ['1', '3,3']
+  test('example-halo-' + ranks, launch, args: [ranks, halo_example], env: test_env, suite: 'mpi',
+       timeout: 300, is_parallel: false)
+endforeach
+
+if test_data != ''
+  program = executable('test_lulesh', 'test_lulesh.c', dependencies: [reorder_test_dep, formats_dep])
+  test('reorder-lulesh', launch, args: ['64', program], env: test_env, suite: 'data',
+       timeout: 300, is_parallel: false)
+endif

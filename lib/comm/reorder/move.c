@@ -118,8 +118,8 @@ static int make_room(int64_t bytes, int from, struct ht_buffer *buffer)
     if (status != HIERTOPO_SUCCESS)
         return status;
     if (bytes > 0 && (layout.size == 0 || bytes % layout.size != 0))
-        return ht_fail(HIERTOPO_ERR_ARG, "rank %d sends %lld bytes, but items here have %lld", from,
-                       (long long)bytes, (long long)layout.size);
+        return ht_fail(HIERTOPO_ERR_ARG, "items here have %lld bytes, but rank %d sends %lld",
+                       (long long)layout.size, from, (long long)bytes);
 
     buffer->count = bytes > 0 ? bytes / layout.size : 0;
     if (buffer->count > 0 && (layout.first_byte < 0 || layout.stride < 0))
