@@ -21,6 +21,7 @@ static const struct {
 } commands[] = {
     {"map", &ht_map_command},
     {"show", &ht_show_command},
+    {"split", &ht_split_command},
 };
 
 static void print_help(FILE *file)

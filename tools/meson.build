@@ -47,6 +47,7 @@ hiertopo_command = executable('hiertopo',
   'main.c',
   'map.c',
   'show.c',
+  'split.c',
   dependencies: tools_dep,
   install: true,
 )

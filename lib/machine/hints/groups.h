@@ -42,8 +42,9 @@ int ht_group_job(const struct ht_hint *hint, const struct ht_job *job,
                  const struct ht_options *options, struct ht_verdict verdicts[]);
 
 /* For any hint, with no MPI job; HT_RULE_FILESYSTEM fails. The placement has its devices if
- * ht_hint_needs_devices(), and lies on the network of the options. */
+ * ht_hint_needs_devices(), and `job` is the placement's. */
 int ht_group_placement(const struct ht_hint *hint, const struct ht_placement *placement,
-                       const struct ht_options *options, struct ht_verdict verdicts[]);
+                       const struct ht_job *job, const struct ht_options *options,
+                       struct ht_verdict verdicts[]);
 
 #endif

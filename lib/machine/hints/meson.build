@@ -1,2 +1,9 @@
-core_sources += files('described.c', 'hint.c', 'host_groups.c', 'job_groups.c', 'pack.c', 'table.c',
-                      'verdicts.c')
+core_sources += files(
+  'hint.c',
+  'host_groups.c',
+  'job_groups.c',
+  'pack.c',
+  'placement_groups.c',
+  'table.c',
+  'verdicts.c',
+)

@@ -23,23 +23,17 @@ static int group_one_host(const struct ht_hint *hint, const struct ht_placement 
 }
 
 int ht_group_placement(const struct ht_hint *hint, const struct ht_placement *placement,
-                       const struct ht_options *options, struct ht_verdict verdicts[])
+                       const struct ht_job *job, const struct ht_options *options,
+                       struct ht_verdict verdicts[])
 {
-    struct ht_job job = {0};
     int status = HIERTOPO_SUCCESS;
 
     if (hint->rule == HT_RULE_FILESYSTEM)
         return ht_fail(HIERTOPO_ERR_HINT, "hint 'filesystem' needs running processes, and a "
                                           "described machine has none");
-    if (ht_hint_is_per_host(hint)) {
-        for (int index = 0; status == HIERTOPO_SUCCESS && index < placement->host_count; index++)
-            status = group_one_host(hint, placement, index, verdicts);
-        return status;
-    }
-
-    status = ht_placement_job(placement, options->network, &job);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_group_job(hint, &job, options, verdicts);
-    ht_job_free(&job);
+    if (!ht_hint_is_per_host(hint))
+        return ht_group_job(hint, job, options, verdicts);
+    for (int index = 0; status == HIERTOPO_SUCCESS && index < placement->host_count; index++)
+        status = group_one_host(hint, placement, index, verdicts);
     return status;
 }
