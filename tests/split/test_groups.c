@@ -1,0 +1,122 @@
+/* The groups of every hint on described machines, without MPI. */
+#include "cases.h"
+#include "support/support.h"
+
+#include "machine/devices/device.h"
+
+#include <string.h>
+
+static void cases_give_their_groups(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < split_case_count; i++)
+        check_without_mpi(&split_cases[i]);
+}
+
+static void processes_get_the_right_devices(void **state)
+{
+    static const struct {
+        const char *node, *ranks;
+        int rank;
+        const char *gpu, *gpu_names, *nic_names;
+        int gpu_number;
+    } cases[] = {
+        {"@two-gpus-a-package", "AAAAAAAA", 0, "0000:81:00.0", "cuda2,nvml2,card3", "ib1,mlx5_1",
+         2},
+        {"@two-gpus-a-package", "AAAAAAAA", 3, "0000:82:00.0", "", "ib1,mlx5_1", 3},
+        {"@two-gpus-a-package", "AAAAAAAA", 4, "0000:01:00.0", "cuda0", "ib0,mlx5_0", 0},
+        {"@two-gpus-a-package", "AAAAAAAA", 7, "0000:02:00.0", "", "ib0,mlx5_0", 1},
+        {"@two-gpus-a-package", "A -", 0, "0000:01:00.0", "cuda0", "ib0,mlx5_0", 0},
+        {"@two-switches", "AA", 0, "0000:01:00.0", "", "ib1,mlx5_1", 0},
+        {"@two-switches", "AA", 1, "0000:02:00.0", "", "ib0,mlx5_0", 1},
+        {"@far-nic", "A 0;A 3", 1, "0000:02:00.0", "", "ib0,mlx5_0", 1},
+        {"@workstation", "AA", 0, "0000:01:00.0", "card1", "mlx5_0", 0},
+    };
+    (void)state;
+
+    for (size_t i = 0; i < HT_COUNT(cases); i++) {
+        struct ht_placement placement;
+        struct ht_host host;
+
+        read_placement(cases[i].node, cases[i].ranks, &placement);
+        assert_success(ht_placement_host(&placement, 0, &host));
+
+        const struct ht_place *place = &host.processes[cases[i].rank].place;
+        const struct ht_device *gpu = &host.node->devices[place->gpu];
+        const struct ht_device *nic = &host.node->devices[place->nic];
+        if (strcmp(gpu->bus_id, cases[i].gpu) != 0 || strcmp(gpu->names, cases[i].gpu_names) != 0 ||
+            strcmp(nic->names, cases[i].nic_names) != 0 || gpu->number != cases[i].gpu_number)
+            fail_msg("row %zu: GPU %d at %s (%s) with the NIC %s", i, gpu->number, gpu->bus_id,
+                     gpu->names, nic->names);
+        free(host.processes);
+        ht_placement_free(&placement);
+    }
+}
+
+#define MOST_RANKS 48
+
+/* No group is short, and a host that has enough processes never sends any to another. */
+static void check_minimum(const struct ht_job *job, const struct ht_verdict verdicts[], int least)
+{
+    int group_sizes[MOST_RANKS] = {0};
+    int host_sizes[MOST_RANKS] = {0};
+
+    for (int rank = 0; rank < job->size; rank++) {
+        assert_int_equal(verdicts[rank].why, least > job->size ? HT_WHY_TOO_FEW : HT_WHY_GROUPED);
+        if (least <= job->size)
+            group_sizes[verdicts[rank].color]++;
+        host_sizes[job->places[rank].host]++;
+    }
+    for (int a = 0; a < job->size && least <= job->size; a++) {
+        assert_true(group_sizes[verdicts[a].color] >= least);
+        for (int b = 0; b < a; b++)
+            if (verdicts[a].color == verdicts[b].color &&
+                host_sizes[job->places[a].host] >= least &&
+                host_sizes[job->places[b].host] >= least)
+                assert_int_equal(job->places[a].host, job->places[b].host);
+    }
+}
+
+static void minimum_sizes_hold_on_random_jobs(void **state)
+{
+    static const struct split_case networks[] = {
+        {.network = NULL},
+        {.network = "TorusName=t Dims=3x2 Nodes=A,B,C,D,E,F"},
+        {.network = "SwitchName=a Nodes=A,F\nSwitchName=b Nodes=B,C,D\nSwitchName=c Nodes=E\n"},
+    };
+    struct ht_options options;
+    uint64_t seed = 4;
+    (void)state;
+
+    assert_success(ht_options_resolve(NULL, &options));
+    for (int round = 0; round < 60; round++) {
+        char hosts[MOST_RANKS + 1] = "";
+        struct ht_placement placement;
+        struct ht_job job;
+
+        for (int rank = random_below(&seed, MOST_RANKS); rank >= 0; rank--)
+            hosts[rank] = (char)('A' + random_below(&seed, 6));
+        read_placement("pack:4 l3:4 core:3 pu:1", hosts, &placement);
+        assert_success(ht_placement_job(&placement, network_path(&networks[round % 3]), &job));
+        for (int least = 1; least <= job.size + 1; least++) {
+            struct ht_hint hint = {.rule = HT_RULE_MIN_SIZE, .number = least};
+            struct ht_verdict verdicts[MOST_RANKS] = {{0}};
+
+            assert_success(ht_group_job(&hint, &job, &options, verdicts));
+            check_minimum(&job, verdicts, least);
+        }
+        ht_job_free(&job);
+        ht_placement_free(&placement);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cases_give_their_groups),
+        cmocka_unit_test(processes_get_the_right_devices),
+        cmocka_unit_test(minimum_sizes_hold_on_random_jobs),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
