@@ -57,3 +57,16 @@ int ht_info_options(MPI_Info info, struct ht_options *options)
         free(given[row]);
     return status;
 }
+
+int ht_info_pass_on(MPI_Info info, MPI_Comm made)
+{
+    if (info != MPI_INFO_NULL)
+        return ht_mpi_status(MPI_Comm_set_info(made, info));
+
+    int status = ht_mpi_status(MPI_Info_create(&info));
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+    status = ht_mpi_status(MPI_Comm_set_info(made, info));
+    MPI_Info_free(&info);
+    return status;
+}

@@ -1,4 +1,4 @@
-/* Reading MPI_Info objects, which may be MPI_INFO_NULL. All local. */
+/* Reading MPI_Info objects, which may be MPI_INFO_NULL. */
 #ifndef HT_COMM_INFO_H
 #define HT_COMM_INFO_H
 
@@ -11,5 +11,8 @@ int ht_info_get(MPI_Info info, const char *key, char **value);
 
 /* The options from the hiertopo_* keys, the variables and the defaults. */
 int ht_info_options(MPI_Info info, struct ht_options *options);
+
+/* Hands the keys to MPI. Collective over `made`, so a rank with no info gives an empty one. */
+int ht_info_pass_on(MPI_Info info, MPI_Comm made);
 
 #endif
