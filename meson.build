@@ -34,8 +34,10 @@ subdir('lib')
 subdir('tools')
 
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
-  subdir('examples')
   subdir('tests')
+  if can_test
+    subdir('examples')
+  endif
 endif
 
 summary({'MPI': mpi_abi, 'Scotch': scotch.found(), 'topology.yaml': yaml.found()}, bool_yn: true)

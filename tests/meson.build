@@ -6,7 +6,8 @@ else
   mpiexec = find_program('mpiexec.' + get_option('mpi'), 'mpiexec', required: get_option('tests'))
 endif
 
-if not cmocka.found() or not mpiexec.found()
+can_test = cmocka.found() and mpiexec.found()
+if not can_test
   subdir_done()
 endif
 
