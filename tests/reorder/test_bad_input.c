@@ -10,27 +10,26 @@ static const int one[] = {1};
 static void general_form_names_the_argument(void **state)
 {
     const struct arguments {
-        int n;
+        int n, reorder;
         const int *sources, *degrees, *destinations, *weights;
-        int reorder;
         const char *message;
-    } good = {1, one, one, one, one, 1, ""},
-      cases[] = {
-          {-1, one, one, one, one, 1, "rank 2: n is negative: -1"},
-          {1, NULL, one, one, one, 1, "rank 2: sources is NULL"},
-          {1, ONE(4), one, one, one, 1, "rank 2: sources[0] is 4, but ranks are 0 to 3"},
-          {1, one, NULL, one, one, 1, "rank 2: degrees is NULL"},
-          {1, one, ONE(-3), one, one, 1, "rank 2: degrees[0] is negative: -3"},
-          {1, one, one, NULL, one, 1, "rank 2: destinations is NULL"},
-          {1, one, one, ONE(4), one, 1, "rank 2: destinations[0] is 4"},
-          {1, one, one, ONE(-7), one, 0, "rank 2: destinations[0] is -7"},
-          {1, one, one, ONE(MPI_PROC_NULL), one, 1, "(MPI_PROC_NULL)"},
-          {1, one, one, one, NULL, 1, "rank 2: weights is NULL"},
-          {1, one, one, one, MPI_WEIGHTS_EMPTY, 1, "rank 2: weights is MPI_WEIGHTS_EMPTY"},
-          {1, one, one, one, ONE(-5), 1, "rank 2: weights[0] is negative: -5"},
-          {1, one, one, one, MPI_UNWEIGHTED, 1, "rank 2 passes MPI_UNWEIGHTED, but rank 0"},
-          {1, one, one, one, one, 0, "rank 2 passes reorder = 0, but rank 0"},
-      };
+    } cases[] = {
+        {-1, 1, one, one, one, one, "rank 2: n is negative: -1"},
+        {1, 1, NULL, one, one, one, "rank 2: sources is NULL"},
+        {1, 1, ONE(4), one, one, one, "rank 2: sources[0] is 4, but ranks are 0 to 3"},
+        {1, 1, one, NULL, one, one, "rank 2: degrees is NULL"},
+        {1, 1, one, ONE(-3), one, one, "rank 2: degrees[0] is negative: -3"},
+        {1, 1, one, one, NULL, one, "rank 2: destinations is NULL"},
+        {1, 1, one, one, ONE(4), one, "rank 2: destinations[0] is 4"},
+        {1, 0, one, one, ONE(-7), one, "rank 2: destinations[0] is -7"},
+        {1, 1, one, one, ONE(MPI_PROC_NULL), one, "(MPI_PROC_NULL)"},
+        {1, 1, one, one, one, NULL, "rank 2: weights is NULL"},
+        {1, 1, one, one, one, MPI_WEIGHTS_EMPTY, "rank 2: weights is MPI_WEIGHTS_EMPTY"},
+        {1, 1, one, one, one, ONE(-5), "rank 2: weights[0] is negative: -5"},
+        {1, 1, one, one, one, MPI_UNWEIGHTED, "rank 2 passes MPI_UNWEIGHTED, but rank 0"},
+        {1, 0, one, one, one, one, "rank 2 passes reorder = 0, but rank 0"},
+    };
+    const struct arguments good = {1, 1, one, one, one, one, ""};
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
@@ -50,27 +49,25 @@ static void adjacent_form_names_the_argument_or_the_odd_edge(void **state)
     const int me[] = {rank_in(WORLD), rank_in(WORLD)};
     const int ones[] = {1, 1};
     const struct arguments {
-        int indegree;
-        const int *sources, *sourceweights;
-        int outdegree;
-        const int *destinations, *destweights;
+        int indegree, outdegree;
+        const int *sources, *sourceweights, *destinations, *destweights;
         const char *message;
-    } good = {1, me, one, 1, me, one, ""},
-      cases[] = {
-          {-1, me, one, 1, me, one, "rank 2: indegree is negative"},
-          {1, me, one, -1, me, one, "rank 2: outdegree is negative"},
-          {1, NULL, one, 1, me, one, "rank 2: sources is NULL"},
-          {1, me, one, 1, ONE(9), one, "rank 2: destinations[0] is 9"},
-          {1, me, ONE(-1), 1, me, one, "rank 2: sourceweights[0] is negative"},
-          {1, me, one, 1, me, NULL, "rank 2: destweights is NULL"},
-          {1, me, MPI_UNWEIGHTED, 1, me, one, "rank 2: only one of sourceweights and destweights"},
-          {1, me, MPI_UNWEIGHTED, 1, me, MPI_UNWEIGHTED, "rank 2 passes MPI_UNWEIGHTED"},
-          {0, NULL, NULL, 1, ONE(3), one,
-           "rank 3: edges from 2 to 3: 0 in this rank's sources, but 1"},
-          {1, ONE(0), one, 0, NULL, NULL,
-           "rank 2: edges from 0 to 2: 1 in this rank's sources, but 0"},
-          {2, me, ones, 1, me, one, "rank 2: edges from 2 to 2: 2 in this rank's sources, but 1"},
-      };
+    } cases[] = {
+        {-1, 1, me, one, me, one, "rank 2: indegree is negative"},
+        {1, -1, me, one, me, one, "rank 2: outdegree is negative"},
+        {1, 1, NULL, one, me, one, "rank 2: sources is NULL"},
+        {1, 1, me, one, ONE(9), one, "rank 2: destinations[0] is 9"},
+        {1, 1, me, ONE(-1), me, one, "rank 2: sourceweights[0] is negative"},
+        {1, 1, me, one, me, NULL, "rank 2: destweights is NULL"},
+        {1, 1, me, MPI_UNWEIGHTED, me, one, "rank 2: only one of sourceweights and destweights"},
+        {1, 1, me, MPI_UNWEIGHTED, me, MPI_UNWEIGHTED, "rank 2 passes MPI_UNWEIGHTED"},
+        {0, 1, NULL, NULL, ONE(3), one,
+         "rank 3: edges from 2 to 3: 0 in this rank's sources, but 1"},
+        {1, 0, ONE(0), one, NULL, NULL,
+         "rank 2: edges from 0 to 2: 1 in this rank's sources, but 0"},
+        {2, 1, me, ones, me, one, "rank 2: edges from 2 to 2: 2 in this rank's sources, but 1"},
+    };
+    const struct arguments good = {1, 1, me, one, me, one, ""};
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
@@ -178,23 +175,21 @@ static void compute_checks_its_arguments(void **state)
     int new_rank;
     MPI_Comm newcomm;
     const struct arguments {
-        int degree;
+        int status, degree;
         const int *destinations;
         const int64_t *weights;
         int *new_rank;
         MPI_Comm *newcomm;
-        int status;
         const char *message;
-    } good = {1, one, light, &new_rank, &newcomm, 0, ""},
-      cases[] = {
-          {-1, one, light, &new_rank, &newcomm, HIERTOPO_ERR_ARG, "rank 2: degree is negative"},
-          {1, ONE(4), light, &new_rank, &newcomm, HIERTOPO_ERR_ARG, "rank 2: destinations[0] is 4"},
-          {1, one, (int64_t[]){-2}, &new_rank, &newcomm, HIERTOPO_ERR_ARG,
-           "weights[0] is negative"},
-          {1, one, light, NULL, &newcomm, HIERTOPO_ERR_ARG, "rank 2: new_rank is NULL"},
-          {1, one, light, &new_rank, NULL, HIERTOPO_ERR_ARG, "rank 2 passes NULL for newcomm"},
-          {1, one, (int64_t[]){INT64_MAX / 2}, &new_rank, &newcomm, HIERTOPO_ERR_LIMIT, "2^63"},
-      };
+    } cases[] = {
+        {HIERTOPO_ERR_ARG, -1, one, light, &new_rank, &newcomm, "rank 2: degree is negative"},
+        {HIERTOPO_ERR_ARG, 1, ONE(4), light, &new_rank, &newcomm, "rank 2: destinations[0] is 4"},
+        {HIERTOPO_ERR_ARG, 1, one, (int64_t[]){-2}, &new_rank, &newcomm, "weights[0] is negative"},
+        {HIERTOPO_ERR_ARG, 1, one, light, NULL, &newcomm, "rank 2: new_rank is NULL"},
+        {HIERTOPO_ERR_ARG, 1, one, light, &new_rank, NULL, "rank 2 passes NULL for newcomm"},
+        {HIERTOPO_ERR_LIMIT, 1, one, (int64_t[]){INT64_MAX / 2}, &new_rank, &newcomm, "2^63"},
+    };
+    const struct arguments good = {0, 1, one, light, &new_rank, &newcomm, ""};
     (void)state;
 
     describe_hosts(TWO_BY_FOUR, "AABB");

@@ -148,27 +148,27 @@ static void bad_arguments_fail_everywhere_and_write_nothing(void **state)
     int held = 7, got[2] = {-1, -1};
     const struct arguments {
         int direction;
+        MPI_Datatype type;
         const void *sendbuf;
         MPI_Count sendcount;
-        MPI_Datatype type;
         void *recvbuf;
         MPI_Count recvcount;
         const char *message;
-    } good = {FORWARD, &held, 1, MPI_INT, got, 1, ""},
-      cases[] = {
-          {9, &held, 1, MPI_INT, got, 1, "rank 1: direction 9"},
-          {BACK, &held, 1, MPI_INT, got, 1, "but rank 1 passes HIERTOPO_MIGRATE_BACK"},
-          {FORWARD, NULL, 1, MPI_INT, got, 1, "rank 1: sendbuf is NULL"},
-          {FORWARD, &held, -1, MPI_INT, got, 1, "rank 1: sendcount is negative"},
-          {FORWARD, &held, 1, MPI_DATATYPE_NULL, got, 1, "MPI_DATATYPE_NULL"},
-          {FORWARD, &held, 1, MPI_INT, NULL, 1, "rank 1: recvbuf is NULL"},
-          {FORWARD, &held, 1, MPI_INT, MPI_IN_PLACE, 1, "rank 1: recvbuf cannot be MPI_IN_PLACE"},
-          {FORWARD, got, 1, MPI_INT, got, 1, "rank 1: sendbuf is recvbuf"},
-          {FORWARD, &held, 1, MPI_INT, got, 0,
-           "rank 1: recvcount is for 0 bytes, but rank 2 sends 4"},
-          {FORWARD, &held, 1, MPI_INT, got, 2,
-           "rank 1: recvcount is for 8 bytes, but rank 2 sends 4"},
-      };
+    } cases[] = {
+        {9, MPI_INT, &held, 1, got, 1, "rank 1: direction 9"},
+        {BACK, MPI_INT, &held, 1, got, 1, "but rank 1 passes HIERTOPO_MIGRATE_BACK"},
+        {FORWARD, MPI_INT, NULL, 1, got, 1, "rank 1: sendbuf is NULL"},
+        {FORWARD, MPI_INT, &held, -1, got, 1, "rank 1: sendcount is negative"},
+        {FORWARD, MPI_DATATYPE_NULL, &held, 1, got, 1, "MPI_DATATYPE_NULL"},
+        {FORWARD, MPI_INT, &held, 1, NULL, 1, "rank 1: recvbuf is NULL"},
+        {FORWARD, MPI_INT, &held, 1, MPI_IN_PLACE, 1, "rank 1: recvbuf cannot be MPI_IN_PLACE"},
+        {FORWARD, MPI_INT, got, 1, got, 1, "rank 1: sendbuf is recvbuf"},
+        {FORWARD, MPI_INT, &held, 1, got, 0,
+         "rank 1: recvcount is for 0 bytes, but rank 2 sends 4"},
+        {FORWARD, MPI_INT, &held, 1, got, 2,
+         "rank 1: recvcount is for 8 bytes, but rank 2 sends 4"},
+    };
+    const struct arguments good = {FORWARD, MPI_INT, &held, 1, got, 1, ""};
     MPI_Comm comm = permute(new_ranks);
     MPI_Count count = 1;
     int *made = got;
