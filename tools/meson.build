@@ -51,3 +51,4 @@ hiertopo_command = executable('hiertopo',
   dependencies: tools_dep,
   install: true,
 )
+install_man('hiertopo.1')

@@ -10,7 +10,7 @@
 #define SIDE 384 /* of a matrix, in pixels */
 #define LEFT 110
 #define GAP 36
-#define TOP 66
+#define TOP 78
 #define ROW_HEIGHT (SIDE + 112)
 #define WIDTH (LEFT + 2 * SIDE + GAP + 24)
 
@@ -198,16 +198,26 @@ static void draw_legend(const struct picture *picture, const struct ht_heat *hea
         fprintf(file, "Lines are %d %ss apart.</text>\n", stride, picture->host);
 }
 
+/* Over the whole matrix, a bar shows the share of the traffic that leaves its host. */
 static void draw_heading(const struct picture *picture, const char *when,
                          const struct ht_heat *heat, int hosts)
 {
-    fprintf(picture->file, "<text y=\"-9\" font-size=\"14\"><tspan font-weight=\"bold\">%s</tspan>",
-            when);
-    if (hosts < picture->axis.host_count)
+    double total = (double)picture->plan->recording.graph->total_weight;
+    double share = total > 0 ? (double)heat->between_hosts / total : 0;
+    bool is_detail = hosts < picture->axis.host_count;
+
+    fprintf(picture->file, "<text y=\"%d\" font-size=\"14\"><tspan font-weight=\"bold\">%s</tspan>",
+            is_detail ? -9 : -22, when);
+    if (is_detail) {
         fprintf(picture->file, ": the first %d %ss</text>\n", hosts, picture->host);
-    else
-        fprintf(picture->file, ": %s between %ss</text>\n",
-                ht_summary_figure(picture->plan, (double)heat->between_hosts).text, picture->host);
+        return;
+    }
+    fprintf(picture->file, ": %s between %ss, %.0f%% of all</text>\n",
+            ht_summary_figure(picture->plan, (double)heat->between_hosts).text, picture->host,
+            100 * share);
+    for (int kind = WITHIN; total > 0 && kind <= BETWEEN; kind++)
+        fprintf(picture->file, "<rect y=\"-15\" width=\"%.1f\" height=\"9\" fill=\"%s\"/>\n",
+                kind == WITHIN ? SIDE : SIDE * share, colours[kind][SHADES / 2]);
 }
 
 /* Before and after, side by side on one scale, for the first so many hosts. */

@@ -111,6 +111,26 @@ static bool is_heading(const struct dense *dense)
     return dense->count - has_corner == dense->rows_left - 1 && counts_ranks(dense, has_corner);
 }
 
+/* Columns are taken in the order of the rows, so names such as r2,r0,r1 would be misread. */
+static int check_column_names(const struct dense *dense)
+{
+    for (int64_t i = 1; i < dense->count && dense->count >= dense->rows_left - 1; i++) {
+        const char *left = dense->cells[i - 1];
+        const char *right = dense->cells[i];
+        size_t stem = strcspn(left, DIGITS);
+        int64_t a;
+        int64_t b;
+
+        if (strncmp(left, right, stem) == 0 && ht_parse_integer(left + stem, 0, INT_MAX, &a) &&
+            ht_parse_integer(right + stem, 0, INT_MAX, &b) && a > b)
+            return ht_reader_fail(dense->text,
+                                  "'%.40s' comes before '%.40s': put rows and columns in the "
+                                  "order of the ranks",
+                                  left, right);
+    }
+    return HIERTOPO_SUCCESS;
+}
+
 /* Stops with the matrix's first row read. */
 static int pass_headings(struct dense *dense, bool *found)
 {
@@ -118,6 +138,8 @@ static int pass_headings(struct dense *dense, bool *found)
         int status = read_row(dense);
         if (status != HIERTOPO_SUCCESS || !is_heading(dense))
             return status;
+        if (check_column_names(dense))
+            return HIERTOPO_ERR_FILE;
     }
     return ht_reader_fail(dense->text, "no line is a row of numbers");
 }

@@ -30,6 +30,14 @@ int64_t ht_lines_left(const struct ht_reader *text, const char *filler)
     return count;
 }
 
+int ht_check_rank_count(const struct ht_reader *text, int64_t count)
+{
+    if (count > 1 << 20 && count > (int64_t)text->size)
+        return ht_reader_fail(text, "the file claims %" PRId64 " ranks, but has only %zu bytes",
+                              count, text->size);
+    return HIERTOPO_SUCCESS;
+}
+
 int ht_field_parse(const struct ht_reader *text, const char *word, const char *what, int64_t least,
                    int64_t most, int64_t *value)
 {

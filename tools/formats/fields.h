@@ -19,6 +19,9 @@ const char *ht_peek_next(const char *line, const char *filler);
 /* How many such lines are left: what a header's claim is checked against. */
 int64_t ht_lines_left(const struct ht_reader *text, const char *filler);
 
+/* A sparse file need not mention every rank, but past 2^20 it must have a byte for each. */
+int ht_check_rank_count(const struct ht_reader *text, int64_t count);
+
 /* `word`, which may be NULL, as a whole number. The error calls it `what`. */
 int ht_field_parse(const struct ht_reader *text, const char *word, const char *what, int64_t least,
                    int64_t most, int64_t *value);

@@ -121,7 +121,7 @@ static int parse_size(struct market *market, char *line)
         return ht_reader_fail(text,
                               "the header claims %" PRId64 " entries; the file holds %" PRId64,
                               market->entry_count, lines);
-    return HIERTOPO_SUCCESS;
+    return ht_check_rank_count(text, market->size);
 }
 
 /* In an array the position is given, counted from 1. */

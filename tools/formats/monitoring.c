@@ -99,6 +99,8 @@ int ht_monitoring_parse(struct ht_reader *text, struct ht_recording *recording)
     if (status == HIERTOPO_SUCCESS && ranks_known(&run) == 0)
         status = ht_fail(HIERTOPO_ERR_FILE, "%s names no rank", text->name);
     if (status == HIERTOPO_SUCCESS)
+        status = ht_check_rank_count(text, ranks_known(&run));
+    if (status == HIERTOPO_SUCCESS)
         status = ht_edges_finish(&run.edges, ranks_known(&run), recording);
     ht_edges_free(&run.edges);
     return status;

@@ -48,10 +48,12 @@ static bool is_square(const char *line, int width)
  * its first number counts the other lines; a matrix nearly always starts with 0. */
 static bool is_metis(const char *line)
 {
+    char *rest;
     int width = count_integers(line);
-    long first = strtol(line, NULL, 10);
+    long first = strtol(line, &rest, 10);
+    bool numbers_columns = first == 1 && width > 1 && strtol(rest, NULL, 10) == 2;
 
-    if (width < 1 || width > LONGEST_METIS_HEADER || first == 0)
+    if (width < 1 || width > LONGEST_METIS_HEADER || first == 0 || numbers_columns)
         return false;
     return !is_square(line, width) || (width > 2 && first == width - 1);
 }

@@ -1,0 +1,39 @@
+"""hiertopo show under mpiexec, on fake hosts."""
+
+from __future__ import annotations
+
+import json
+import os
+import unittest
+
+from harness import COMMAND, HERE, CommandTest
+
+LAUNCH = str(HERE.parent / "support/launch")
+
+
+class Live(CommandTest):
+    def test_a_job_is_shown_once_and_replays(self) -> None:
+        cpu = str(max(os.sched_getaffinity(0)))
+        env = {**os.environ, "SLURM_TOPOLOGY_ADDR": "top.leaf.n", "SLURM_TOPOLOGY_ADDR_PATTERN": "switch.switch.node"}
+        words = ["taskset", "-c", cpu, COMMAND, "show", "--json", "--save", "job"]
+        job = json.loads(self.execute(LAUNCH, "1,2", *words, env=env).stdout)
+        self.assertEqual([host["ranks"] for host in job["hosts"]], [[0], [1, 2]])
+        self.assertEqual(job["hosts"][1]["switches"], ["top", "leaf"])
+        if os.cpu_count() != 1:
+            self.assertEqual([rank["cpus"] for rank in job["ranks"]], [cpu] * 3)
+            self.assertEqual(job["overlapping"], [1, 2])
+
+        again = self.json_of("show", "--placement", "job/placement", "--network", "job/network")
+        self.assertEqual(again["ranks"], job["ranks"])
+        self.assertEqual(again["hosts"][1]["switches"], ["top", "leaf"])
+
+    def test_a_described_machine_is_shown_once(self) -> None:
+        self.assertEqual(self.execute(LAUNCH, "2", COMMAND, "show", "--hosts", "3").stdout.count(" on 3 "), 1)
+
+    def test_a_failure_is_told_once(self) -> None:
+        done = self.execute(LAUNCH, "2", COMMAND, "show", "--network", "absent", status=1)
+        self.assertEqual(done.stderr.count("cannot read absent"), 1)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,220 @@
+"""hiertopo map, as a user runs it."""
+
+from __future__ import annotations
+
+import os
+import pty
+import re
+import resource
+import shlex
+import subprocess
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+from harness import COMMAND, HERE, TWO_BY_TWO, CommandTest, write_pairs, write_recording
+
+TWO_HOSTS = ["--hosts", "a,b", "--node", TWO_BY_TWO]
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+class Mapping(CommandTest):
+    def test_slots_file(self) -> None:
+        Path("g").write_text("4 2 1\n3 5\n4 7\n1 5\n2 7\n")
+        Path("s").write_text("4 2\n100 1\n0 0\n0 1\n1 0\n1 1\n")
+        done = self.hiertopo("map", "g", "--slots", "s")
+        slot = [int(line) for line in done.stdout.splitlines()]
+        self.assertEqual(sorted(slot), [0, 1, 2, 3])
+        self.assertEqual(slot[0] // 2, slot[2] // 2)
+        self.assertRegex(done.stderr, r"level 0 +100 +12 +0 +-100.0%\n +level 1 +1 +0 +12 ")
+        self.assertIn("1200 before, 12 after", done.stderr)
+        self.assertEqual(self.hiertopo("map", "--slots=s", "-oout", "--", "g").stdout, "")
+        self.assertEqual(Path("out").read_text(), done.stdout)
+
+    def test_described_machine(self) -> None:
+        Path("net").write_text("SwitchName=x Nodes=a,b\nSwitchName=y Nodes=c,d\nSwitchName=z Switches=x,y\n")
+        flags = ["--hosts", "a,b,c,d", "--network", "net", "--node", TWO_BY_TWO, "--costs", "switch=50"]
+        plan = self.json_of("map", write_pairs(8), *flags)
+        self.assertEqual(
+            [tuple(level.values()) for level in plan["levels"]],
+            [("switch", 150, 4000, 0), ("host", 100, 0, 0), ("package", 10, 0, 4000)],
+        )
+        self.assertEqual(plan["cost"], {"before": 600000, "after": 40000})
+        self.assertEqual(plan["between_hosts"], {"before": 4000, "after": 0})
+
+    def test_an_order_that_is_best_is_kept(self) -> None:
+        plan = self.json_of("map", write_pairs(4), "--hosts", "2", "--distribution", "round-robin")
+        self.assertEqual(plan["mapping"], [0, 1, 2, 3])
+        self.assertIsNotNone(plan["kept"])
+
+    def test_a_flag_goes_before_its_variable(self) -> None:
+        env = {**os.environ, "HIERTOPO_MAPPER": "nonesuch"}
+        self.hiertopo("map", write_pairs(8), *TWO_HOSTS, env=env, status=2)
+        self.hiertopo("map", "pairs.mtx", *TWO_HOSTS, "--mapper", "greedy", env=env)
+
+    def test_refusals(self) -> None:
+        write_pairs(8)
+        Path("s").write_text("2 1\n1\n0\n1\n")
+        Path("p").write_text("a 0\n")
+        for line, status, message in [
+            ("", 2, "Usage"),
+            ("mpa", 2, "the nearest is 'map'"),
+            ("map", 2, "needs GRAPH"),
+            ("map pairs.mtx", 2, "needs a machine"),
+            ("map pairs.mtx s --hosts 2", 2, "not both"),
+            ("map pairs.mtx --slots", 2, "needs a value"),
+            ("map pairs.mtx --ranks-per-hots 2", 2, "the nearest is --ranks-per-host"),
+            ("map pairs.mtx --hosts 2 --effort hard", 2, "'hard'"),
+            ("map pairs.mtx --hosts 2 --format pbs", 2, "'pbs'"),
+            ("map pairs.mtx --hosts 0", 2, "'0'"),
+            ("map pairs.mtx --hosts a,a", 2, "'a' twice"),
+            ("map pairs.mtx --hosts a:x", 2, "'a:x'"),
+            ("map pairs.mtx --hosts n[3-1]", 2, "n[3-1]"),
+            ("map pairs.mtx --hosts 2 --format slurm", 2, "names"),
+            ("map pairs.mtx --hosts 2 --slots s", 2, "whole machine"),
+            ("map pairs.mtx --hosts 2 --placement p", 2, "already says"),
+            ("map pairs.mtx --slots s --format rankfile", 2, "needs hosts"),
+            ("map pairs.mtx --hosts 2 -o ./pairs.mtx", 2, "is an input"),
+            ("map pairs.mtx --hosts 2 -o x --svg x", 2, "of its own"),
+            ("map absent --hosts 2", 1, "cannot read absent"),
+            ("map pairs.mtx --slots s", 1, "8 vertices, but s has 2 slots"),
+            ("map pairs.mtx --placement p", 1, "the traffic is of 8"),
+            ("map pairs.mtx --hosts 2 --ranks-per-host 3", 1, "8 ranks do not fit"),
+            ("map pairs.mtx --hosts 2 --cores-per-rank 2 --node 'core:4 pu:1'", 1, "4 cores"),
+            ("map pairs.mtx --hosts a=b --format hydra", 1, "'a=b'"),
+            ("map pairs.mtx --hosts 2 -o absent/x", 1, "cannot write absent/x"),
+        ]:
+            with self.subTest(line):
+                done = self.hiertopo(*shlex.split(line), status=status)
+                self.assertIn(message, done.stderr)
+                self.assertEqual(done.stdout, "")
+
+    def test_progress_shows_on_a_terminal(self) -> None:
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        words = [COMMAND, "map", "/dev/stdin", "--hosts", "2", "-o", "out"]
+        with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=theirs) as process:
+            self.assertIn(b"reading the traffic", os.read(ours, 1024))
+            process.communicate(b"0,1\n1,0\n")
+        self.assertEqual(process.returncode, 0)
+
+
+class LaunchFiles(CommandTest):
+    def plan(self, kind: str, *flags: str) -> tuple[list[int], list[str]]:
+        plan = self.json_of("map", write_pairs(8), "--format", kind, "-o", "out", *flags)
+        return plan["mapping"], Path("out").read_text().splitlines()
+
+    def test_rankfile_counts_logical_cores(self) -> None:
+        node = "pack:2 core:2 pu:2(indexes=0,4,2,6,1,5,3,7)"
+        Path("p").write_text("a 1,5\na 2\na 3,7\na 0,4\nb 1\nb 2,3\nb 0,2\nb -\n")
+        places = ["a slot=2", "a slot=1", "a slot=3", "a slot=0"]
+        places += ["b slot=2", "b slot=1,3", "b slot=0-1", "b slot=0-3"]
+        mapping, lines = self.plan("rankfile", "--placement", "p", "--node", node)
+        self.assertEqual(lines, [f"rank {rank}={places[slot]}" for rank, slot in enumerate(mapping)])
+
+    def test_rankfile_for_counted_hosts_is_relative(self) -> None:
+        mapping, lines = self.plan("rankfile", "--hosts", "2", "--node", TWO_BY_TWO)
+        self.assertEqual(lines, [f"rank {r}=+n{s // 4} slot={s % 4}" for r, s in enumerate(mapping)])
+
+    def test_hydra_wraps_round_where_it_can(self) -> None:
+        mapping, lines = self.plan("hydra", *TWO_HOSTS, "--distribution", "round-robin", "--costs", "package=1")
+        self.assertEqual(mapping, list(range(8)))
+        self.assertEqual(lines, ["a:1 binding=user:0,1,2,3", "b:1 binding=user:0,1,2,3"])
+
+    def test_slurm_is_judged_by_what_it_can_do(self) -> None:
+        plan = self.json_of("map", write_pairs(8), *TWO_HOSTS, "--format", "slurm", "-o", "out")
+        hosts = Path("out").read_text().split()
+        self.assertEqual(hosts[:4], hosts[4:])
+        self.assertEqual(sorted(hosts), list("aaaabbbb"))
+        # In ascending order the partners are two cores apart, and so on different packages.
+        self.assertEqual(plan["cost"]["after"], 4 * 1000 * 10)
+
+    def test_cray_lists_the_ranks_host_by_host(self) -> None:
+        cliques = [(0, 1, 1), (1, 2, 1), (2, 5, 1), (3, 4, 1), (4, 6, 1), (6, 7, 1)]
+        flags = [*TWO_HOSTS, "--distribution", "round-robin", "--format", "cray", "-o", "out"]
+        mapping = self.json_of("map", write_recording("g", 8, cliques), *flags)["mapping"]
+        order = [int(word) for word in re.split("[,\n]", Path("out").read_text().strip())]
+        self.assertEqual([mapping[rank] for rank in order], [0, 2, 4, 6, 1, 3, 5, 7])
+        self.assertIn(sorted(order[:4]), ([0, 1, 2, 5], [3, 4, 6, 7]))
+
+    def test_launch_line_quotes_its_file(self) -> None:
+        name = "it's $(my) file"
+        summary = self.hiertopo("map", write_pairs(8), *TWO_HOSTS, "--format", "hydra", "-o", name).stderr
+        line = summary.split("Launch with: ")[1].splitlines()[0]
+        self.assertEqual(shlex.split(line), ["mpiexec", "-f", name, "-n", "8", "PROGRAM"])
+
+
+class Writing(CommandTest):
+    def test_a_failed_write_changes_no_file(self) -> None:
+        def limit_files() -> None:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        for name in ("out", "svg"):
+            Path(name).write_text("old")
+        flags = [*TWO_HOSTS, "-o", "out", "--svg", "svg"]
+        done = self.hiertopo("map", write_pairs(8), *flags, status=1, preexec_fn=limit_files)
+        self.assertIn("cannot write svg", done.stderr)
+        self.assertEqual([Path("out").read_text(), Path("svg").read_text()], ["old", "old"])
+        self.assertEqual(sorted(os.listdir()), ["out", "pairs.mtx", "svg"])
+
+    def test_a_full_standard_output_is_an_error(self) -> None:
+        with open("/dev/full", "w") as full:
+            self.hiertopo("map", write_pairs(8), *TWO_HOSTS, stdout=full, status=1)
+            self.hiertopo("map", "pairs.mtx", *TWO_HOSTS, "--json", stdout=full, status=1)
+
+    def test_links_and_modes_survive(self) -> None:
+        Path("real").touch(0o600)
+        Path("link").symlink_to("real")
+        self.hiertopo("map", write_pairs(8), *TWO_HOSTS, "-o", "link")
+        self.assertTrue(Path("link").is_symlink())
+        self.assertEqual(len(Path("real").read_text().split()), 8)
+        self.assertEqual(Path("real").stat().st_mode & 0o777, 0o600)
+
+
+class Picture(CommandTest):
+    def cells(self, panel: ElementTree.Element) -> list[tuple[int, int]]:
+        paths = "".join(path.get("d", "") for path in panel.findall(f"{SVG}g/{SVG}path"))
+        return sorted((int(x), int(y)) for x, y in re.findall(r"M(\d+) (\d+)", paths))
+
+    def test_cells_lie_where_the_ranks_are(self) -> None:
+        mapping = self.json_of("map", write_pairs(8), *TWO_HOSTS, "--svg", "svg")["mapping"]
+        before, after = ElementTree.parse("svg").findall(f"{SVG}g")
+        self.assertEqual(self.cells(before), [(r, (r + 4) % 8) for r in range(8)])
+        self.assertEqual(self.cells(after), sorted((mapping[r], mapping[(r + 4) % 8]) for r in range(8)))
+        self.assertIn("4000 B between hosts, 100%", "".join(before.itertext()))
+        self.assertIn("0 B between hosts, 0%", "".join(after.itertext()))
+
+    def test_names_stay_text(self) -> None:
+        Path("p").write_bytes(b'<b>&"x -\n\xff\x01 -\n')
+        plan = self.json_of("map", write_pairs(2, '<"&>.mtx'), "--placement", "p", "--svg", "svg")
+        self.assertEqual(plan["graph"], '<"&>.mtx')
+        text = "".join(ElementTree.parse("svg").getroot().itertext())
+        self.assertIn('<"&>.mtx', text)
+        self.assertIn('<b>&"x', text)
+
+    def test_a_large_job_gets_a_small_file_with_a_detail(self) -> None:
+        flags = ["--hosts", "100", "--node", "core:1 pu:1", "--effort", "fast", "--svg", "svg", "-o", "out"]
+        self.hiertopo("map", write_pairs(10000), *flags)
+        self.assertEqual(len(ElementTree.parse("svg").findall(f"{SVG}g")), 4)
+        self.assertLess(Path("svg").stat().st_size, 200_000)
+
+
+class Help(CommandTest):
+    def test_version(self) -> None:
+        self.assertRegex(self.hiertopo("--version").stdout, r"^hiertopo \d+\.\d+\.\d+\n$")
+
+    def test_the_manuals_have_every_flag(self) -> None:
+        root = HERE.parents[1]
+        manuals = [(root / name).read_text().replace("\\-", "-") for name in ("tools/hiertopo.1", "docs/command.md")]
+        commands = re.findall(r"^  (\w+)  +[A-Z]", self.hiertopo("--help").stdout, re.M)
+        self.assertIn("show", commands)
+        for command in commands:
+            text = self.hiertopo(command, "--help").stdout
+            self.assertIn(f"hiertopo {command}", text.split("Examples:")[1])
+            for word in [f"hiertopo {command}", *re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.M)]:
+                self.assertTrue(all(word in manual for manual in manuals), word)
+
+
+if __name__ == "__main__":
+    unittest.main()

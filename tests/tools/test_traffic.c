@@ -1,0 +1,265 @@
+/* The readers of traffic, on files small enough to work out by hand. */
+#include "formats/recording.h"
+#include "support/support.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MARKET "%%MatrixMarket matrix "
+#define GENERAL MARKET "coordinate integer general\n"
+#define WORLD_OF_3 "D\tMPI_COMM_WORLD\tprocs: 0,1,2\n"
+
+/* Three ranks, and the traffic of the pairs 0-1, 0-2 and 1-2. */
+static const struct good_file {
+    const char *name, *text;
+    double pairs[3];
+} good_files[] = {
+    {"METIS, no fmt", "3 2\n2\n1 3\n2\n", {1, 0, 1}},
+    {"METIS 0", "3 2 000\n2\n1 3\n2\n", {1, 0, 1}},
+    {"METIS 1", "3 2 1\n2 5\n1 5 3 7\n2 7\n", {5, 0, 7}},
+    {"METIS 010", "3 2 010\n9 2\n9 1 3\n9 2\n", {1, 0, 1}},
+    {"METIS 011", "3 2 11\n9 2 5\n9 1 5 3 7\n9 2 7\n", {5, 0, 7}},
+    {"METIS 100", "3 2 100\n8 2\n8 1 3\n8 2\n", {1, 0, 1}},
+    {"METIS 101", "3 2 101\n8 2 5\n8 1 5 3 7\n8 2 7\n", {5, 0, 7}},
+    {"METIS 110", "3 2 110\n8 9 2\n8 9 1 3\n8 9 2\n", {1, 0, 1}},
+    {"METIS 111, ncon 2", "3 2 111 2\n8 9 9 2 5\n8 9 9 1 5 3 7\n8 9 9 2 7\n", {5, 0, 7}},
+    {"METIS that is square", "3 3 010 2\n9 9 2 3\n9 9 1 3\n9 9 1 2\n", {1, 1, 1}},
+    {"METIS, first vertex alone", "3 1\n\n3\n2\n", {0, 0, 1}},
+    {"METIS, a comment is no vertex", "% a\n3 1\n3\n% b\n\n1 % c\n", {0, 1, 0}},
+    {"METIS, last vertex alone", "3 1\n2\n1\n", {1, 0, 0}},
+    {"METIS, idle blank lines", "\n3 2\n\n2\n\n1 3\n\n2\n\n", {1, 0, 1}},
+    {"METIS, a loop", "3 1\n1 2\n1\n\n", {1, 0, 0}},
+    {"METIS, 64 bits", "3 1 1\n2 5000000000\n1 5000000000\n\n", {5e9, 0, 0}},
+
+    {"coordinates add up", GENERAL "3 3 4\n1 2 2\n2 1 3\n3 2 7\n3 3 9\n", {5, 0, 7}},
+    {"no entries", GENERAL "3 3 0\n", {0, 0, 0}},
+    {"comments and blanks", GENERAL "%\n\n3 3 1\n\n% a\n1 3 4\n\n", {0, 4, 0}},
+    {"symmetric", MARKET "coordinate integer symmetric\n3 3 1\n2 1 4\n", {8, 0, 0}},
+    {"pattern", MARKET "Coordinate PATTERN General\n3 3 2\n1 2\n2 3\n", {1, 0, 1}},
+    {"real", MARKET "coordinate real general\n3 3 2\n1 2 0.25\n2 3 1.5e+3\n", {0.25, 0, 1500}},
+    {"tiny", MARKET "coordinate real general\n3 3 2\n1 2 1e-20\n2 3 3e-20\n", {1e-20, 0, 3e-20}},
+    {"array", MARKET "array integer general\n3 3\n0\n1\n2\n4\n0\n8\n16\n32\n0\n", {5, 18, 40}},
+    {"symmetric array", MARKET "array real symmetric\n3 3\n9\n1\n2\n9\n3\n9\n", {2, 4, 6}},
+
+    {"commas", "9,2,0\n3,0,7\n0,0,0\n", {5, 0, 7}},
+    {"semicolons", "0;2;0\n3;0;7\n0;0;0\n", {5, 0, 7}},
+    {"spaces, a diagonal", "9 2  0 \n3 0 7\n0 0 0\n", {5, 0, 7}},
+    {"spaces and tabs", "0 2\t0\n3 0 7\n0 0 0\n", {5, 0, 7}},
+    {"numpy", "# bytes\n0.0e+00 5.0e+00 0.0e+00\n0 0 7.0\n0 0 0\n", {5, 0, 7}},
+    {"quotes, empty rows", "\"0\",\"5\",\"0\",\n,,,\n0, 0, 7,\n\n0,0,0,\n", {5, 0, 7}},
+    {"decimal commas", "0;0,5;0\n0;0;7,25\n0;0;0\n", {0.5, 0, 7.25}},
+    {"names above", "rank 0,rank 1,rank 2\n0,5,0\n0,0,7\n0,0,0\n", {5, 0, 7}},
+    {"numbers above", "0 1 2\n0 5 0\n0 0 7\n0 0 0\n", {5, 0, 7}},
+    {"numbers from 1 above", "1 2 3\n0 5 0\n0 0 7\n0 0 0\n", {5, 0, 7}},
+    {"a first row that counts", "0,1,2\n0,0,7\n0,0,0\n", {1, 2, 7}},
+    {"pandas", ",0,1,2\n0,0,5,0\n1,0,0,7\n2,0,0,0\n", {5, 0, 7}},
+    {"R", "\"V1\" \"V2\" \"V3\"\n\"1\" 0 5 0\n\"2\" 0 0 7\n\"3\" 0 0 0\n", {5, 0, 7}},
+    {"labels alone", "a,0,1,2\nb,0,0,7\nc,0,0,0\n", {1, 2, 7}},
+    {"a title", "sep=;\nRun 12, in bytes\n\nfrom;a;b;c\na;0;5;0\nb;0;0;7\nc;0;0;0\n", {5, 0, 7}},
+
+    {"monitoring, joined",
+     "# POINT TO POINT\nE\t0\t1\t2 bytes\t1 msgs sent\t1,0\nI\t0\t1\t3 bytes\t1 msgs sent\n"
+     "C\t0\t2\t99 bytes\t1 msgs sent\nD\tMY COMM\tprocs: 0\nO2A\t0\t9 bytes\n" WORLD_OF_3
+     "S\t1\t2\t3 bytes\t1 msgs sent\nR\t1\t2\t4 bytes\t1 msgs sent\n" WORLD_OF_3 WORLD_OF_3,
+     {5, 0, 7}},
+};
+
+static int parse(const char *text, enum ht_input format, struct ht_recording *recording)
+{
+    struct ht_reader reader;
+
+    assert_success(ht_reader_open_text(&reader, "f", text, strlen(text)));
+    int status = ht_recording_parse(&reader, format, recording);
+    ht_reader_close(&reader);
+    return status;
+}
+
+static double traffic_between(const struct ht_recording *recording, int a, int b)
+{
+    const int *neighbors;
+    const int64_t *weights;
+    int count = hiertopo_graph_neighbors(recording->graph, a, &neighbors, &weights);
+
+    for (int i = 0; i < count; i++)
+        if (neighbors[i] == b)
+            return (double)weights[i] / recording->scale;
+    return 0;
+}
+
+static void check_file(const struct good_file *file, const char *text)
+{
+    struct ht_recording recording;
+
+    if (parse(text, HT_INPUT_AUTO, &recording) != HIERTOPO_SUCCESS)
+        stop_test("%s: %s", file->name, hiertopo_last_error());
+    if (hiertopo_graph_vertex_count(recording.graph) != 3)
+        stop_test("%s: %d ranks", file->name, hiertopo_graph_vertex_count(recording.graph));
+    for (int pair = 0; pair < 3; pair++) {
+        double found = traffic_between(&recording, pair / 2, pair ? 2 : 1);
+        if (fabs(found - file->pairs[pair]) > 1e-9 * file->pairs[pair])
+            stop_test("%s: pair %d has %g, not %g", file->name, pair, found, file->pairs[pair]);
+    }
+    hiertopo_graph_free(recording.graph);
+}
+
+static void every_form_gives_its_traffic(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < HT_COUNT(good_files); i++)
+        check_file(&good_files[i], good_files[i].text);
+}
+
+static void so_it_does_when_saved_on_windows(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < HT_COUNT(good_files); i++) {
+        char saved[1024] = "\xEF\xBB\xBF";
+        char *end = saved + strlen(saved);
+
+        for (const char *at = good_files[i].text; at[1]; at++) {
+            if (*at == '\n')
+                *end++ = '\r';
+            *end++ = *at;
+        }
+        check_file(&good_files[i], saved);
+    }
+}
+
+static void a_bad_file_names_its_fault(void **state)
+{
+    static const struct {
+        const char *text, *message;
+    } cases[] = {
+        {"", "f is empty"},
+        {"% only this\n", "f is empty"},
+        {"3\n2\n", "f:1: the number of edges is missing"},
+        {"-3 1\n", "f:1: the number of vertices is '-3'"},
+        {"16000000 1\n2\n1\n", "f:1: the header claims 16000000 vertices"},
+        {"2000000000 1\n2\n1\n", "from 1 to 16777216"},
+        {"2 9000000000000\n2\n1\n", "f:1: the header claims 9000000000000 edges; the file holds 1"},
+        {"2 1 2\n2\n1\n", "f:1: fmt is '2'"},
+        {"4 1\n2\n1\n", "f:3: the file ends after 2 of 4 vertices"},
+        {"2 1\n2\n1\n1\n", "f:4: more lines than the header's 2 vertices"},
+        {"2 1\n3\n1\n", "f:2: a neighbor is '3'"},
+        {"2 1\n1\n0\n", "f:3: a neighbor is '0'"},
+        {"2 1 1\n2 4\n1\n", "f:3: an edge's weight is missing"},
+        {"2 1 1\n2 -4\n1 -4\n", "f:2: an edge's weight is '-4'"},
+        {"2 1 1\n2 4\n1 5\n",
+         "f:2: the graph is not symmetric: vertex 1 here and vertex 2 on line 3"},
+        {"3 1\n2\n\n2\n", "f:2: the graph is not symmetric"},
+
+        {GENERAL "% hiertopo recording, version 2\nanything\n",
+         "f:2: this recording has version 2"},
+        {GENERAL, "size is missing"},
+        {GENERAL "16000000 16000000 0\n", "f:2: the file claims 16000000 ranks"},
+        {GENERAL "2 3 0\n", "f:2: the matrix is 2 x 3, not square"},
+        {GENERAL "2 2 9000000000\n1 2 3\n", "claims 9000000000 entries; the file holds 1"},
+        {GENERAL "2 2 1\n1 2 3\n2 1 3\n", "claims 1 entries; the file holds 2"},
+        {GENERAL "2 2 1\n0 1 3\n", "f:3: the row is '0'"},
+        {GENERAL "2 2 1\n1 2\n", "f:3: the entry's value is missing"},
+        {GENERAL "2 2 1\n1 2 3 4\n", "f:3: the line should end before '4'"},
+        {GENERAL "2 2 1\n1 2 nan\n", "f:3: 'nan' is not a number"},
+        {GENERAL "2 2 1\n1 2 1e19\n", "more than 2^63 - 1"},
+        {MARKET "coordinate complex general\n", "f:1: the banner has 'complex'"},
+        {MARKET "coordinate real skew-symmetric\n", "f:1: the banner has 'skew-symmetric'"},
+        {MARKET "array real general\n100000 100000\n1\n", "claims 10000000000 entries"},
+
+        {"0,1,2\n1,0,3\n", "f:1: the matrix is not square"},
+        {"a,b,c\n0,1,2\n5,0,3\n", "the first column does not count them"},
+        {"0,1,2\n1,0\n2,0,0\n", "f:2: the matrix is not square"},
+        {"r0,r2,r1\n0,1,2\n1,0,0\n2,0,0\n", "f:1: 'r2' comes before 'r1'"},
+        {"0,x\n1,0\n", "f:1: 'x' is not a number"},
+        {"0,1\n-1,0\n", "f:2: -1 is negative"},
+        {"0,,2\n1,0,0\n2,0,0\n", "f:1: cell 2 is empty"},
+        {"0,\"1,234\"\n1,0\n", "f:1: '1,234' is not a number"},
+        {"0;1.234\n1;0\n", "f:1: '1.234' may have a thousands separator"},
+        {"just some words\n", "no line is a row of numbers (read as a dense matrix)"},
+
+        {"# POINT TO POINT\n" WORLD_OF_3, "f holds 1 of the files of 3 ranks"},
+        {"# POINT TO POINT\nE\t0\t1\t12\n", "f:2: the word 'bytes' is missing"},
+        {"# POINT TO POINT\nX\t0\t1\n", "f:2: no line of Open MPI's monitoring starts with 'X'"},
+    };
+    struct ht_recording recording;
+    (void)state;
+
+    for (size_t i = 0; i < HT_COUNT(cases); i++) {
+        check_failure(cases[i].text, parse(cases[i].text, HT_INPUT_AUTO, &recording),
+                      HIERTOPO_ERR_FILE, cases[i].message);
+        assert_null(recording.graph);
+    }
+    assert_fails(parse("0,9223372036854775807\n1,0\n", HT_INPUT_AUTO, &recording),
+                 HIERTOPO_ERR_LIMIT, "f: the edge weights add up");
+}
+
+static void a_named_format_settles_what_could_be_two(void **state)
+{
+    const char *text = "2 1 011\n9 2 5\n9 1 5\n";
+    struct ht_recording recording;
+    (void)state;
+
+    assert_success(parse(text, HT_INPUT_AUTO, &recording));
+    assert_int_equal(hiertopo_graph_vertex_count(recording.graph), 2);
+    hiertopo_graph_free(recording.graph);
+    assert_success(parse(text, HT_INPUT_DENSE, &recording));
+    assert_int_equal(traffic_between(&recording, 0, 2), 11 + 9);
+    hiertopo_graph_free(recording.graph);
+}
+
+static void a_version_1_recording_stays_readable(void **state)
+{
+    struct ht_recording recording;
+    (void)state;
+
+    assert_success(ht_recording_read(RECORDING_VERSION_1, HT_INPUT_AUTO, &recording));
+    assert_true(recording.in_bytes);
+    assert_int_equal(hiertopo_graph_vertex_count(recording.graph), 4);
+    assert_int_equal(traffic_between(&recording, 0, 1), 1024);
+    assert_int_equal(traffic_between(&recording, 0, 2), 5000000000);
+    hiertopo_graph_free(recording.graph);
+}
+
+static void monitoring_files_are_read_as_a_set(void **state)
+{
+    struct ht_recording recording;
+    char path[1024];
+    (void)state;
+
+    scratch_file("run.0.prof", "# POINT TO POINT\nE\t0\t1\t5 bytes\t1 msgs sent\n" WORLD_OF_3);
+    snprintf(path, sizeof path, "%s", scratch_file("run.1.prof", WORLD_OF_3));
+    assert_fails(ht_recording_read(path, HT_INPUT_AUTO, &recording), HIERTOPO_ERR_FILE,
+                 "run.2.prof");
+    scratch_file("run.2.prof", "");
+    assert_fails(ht_recording_read(path, HT_INPUT_AUTO, &recording), HIERTOPO_ERR_FILE,
+                 "ends before");
+    scratch_file("run.2.prof", "D\tMPI_COMM_WORLD\tprocs: 0,1,2,3\n");
+    assert_fails(ht_recording_read(path, HT_INPUT_AUTO, &recording), HIERTOPO_ERR_FILE, "two runs");
+
+    scratch_file("run.2.prof", "I\t2\t1\t7 bytes\t1 msgs sent\n" WORLD_OF_3);
+    scratch_file("run.3.prof", "E\t3\t0\t9 bytes\t1 msgs sent\n"); /* of an older run */
+
+    /* By one of the files, by their prefix, and by their folder. */
+    static const char *const cuts[] = {"", ".1.prof", "/run"};
+    for (size_t i = 0; i < HT_COUNT(cuts); i++) {
+        path[strlen(path) - strlen(cuts[i])] = '\0';
+        assert_success(ht_recording_read(path, HT_INPUT_AUTO, &recording));
+        assert_int_equal(hiertopo_graph_vertex_count(recording.graph), 3);
+        assert_int_equal(traffic_between(&recording, 0, 1), 5);
+        assert_int_equal(traffic_between(&recording, 1, 2), 7);
+        hiertopo_graph_free(recording.graph);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_form_gives_its_traffic),
+        cmocka_unit_test(so_it_does_when_saved_on_windows),
+        cmocka_unit_test(a_bad_file_names_its_fault),
+        cmocka_unit_test(a_named_format_settles_what_could_be_two),
+        cmocka_unit_test(a_version_1_recording_stays_readable),
+        cmocka_unit_test(monitoring_files_are_read_as_a_set),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
