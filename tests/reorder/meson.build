@@ -1,3 +1,13 @@
+# For the benchmark too.
+simulate_dep = declare_dependency(
+  link_with: static_library('simulate', 'simulate.c', dependencies: internal_dep),
+  include_directories: include_directories('.'),
+  dependencies: internal_dep,
+)
+test('reorder-divide',
+     executable('test_divide', 'test_divide.c', dependencies: [test_dep, simulate_dep]),
+     env: test_env, suite: 'unit')
+
 reorder_test_dep = declare_dependency(
   link_with: static_library('reorder-fixture', 'fixture.c', dependencies: mpi_test_dep),
   dependencies: mpi_test_dep,
