@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define MAX_FIELD_NAMES 4096
+
 struct survey {
     int placed; /* stations with an address that says something */
     int dimension_count;
@@ -27,18 +29,21 @@ static int survey_station(const struct ht_station *station, struct survey *surve
 }
 
 /* A field stands in the wiring as a switch of its own. The first time, it is linked to the switches
- * that it lists, so that fields which overlap become one. A field that is no hostlist is a name. */
+ * that it lists, so that fields which overlap become one. A field that is no hostlist, or an
+ * absurdly long one, is just a name. */
 static int add_field(struct ht_wiring *wiring, int level, const char *field, int *number)
 {
+    struct ht_hostlist_size size = {0};
     struct ht_hostlist list;
     int count = wiring->switches.count;
 
     int status = ht_wiring_switch(wiring, level, field, number);
-    if (status != HIERTOPO_SUCCESS || *number < count)
+    if (status != HIERTOPO_SUCCESS || *number < count ||
+        ht_hostlist_measure(field, &size) != HIERTOPO_SUCCESS || size.names > MAX_FIELD_NAMES)
         return status;
 
     status = ht_hostlist_expand(field, &list);
-    for (int i = 0; status == HIERTOPO_SUCCESS && i < list.count && list.count > 1; i++) {
+    for (int i = 0; status == HIERTOPO_SUCCESS && i < list.count; i++) {
         int member;
 
         status = ht_wiring_switch(wiring, level, list.names[i], &member);
@@ -46,7 +51,7 @@ static int add_field(struct ht_wiring *wiring, int level, const char *field, int
             status = ht_wiring_link(wiring, member, *number);
     }
     ht_hostlist_free(&list);
-    return status == HIERTOPO_ERR_NOMEM ? status : HIERTOPO_SUCCESS;
+    return status;
 }
 
 /* A host with no leaf is alone under one that bears its name. */
