@@ -1,0 +1,32 @@
+capture = static_library('capture', 'capture.c', dependencies: test_dep)
+recorded = static_library('recorded', 'test_record.c', 'traffic_neighbors.c', 'traffic_sends.c',
+                          dependencies: test_dep)
+
+test('pmpi-table',
+     executable('test_table', 'test_table.c', objects: libpmpi.extract_objects('table.c'),
+                dependencies: test_dep),
+     env: test_env, suite: 'unit')
+
+# The helpers' static copy of the library must not stand in for parts of the shared one.
+unexported = '-Wl,--exclude-libs,libhiertopo.a'
+
+pmpi_launches = {
+  'matrix': ['4', executable('test_matrix', 'test_matrix.c', link_with: capture,
+    objects: libpmpi.extract_objects('draft.c', 'matrix.c', 'shim.c', 'table.c'),
+    dependencies: mpi_test_dep)],
+  'reorder': ['8', executable('test_reorder', 'test_reorder.c', link_with: [libpmpi, capture],
+    link_args: unexported, dependencies: mpi_test_dep)],
+  'record': ['4', executable('test_record', link_whole: recorded, link_with: [libpmpi, capture],
+    link_args: unexported, dependencies: mpi_test_dep)],
+}
+
+# The same program unlinked, on two hosts. AddressSanitizer allows no preloading.
+if get_option('b_sanitize') == 'none'
+  pmpi_launches += {'preload': ['1,3', 'env', 'LD_PRELOAD=' + libpmpi.full_path(),
+    executable('test_preload', link_whole: recorded, link_with: capture, dependencies: mpi_test_dep)]}
+endif
+
+foreach name, arguments : pmpi_launches
+  test('pmpi-' + name, launch, args: arguments, depends: libpmpi, env: test_env, suite: 'mpi',
+       timeout: 300, is_parallel: false)
+endforeach
