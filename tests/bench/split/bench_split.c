@@ -30,7 +30,6 @@ static const struct {
     {"auto", false},
     {"switch_level:1", false},
     {"subcomm_min_size:100", false},
-    {"min_mem_size:100M", false},
     {"torus_dimension:1", true},
     {"subcomm_min_size:100", true},
 };
