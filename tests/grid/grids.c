@@ -2,6 +2,23 @@
 
 #include "base/alloc.h"
 
+hiertopo_slots *machine(int count, int host_size, int package_size)
+{
+    hiertopo_slots *slots;
+    int(*ids)[3];
+
+    assert_success(HT_ALLOC(ids, count));
+    for (int slot = 0; slot < count; slot++) {
+        ids[slot][0] = slot / host_size;
+        ids[slot][1] = slot % host_size / package_size;
+        ids[slot][2] = slot;
+    }
+    assert_success(hiertopo_slots_create(count, 3, (int64_t[]){100, 10, 1}, *ids, &slots));
+    slots->host_levels = 1;
+    free(ids);
+    return slots;
+}
+
 static int cell_at(const struct ht_grid *grid, const int coordinates[])
 {
     int cell = 0;

@@ -6,6 +6,9 @@
 
 #include "comm/cart/choice.h"
 
+/* Hosts, packages and cores at the costs 100, 10 and 1, filled in order. */
+hiertopo_slots *machine(int count, int host_size, int package_size);
+
 /* The grid's edges, from coordinates. */
 hiertopo_graph *graph_of_grid(const struct ht_grid *grid);
 

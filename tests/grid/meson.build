@@ -1,5 +1,6 @@
 grids_dep = declare_dependency(
   link_with: static_library('grids', 'grids.c', dependencies: test_dep),
+  include_directories: include_directories('.'),
   dependencies: test_dep,
 )
 

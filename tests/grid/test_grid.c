@@ -5,24 +5,6 @@
 
 #include <string.h>
 
-/* Hosts, packages and cores at the costs 100, 10 and 1, filled in order. */
-static hiertopo_slots *machine(int count, int host_size, int package_size)
-{
-    hiertopo_slots *slots;
-    int(*ids)[3];
-
-    assert_success(HT_ALLOC(ids, count));
-    for (int slot = 0; slot < count; slot++) {
-        ids[slot][0] = slot / host_size;
-        ids[slot][1] = slot % host_size / package_size;
-        ids[slot][2] = slot;
-    }
-    assert_success(hiertopo_slots_create(count, 3, (int64_t[]){100, 10, 1}, *ids, &slots));
-    slots->host_levels = 1;
-    free(ids);
-    return slots;
-}
-
 static void cuts_between_hosts_are_as_counted_by_hand(void **state)
 {
     static const struct {

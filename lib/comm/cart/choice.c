@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* Up to this size the default effort also gives the matcher a try. */
-#define MOST_MATCHED_CELLS 32768
+#define MOST_MATCHED_CELLS 65536
 
 struct search {
     const struct ht_grid *grid;

@@ -1,0 +1,18 @@
+benchmark('large-grids', executable('large_grids', 'large_grids.c', dependencies: grids_dep),
+          suite: 'apps', timeout: 900)
+
+if have_simgrid
+  # Stripped, since SimGrid loads a copy for each rank.
+  apps = shared_module('apps', 'apps.c', 'patterns.c', dependencies: simgrid_dep, link_args: '-s')
+  run_apps = find_program('run')
+  fat_tree = files('../../support/fat_tree.xml')
+
+  foreach per_host : ['16', '32']
+    foreach placement : ['block', 'round-robin']
+      benchmark('exchange-@0@-@1@'.format(per_host, placement), run_apps,
+                args: [apps, fat_tree, 'exchange', per_host, placement], suite: 'apps', timeout: 900)
+    endforeach
+  endforeach
+  benchmark('cost-16-round-robin', run_apps, args: [apps, fat_tree, 'cost', '16', 'round-robin'],
+            suite: 'apps', timeout: 900)
+endif
