@@ -3,7 +3,7 @@ run_target('demo',
   command: [launch, '16', halo_example],
   env: {
     'MPIEXEC': mpiexec.full_path(),
-    'HIERTOPO_NODE': 'pack:2 core:2 pu:1',
+    'HIERTOPO_NODE': 'pack:2 core:4 pu:1',
     'HIERTOPO_PLACEMENT': meson.current_source_dir() / 'cluster.placement',
   },
 )

@@ -1,0 +1,14 @@
+test('layers', find_program('layers'), suite: 'release')
+
+# A plain compiler cannot link a library that was built with a sanitizer.
+if get_option('b_sanitize') == 'none'
+  test('install', find_program('installed'),
+    args: meson.project_build_root(),
+    env: {'MPIEXEC': mpiexec.full_path(), 'CC': ' '.join(cc.cmd_array())},
+    depends: [libhiertopo.get_shared_lib(), libhiertopo.get_static_lib(), libpmpi,
+              hiertopo_command],
+    suite: 'release',
+    timeout: 300,
+    is_parallel: false,
+  )
+endif

@@ -1,0 +1,3 @@
+project('app', 'c')
+
+executable('app', 'app.c', dependencies: dependency('hiertopo', fallback: 'hiertopo'))
