@@ -4,15 +4,25 @@
 
 /* Each process sends one int to the neighbor before it and two to the one after it; in the forms
  * with a single count, three to each. */
-#define ALL_FORMS(FORM, c, Count, Offset)                                                          \
+#define LAYOUTS(c, Count, Offset)                                                                  \
+    static const Count threes##c[] = {3, 3}, sent##c[] = {1, 2}, received##c[] = {2, 1};           \
+    static const Count mixed_sent##c[] = {1, 2 * sizeof(int)};                                     \
+    static const Count mixed_received##c[] = {2 * sizeof(int), 1};                                 \
+    static const Offset offsets##c[] = {0, 8}
+
+LAYOUTS(, int, int);
+#if MPI_VERSION >= 4
+LAYOUTS(_c, MPI_Count, MPI_Aint);
+#endif
+
+#define ALL_FORMS(FORM, c)                                                                         \
     FORM(allgather, c, 3, 3, out, 3, MPI_INT, in, 3, MPI_INT);                                     \
     FORM(alltoall, c, 3, 3, out, 3, MPI_INT, in, 3, MPI_INT);                                      \
-    FORM(allgatherv, c, 3, 3, out, 3, MPI_INT, in, (Count[]){3, 3}, (Offset[]){0, 8}, MPI_INT);    \
-    FORM(alltoallv, c, 1, 2, out, (Count[]){1, 2}, (Offset[]){0, 8}, MPI_INT, in, (Count[]){2, 1}, \
-         (Offset[]){0, 8}, MPI_INT);                                                               \
-    FORM(alltoallw, c, 1, 2, out, (Count[]){1, sizeof(int[2])}, (MPI_Aint[]){0, 32},               \
-         (MPI_Datatype[]){MPI_INT, MPI_BYTE}, in, (Count[]){sizeof(int[2]), 1},                    \
-         (MPI_Aint[]){0, 32}, (MPI_Datatype[]){MPI_BYTE, MPI_INT})
+    FORM(allgatherv, c, 3, 3, out, 3, MPI_INT, in, threes##c, offsets##c, MPI_INT);                \
+    FORM(alltoallv, c, 1, 2, out, sent##c, offsets##c, MPI_INT, in, received##c, offsets##c,       \
+         MPI_INT);                                                                                 \
+    FORM(alltoallw, c, 1, 2, out, mixed_sent##c, byte_offsets, sent_types, in, mixed_received##c,  \
+         byte_offsets, received_types)
 
 #define BLOCKING(name, c, back, forth, ...)                                                        \
     MPI_Neighbor_##name##c(__VA_ARGS__, comm);                                                     \
@@ -43,15 +53,18 @@ static void exchange_and_free(MPI_Comm comm, const int neighbors[2])
 {
     static int out[ROOM];
     static int in[ROOM];
+    const MPI_Aint byte_offsets[] = {0, 32};
+    const MPI_Datatype sent_types[] = {MPI_INT, MPI_BYTE};
+    const MPI_Datatype received_types[] = {MPI_BYTE, MPI_INT};
     MPI_Request request;
 
-    ALL_FORMS(BLOCKING, , int, int);
-    ALL_FORMS(IMMEDIATE, , int, int);
+    ALL_FORMS(BLOCKING, );
+    ALL_FORMS(IMMEDIATE, );
 #if MPI_VERSION >= 4
-    ALL_FORMS(PERSISTENT, , int, int);
-    ALL_FORMS(BLOCKING, _c, MPI_Count, MPI_Aint);
-    ALL_FORMS(IMMEDIATE, _c, MPI_Count, MPI_Aint);
-    ALL_FORMS(PERSISTENT, _c, MPI_Count, MPI_Aint);
+    ALL_FORMS(PERSISTENT, );
+    ALL_FORMS(BLOCKING, _c);
+    ALL_FORMS(IMMEDIATE, _c);
+    ALL_FORMS(PERSISTENT, _c);
 #endif
     MPI_Comm_free(&comm);
 }

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define NO_BREAK_SPACE "\xC2\xA0" /* as text pasted from a web page has */
+
 /* The keys up to BLOCK_SIZES each start a kind of line. */
 enum key {
     SWITCH_NAME,
@@ -101,6 +103,8 @@ static int cut_pair(char **cursor, struct line *line)
     char *value = line->values[key] = cut_value(cursor);
     if (!value)
         return refuse(line, "the quote after %s= is not closed", word);
+    if (strchr(value, '='))
+        return refuse(line, "the value of %s= runs into the next pair: \"%.80s\"", word, value);
     if (keys[key].is_integer && !ht_parse_integer(value, 0, INT64_MAX, &number))
         return refuse(line, "%s=%.80s is not a whole number", word, value);
     return HIERTOPO_SUCCESS;
@@ -202,6 +206,8 @@ int ht_conf_add_line(char *text, struct ht_origin origin, struct ht_topology *to
     enum key kind = SWITCH_NAME;
     int status = HIERTOPO_SUCCESS;
 
+    if (strstr(text, NO_BREAK_SPACE))
+        return refuse(&line, "the line holds a no-break space; type a plain one in its place");
     while (status == HIERTOPO_SUCCESS && *(text += strspn(text, HT_BLANKS)))
         status = cut_pair(&text, &line);
     if (status == HIERTOPO_SUCCESS)
