@@ -1,5 +1,6 @@
 /* Brings a running job to its rank 0, in the form of a placement. */
 #include "base/alloc.h"
+#include "base/log.h"
 #include "comm/gather.h"
 #include "comm/site.h"
 #include "machine.h"
@@ -220,6 +221,8 @@ int ht_machine_discover(const struct ht_arguments *arguments, int wants, struct 
             memcpy(comm.options.node, arguments->options.node, sizeof comm.options.node);
         if (ht_flag_text(arguments, "network"))
             memcpy(comm.options.network, arguments->options.network, sizeof comm.options.network);
+        if (arguments->options.verbose && rank == 0)
+            ht_log_set_mode(HT_LOG_ON);
         status = discover(&comm, wants, machine);
     }
     ht_comm_close(&comm);

@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 struct ht_progress {
-    const char *_Atomic stage; /* a static string; set it as the work goes on */
     bool running;
+    const char *_Atomic stage; /* a static string; set it as the work goes on */
     pthread_t thread;
     sem_t stop;
 };

@@ -1,11 +1,7 @@
-sample = '-DRECORDING_VERSION_1="@0@"'.format(meson.current_source_dir() / 'recording_version_1.mtx')
-
 foreach name : ['traffic', 'slots_file', 'text']
   test('tools-' + name,
-    executable('test_' + name, 'test_@0@.c'.format(name),
-      c_args: sample,
-      dependencies: [test_dep, tools_dep],
-    ),
+    executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [test_dep, tools_dep]),
+    workdir: meson.current_source_dir(),
     env: test_env,
     suite: 'unit',
   )

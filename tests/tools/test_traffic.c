@@ -211,7 +211,7 @@ static void a_version_1_recording_stays_readable(void **state)
     struct ht_recording recording;
     (void)state;
 
-    assert_success(ht_recording_read(RECORDING_VERSION_1, HT_INPUT_AUTO, &recording));
+    assert_success(ht_recording_read("recording_version_1.mtx", HT_INPUT_AUTO, &recording));
     assert_true(recording.in_bytes);
     assert_int_equal(hiertopo_graph_vertex_count(recording.graph), 4);
     assert_int_equal(traffic_between(&recording, 0, 1), 1024);

@@ -68,7 +68,7 @@ static int read_row(struct dense *dense)
         line = ht_reader_content(dense->text, HT_COMMENT_MARKS);
     while (!line[strspn(line, FILLER)]);
 
-    for (dense->count = 0; *line; dense->count++) {
+    for (dense->count = 0; dense->count == 0 || *line; dense->count++) {
         if (dense->count > HT_MAX_RANKS)
             return ht_reader_fail(dense->text, "a row has more than %d cells", HT_MAX_RANKS);
         if (HT_RESERVE(dense->cells, dense->capacity, dense->count + 1))

@@ -91,7 +91,7 @@ int ht_recording_parse(struct ht_reader *text, enum ht_input format, struct ht_r
     enum ht_input found = format == HT_INPUT_AUTO ? recognize(text->rest) : format;
 
     *recording = (struct ht_recording){0};
-    if (found == HT_INPUT_AUTO)
+    if (!formats[found].parse)
         return ht_fail(HIERTOPO_ERR_FILE, "%s is empty, or holds only comments", text->name);
 
     int status = formats[found].parse(text, recording);
