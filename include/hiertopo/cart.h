@@ -21,7 +21,7 @@
  * @param ndims         0 to 64; 0 gives a grid of one cell.
  * @param dims          At least 1 each; their product is at most the size of comm.
  * @param periods       Whether each dimension wraps around.
- * @param info          Rank 0's hiertopo_* keys are the options.
+ * @param info          Rank 0's hiertopo_* keys are the options. It is passed on to MPI.
  * @param reorder       0 keeps the ranks, and must then be 0 everywhere.
  * @param[out] newcomm  Release with MPI_Comm_free(). MPI_COMM_NULL on failure.
  * @retval HIERTOPO_ERR_ARG     An argument is NULL, out of range, or unlike rank 0's.

@@ -65,13 +65,11 @@ static int compare_grids(const struct ht_grid *mine, const struct ht_grid *first
     return HIERTOPO_SUCCESS;
 }
 
-int ht_cart_agree(const struct ht_comm *comm, int status, const struct ht_grid *grid,
-                  const char *numbers_name)
+int ht_cart_compare(const struct ht_comm *comm, const struct ht_grid *grid,
+                    const char *numbers_name)
 {
     struct ht_grid first = *grid;
 
-    int sent = ht_mpi_status(MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, comm->mpi));
-    if (status == HIERTOPO_SUCCESS)
-        status = sent == HIERTOPO_SUCCESS ? compare_grids(grid, &first, numbers_name) : sent;
-    return ht_agree(comm, status);
+    int status = ht_mpi_status(MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, comm->mpi));
+    return status == HIERTOPO_SUCCESS ? compare_grids(grid, &first, numbers_name) : status;
 }

@@ -21,8 +21,8 @@ int ht_cart_read(int ndims, const int dims[], int least_side, const int periods[
 /* Local. Multiplies the sides that are not 0; fails if that is more than `size`. */
 int ht_cart_product(const struct ht_grid *grid, int size, int *product);
 
-/* Collective; agreed, together with `status`. Fails unless all ranks read the same grid. */
-int ht_cart_agree(const struct ht_comm *comm, int status, const struct ht_grid *grid,
-                  const char *numbers_name);
+/* Collective, but not agreed. Fails where the grid is not the one that rank 0 read. */
+int ht_cart_compare(const struct ht_comm *comm, const struct ht_grid *grid,
+                    const char *numbers_name);
 
 #endif

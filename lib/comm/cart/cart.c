@@ -2,6 +2,7 @@
 
 #include "comm/cart/arguments.h"
 #include "comm/cart/place.h"
+#include "comm/info.h"
 #include "comm/reorder/record.h"
 #include "comm/reorder/vote.h"
 
@@ -22,16 +23,23 @@ static int double_weights(struct ht_grid *grid)
     return ht_grid_total_weight(grid, &total);
 }
 
+/* Collective; agreed, together with `status`, which is that of the other arguments. */
 static int read_grid(const struct ht_comm *comm, int ndims, const int dims[], const int periods[],
-                     const int64_t weights[], struct ht_grid *grid)
+                     const int64_t weights[], int status, struct ht_grid *grid)
 {
     const struct ht_cart_numbers numbers = {"weights", weights, .least = 0, .otherwise = 1};
     int cells;
 
-    int status = ht_cart_read(ndims, dims, 1, periods, &numbers, grid);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_cart_read(ndims, dims, 1, periods, &numbers, grid);
     if (status == HIERTOPO_SUCCESS && ndims > 0 && !periods)
-        return ht_fail(HIERTOPO_ERR_ARG, "periods is NULL");
-    return status == HIERTOPO_SUCCESS ? ht_cart_product(grid, comm->size, &cells) : status;
+        status = ht_fail(HIERTOPO_ERR_ARG, "periods is NULL");
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_cart_product(grid, comm->size, &cells);
+    status = ht_agree(comm, status);
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+    return ht_agree(comm, ht_cart_compare(comm, grid, numbers.name));
 }
 
 /* All ranks have the same grid by now, so they fail alike. */
@@ -48,7 +56,7 @@ static int find_order(const struct ht_comm *comm, struct ht_grid grid, bool reor
 }
 
 static int create_cart(const struct ht_comm *comm, const struct ht_grid *grid,
-                       const struct ht_order *order, MPI_Comm *newcomm)
+                       const struct ht_order *order, MPI_Info info, MPI_Comm *newcomm)
 {
     int periods[HT_MAX_DIMS] = {0};
     MPI_Comm ordered;
@@ -64,6 +72,8 @@ static int create_cart(const struct ht_comm *comm, const struct ht_grid *grid,
             ht_mpi_status(MPI_Cart_create(ordered, grid->ndims, grid->dims, periods, 0, newcomm));
     if (status != HIERTOPO_SUCCESS)
         *newcomm = MPI_COMM_NULL;
+    if (*newcomm != MPI_COMM_NULL)
+        status = ht_info_pass_on(info, *newcomm);
     ht_comm_release(&ordered);
     return ht_record_attach(comm, status, &order->report, newcomm);
 }
@@ -83,17 +93,16 @@ int hiertopo_reorder_cart_weighted(MPI_Comm comm, int ndims, const int dims[], c
     if (status != HIERTOPO_SUCCESS)
         goto out;
 
-    status = read_grid(&ours, ndims, dims, periods, weights, &grid);
     if (!newcomm)
         status = ht_fail(HIERTOPO_ERR_ARG, "newcomm is NULL");
-    status = ht_cart_agree(&ours, status, &grid, "weights");
+    status = read_grid(&ours, ndims, dims, periods, weights, status, &grid);
     if (status == HIERTOPO_SUCCESS)
         status = ht_vote(&ours, reorder ? HT_VOTE_YES : HT_VOTE_NO, "reorder = 0", "another value",
                          NULL);
     if (status == HIERTOPO_SUCCESS)
         status = find_order(&ours, grid, reorder, &order);
     if (status == HIERTOPO_SUCCESS)
-        status = create_cart(&ours, &grid, &order, newcomm);
+        status = create_cart(&ours, &grid, &order, info, newcomm);
 out:
     ht_comm_close(&ours);
     return status;
@@ -120,10 +129,9 @@ int hiertopo_reorder_cart_compute(MPI_Comm comm, int ndims, const int dims[], co
     if (status != HIERTOPO_SUCCESS)
         goto out;
 
-    status = read_grid(&ours, ndims, dims, periods, weights, &grid);
     if (!new_rank)
         status = ht_fail(HIERTOPO_ERR_ARG, "new_rank is NULL");
-    status = ht_cart_agree(&ours, status, &grid, "weights");
+    status = read_grid(&ours, ndims, dims, periods, weights, status, &grid);
     if (status == HIERTOPO_SUCCESS)
         status = ht_vote(&ours, newcomm ? HT_VOTE_YES : HT_VOTE_NO, "NULL for newcomm",
                          "an address", NULL);

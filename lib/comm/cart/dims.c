@@ -60,7 +60,9 @@ int hiertopo_dims_create(MPI_Comm comm, int ndims, const int64_t extents[], cons
     status = ht_cart_read(ndims, dims, 0, periods, &numbers, &grid);
     if (status == HIERTOPO_SUCCESS)
         status = check_fixed_sides(&grid, extents, ours.size);
-    status = ht_cart_agree(&ours, status, &grid, "extents");
+    status = ht_agree(&ours, status);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_agree(&ours, ht_cart_compare(&ours, &grid, numbers.name));
     if (status == HIERTOPO_SUCCESS)
         status = choose(&ours, extents, &grid);
     for (int d = 0; status == HIERTOPO_SUCCESS && d < ndims; d++) {

@@ -4,16 +4,14 @@ scotch_lib = cc.find_library('scotch', required: get_option('scotch'))
 scotch_err = cc.find_library('scotcherr', required: get_option('scotch'))
 
 if scotch_lib.found() and scotch_err.found()
-  foreach header : ['scotch.h', 'scotch/scotch.h']
-    # Contexts came with Scotch 7.
-    if cc.has_header_symbol(header, 'SCOTCH_contextInit',
-                            prefix: '#include <stdint.h>\n#include <stdio.h>')
-      scotch = declare_dependency(dependencies: [scotch_lib, scotch_err])
-      core_args += ['-DHT_HAVE_SCOTCH', '-DHT_SCOTCH_HEADER=<@0@>'.format(header)]
-      core_sources += files('partition.c', 'piece.c', 'scotch.c')
-      break
-    endif
-  endforeach
+  scotch_prefix = '#include <stdint.h>\n#include <stdio.h>'
+  scotch_header = cc.has_header('scotch.h') ? 'scotch.h' : 'scotch/scotch.h'
+  # Contexts came with Scotch 7.
+  if cc.has_header_symbol(scotch_header, 'SCOTCH_contextInit', prefix: scotch_prefix)
+    scotch = declare_dependency(dependencies: [scotch_lib, scotch_err])
+    core_args += '-DHT_HAVE_SCOTCH'
+    core_sources += files('partition.c', 'piece.c', 'scotch.c')
+  endif
 endif
 
 if get_option('scotch').enabled() and not scotch.found()

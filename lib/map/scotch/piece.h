@@ -6,7 +6,11 @@
 
 #include <stdio.h>
 
-#include HT_SCOTCH_HEADER
+#if __has_include(<scotch.h>)
+#include <scotch.h>
+#else
+#include <scotch/scotch.h>
+#endif
 
 struct ht_piece {
     SCOTCH_Num count;

@@ -16,9 +16,11 @@ static const struct application {
     pattern *links_of;
     bool is_grid;
 } applications[] = {
-    {"halo", halo, true},          {"small halo", small_halo, true},
-    {"mesh", mesh, false},         {"scattered mesh", scattered_mesh, false},
-    {"training", training, false}, {"transposed training", transposed_training, false},
+    {"halo", halo, true},
+    {"small halo", small_halo, true},
+    {"mesh", mesh, false},
+    {"training", training, false},
+    {"transposed training", transposed_training, false},
 };
 
 static int rank_in(MPI_Comm comm)

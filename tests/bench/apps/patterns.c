@@ -71,7 +71,7 @@ static void number_by_bisection(struct point points[], int count, int axis)
 
 /* A face is the disc in which two equal spheres meet, rounded up to one of four sizes: the
  * simulator recomputes all flows each time that one ends. */
-static void add_mesh(struct links *links, int role, bool by_place)
+void mesh(int role, struct links *links)
 {
     unsigned short seed[3] = {1, 2, 3};
     struct point points[RANKS];
@@ -79,8 +79,7 @@ static void add_mesh(struct links *links, int role, bool by_place)
     for (int i = 0; i < RANKS; i++)
         for (int d = 0; d < 3; d++)
             points[i].x[d] = erand48(seed);
-    if (by_place)
-        number_by_bisection(points, RANKS, 0);
+    number_by_bisection(points, RANKS, 0);
 
     for (int peer = 0; peer < RANKS; peer++) {
         double square = 0;
@@ -91,16 +90,6 @@ static void add_mesh(struct links *links, int role, bool by_place)
         if (peer != role && square < REACH * REACH)
             add_link(links, peer, 16 * KIB * (4 - (int)(4 * square / (REACH * REACH))), 0);
     }
-}
-
-void mesh(int role, struct links *links)
-{
-    add_mesh(links, role, true);
-}
-
-void scattered_mesh(int role, struct links *links)
-{
-    add_mesh(links, role, false);
 }
 
 /* One step of the tensor ring, activations between stages, and one step of the gradient ring. */

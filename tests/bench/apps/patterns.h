@@ -25,8 +25,8 @@ extern const int halo_dims[3];
 pattern halo, small_halo;
 
 /* Subdomains around random points of a cube, numbered by recursive bisection as a partitioner
- * would, or not by place at all. */
-pattern mesh, scattered_mesh;
+ * would. */
+pattern mesh;
 
 /* Tensor, pipeline and data parallelism of 8 x 8 x 16. Tensor ranks are numbered fastest, as is
  * usual, or slowest. */
