@@ -28,6 +28,7 @@
 
 #define MAX_PACKAGES 2
 
+/* clang-format off */
 static const struct node {
     const char *name;
     const char *cores[MAX_PACKAGES];   /* of each package: each core's number of threads */
@@ -39,12 +40,19 @@ static const struct node {
         /* The second package comes first in PCI order. */
         .name = "@two-gpus-a-package",
         .cores = {"1111", "1111"},
-        .devices = {HOST_BRIDGE(GPU("81:00.0", COMPUTE("cuda2") SCREEN("nvml2") SCREEN("card3"))
-                                    GPU("82:00.0", "")
-                                        PCI("83:00.0", "0300", "1a03", SCREEN("card0"))
-                                            ETHERNET("84:00.0", "eth1") INFINIBAND("85:00.0", "1")),
-                    HOST_BRIDGE(GPU("01:00.0", COMPUTE("cuda0")) PCI("02:00.0", "1200", "1002", "")
-                                    ETHERNET("03:00.0", "eth10") INFINIBAND("04:00.0", "0"))},
+        .devices = {
+            HOST_BRIDGE(
+                GPU("81:00.0", COMPUTE("cuda2") SCREEN("nvml2") SCREEN("card3"))
+                GPU("82:00.0", "")
+                PCI("83:00.0", "0300", "1a03", SCREEN("card0"))
+                ETHERNET("84:00.0", "eth1")
+                INFINIBAND("85:00.0", "1")),
+            HOST_BRIDGE(
+                GPU("01:00.0", COMPUTE("cuda0"))
+                PCI("02:00.0", "1200", "1002", "")
+                ETHERNET("03:00.0", "eth10")
+                INFINIBAND("04:00.0", "0")),
+        },
         .stray = COMPUTE("opencl0d0"),
     },
     {
@@ -58,7 +66,7 @@ static const struct node {
         .cores = {"1111"},
         .devices = {HOST_BRIDGE(
             SWITCH("00:01.0", GPU("01:00.0", "") INFINIBAND("12:00.0", "1"))
-                SWITCH("00:02.0", GPU("02:00.0", "") INFINIBAND("11:00.0", "0")))},
+            SWITCH("00:02.0", GPU("02:00.0", "") INFINIBAND("11:00.0", "0")))},
     },
     {
         .name = "@far-nic",
@@ -78,9 +86,11 @@ static const struct node {
         .cores = {"11"},
         .devices = {HOST_BRIDGE(
             PCI("00:02.0", "0300", "8086", SCREEN("card0"))
-                PCI("01:00.0", "0300", "10de", SCREEN("card1")) PCI("00:0b.0", "1200", "8086", "")
-                    PCI("02:00.0", "0280", "8086", NET("wlan0")) ETHERNET("03:00.0", "mgmt")
-                        PCI("04:00.0", "0200", "15b3", VERBS("mlx5_0")))},
+            PCI("01:00.0", "0300", "10de", SCREEN("card1"))
+            PCI("00:0b.0", "1200", "8086", "")
+            PCI("02:00.0", "0280", "8086", NET("wlan0"))
+            ETHERNET("03:00.0", "mgmt")
+            PCI("04:00.0", "0200", "15b3", VERBS("mlx5_0")))},
     },
     {
         .name = "@hybrid",
@@ -91,6 +101,7 @@ static const struct node {
                  "<info name=\"FrequencyMaxMHz\" value=\"3000\"/>\n</cpukind>\n",
     },
 };
+/* clang-format on */
 
 static int threads_in(const char *cores)
 {

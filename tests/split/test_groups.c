@@ -17,20 +17,19 @@ static void processes_get_the_right_devices(void **state)
 {
     static const struct {
         const char *node, *ranks;
-        int rank;
+        int rank, gpu_number;
         const char *gpu, *gpu_names, *nic_names;
-        int gpu_number;
     } cases[] = {
-        {"@two-gpus-a-package", "AAAAAAAA", 0, "0000:81:00.0", "cuda2,nvml2,card3", "ib1,mlx5_1",
-         2},
-        {"@two-gpus-a-package", "AAAAAAAA", 3, "0000:82:00.0", "", "ib1,mlx5_1", 3},
-        {"@two-gpus-a-package", "AAAAAAAA", 4, "0000:01:00.0", "cuda0", "ib0,mlx5_0", 0},
-        {"@two-gpus-a-package", "AAAAAAAA", 7, "0000:02:00.0", "", "ib0,mlx5_0", 1},
-        {"@two-gpus-a-package", "A -", 0, "0000:01:00.0", "cuda0", "ib0,mlx5_0", 0},
-        {"@two-switches", "AA", 0, "0000:01:00.0", "", "ib1,mlx5_1", 0},
-        {"@two-switches", "AA", 1, "0000:02:00.0", "", "ib0,mlx5_0", 1},
-        {"@far-nic", "A 0;A 3", 1, "0000:02:00.0", "", "ib0,mlx5_0", 1},
-        {"@workstation", "AA", 0, "0000:01:00.0", "card1", "mlx5_0", 0},
+        {"@two-gpus-a-package", "AAAAAAAA", 0, 2, "0000:81:00.0", "cuda2,nvml2,card3",
+         "ib1,mlx5_1"},
+        {"@two-gpus-a-package", "AAAAAAAA", 3, 3, "0000:82:00.0", "", "ib1,mlx5_1"},
+        {"@two-gpus-a-package", "AAAAAAAA", 4, 0, "0000:01:00.0", "cuda0", "ib0,mlx5_0"},
+        {"@two-gpus-a-package", "AAAAAAAA", 7, 1, "0000:02:00.0", "", "ib0,mlx5_0"},
+        {"@two-gpus-a-package", "A -", 0, 0, "0000:01:00.0", "cuda0", "ib0,mlx5_0"},
+        {"@two-switches", "AA", 0, 0, "0000:01:00.0", "", "ib1,mlx5_1"},
+        {"@two-switches", "AA", 1, 1, "0000:02:00.0", "", "ib0,mlx5_0"},
+        {"@far-nic", "A 0;A 3", 1, 1, "0000:02:00.0", "", "ib0,mlx5_0"},
+        {"@workstation", "AA", 0, 0, "0000:01:00.0", "card1", "mlx5_0"},
     };
     (void)state;
 

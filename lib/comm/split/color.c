@@ -5,8 +5,6 @@
 #include "comm/split/filesystem.h"
 #include "machine/hints/verdicts.h"
 
-#define NAME_SIZE 256
-
 int ht_hint_agree(const struct ht_comm *comm, struct ht_hint *hint)
 {
     struct ht_hint first = *hint;
@@ -21,8 +19,8 @@ int ht_hint_agree(const struct ht_comm *comm, struct ht_hint *hint)
         return status;
 
     if (hint->rule != HT_RULE_NONE && !ht_hint_equal(hint, &first)) {
-        char name[NAME_SIZE];
-        char other[NAME_SIZE];
+        char name[HT_HINT_NAME_SIZE];
+        char other[HT_HINT_NAME_SIZE];
 
         status = ht_fail(HIERTOPO_ERR_HINT, "hint '%s' differs from rank %d's '%s'",
                          ht_hint_name(hint, name, sizeof name), root,

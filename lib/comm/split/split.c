@@ -5,9 +5,7 @@
 #include "comm/info.h"
 #include "comm/split/color.h"
 
-#define NAME_SIZE 256
-
-static _Thread_local char why_null[2 * NAME_SIZE];
+static _Thread_local char why_null[2 * HT_HINT_NAME_SIZE];
 
 const char *hiertopo_split_why_null(void)
 {
@@ -18,7 +16,7 @@ const char *hiertopo_split_why_null(void)
 static int take_key(MPI_Info info, const char *key, const char *prefix, struct ht_hint *hint)
 {
     struct ht_hint found;
-    char names[2][NAME_SIZE];
+    char names[2][HT_HINT_NAME_SIZE];
     char *text = NULL;
     char *value;
 
@@ -35,8 +33,8 @@ static int take_key(MPI_Info info, const char *key, const char *prefix, struct h
         return ht_fail(status, "info key %s: %s", key, hiertopo_last_error());
     if (hint->rule != HT_RULE_NONE && !ht_hint_equal(hint, &found))
         return ht_fail(HIERTOPO_ERR_HINT, "info key %s gives the hint '%s', but another gives '%s'",
-                       key, ht_hint_name(&found, names[0], NAME_SIZE),
-                       ht_hint_name(hint, names[1], NAME_SIZE));
+                       key, ht_hint_name(&found, names[0], HT_HINT_NAME_SIZE),
+                       ht_hint_name(hint, names[1], HT_HINT_NAME_SIZE));
     *hint = found;
     return HIERTOPO_SUCCESS;
 }
@@ -75,20 +73,6 @@ static int find_group(const struct ht_comm *comm, struct ht_hint *hint, struct h
     return status;
 }
 
-/* Collective over `made`, so a rank with no info takes part with an empty one. */
-static int pass_on(MPI_Info info, MPI_Comm made)
-{
-    if (info != MPI_INFO_NULL)
-        return ht_mpi_status(MPI_Comm_set_info(made, info));
-
-    int status = ht_mpi_status(MPI_Info_create(&info));
-    if (status != HIERTOPO_SUCCESS)
-        return status;
-    status = ht_mpi_status(MPI_Comm_set_info(made, info));
-    MPI_Info_free(&info);
-    return status;
-}
-
 /* Collective; the status is agreed. */
 static int make_group(const struct ht_comm *comm, int color, int key, MPI_Info info,
                       MPI_Comm *newcomm)
@@ -99,7 +83,7 @@ static int make_group(const struct ht_comm *comm, int color, int key, MPI_Info i
     if (status != HIERTOPO_SUCCESS)
         *newcomm = MPI_COMM_NULL;
     if (*newcomm != MPI_COMM_NULL)
-        status = pass_on(info, *newcomm);
+        status = ht_info_pass_on(info, *newcomm);
     status = ht_agree(comm, status);
     if (status != HIERTOPO_SUCCESS)
         ht_comm_release(newcomm);
@@ -108,7 +92,7 @@ static int make_group(const struct ht_comm *comm, int color, int key, MPI_Info i
 
 static void explain(const struct ht_hint *hint, const struct ht_verdict *verdict)
 {
-    char name[NAME_SIZE];
+    char name[HT_HINT_NAME_SIZE];
 
     ht_hint_name(hint, name, sizeof name);
     if (verdict->why == HT_WHY_LEFT_OUT)

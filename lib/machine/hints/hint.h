@@ -9,6 +9,9 @@
 /* Room for the longest hint and its final NUL. */
 #define HT_HINT_SIZE 4096
 
+/* As much of a hint as a message quotes. */
+#define HT_HINT_NAME_SIZE 256
+
 /* How groups are formed. */
 enum ht_rule {
     HT_RULE_NONE, /* a NULL hint */
