@@ -90,16 +90,6 @@ static int adopt_node(const struct reports *all, int rank, struct ht_placement *
     return node.cpus && node.devices ? HIERTOPO_SUCCESS : HIERTOPO_ERR_NOMEM;
 }
 
-static void list_by_host(struct ht_placement *placement)
-{
-    for (int rank = 0; rank < placement->size; rank++)
-        placement->host_start[placement->ranks[rank].host]++;
-    for (int host = 0; host < placement->host_count; host++)
-        placement->host_start[host + 1] += placement->host_start[host];
-    for (int rank = placement->size - 1; rank >= 0; rank--)
-        placement->by_host[--placement->host_start[placement->ranks[rank].host]] = rank;
-}
-
 /* The placement takes over the text of the lines. */
 static int assemble(struct reports *all, const struct ht_job *job, struct ht_placement *placement)
 {
@@ -125,7 +115,7 @@ static int assemble(struct reports *all, const struct ht_job *job, struct ht_pla
         }
         placed->cpus = line + strlen(line) + 1;
     }
-    list_by_host(placement);
+    ht_placement_list_by_host(placement);
     return HIERTOPO_SUCCESS;
 }
 

@@ -139,6 +139,16 @@ static void number_hosts(struct ht_placement *placement)
     }
 }
 
+void ht_placement_list_by_host(struct ht_placement *placement)
+{
+    for (int rank = 0; rank < placement->size; rank++)
+        placement->host_start[placement->ranks[rank].host]++;
+    for (int host = 0; host < placement->host_count; host++)
+        placement->host_start[host + 1] += placement->host_start[host];
+    for (int rank = placement->size - 1; rank >= 0; rank--)
+        placement->by_host[--placement->host_start[placement->ranks[rank].host]] = rank;
+}
+
 static int group_by_host(struct ht_placement *placement)
 {
     if (HT_ALLOC(placement->by_host, placement->size))
@@ -146,13 +156,7 @@ static int group_by_host(struct ht_placement *placement)
     number_hosts(placement);
     if (HT_ALLOC(placement->host_start, placement->host_count + 1))
         return HIERTOPO_ERR_NOMEM;
-
-    for (int rank = 0; rank < placement->size; rank++)
-        placement->host_start[placement->ranks[rank].host]++;
-    for (int host = 0; host < placement->host_count; host++)
-        placement->host_start[host + 1] += placement->host_start[host];
-    for (int rank = placement->size - 1; rank >= 0; rank--)
-        placement->by_host[--placement->host_start[placement->ranks[rank].host]] = rank;
+    ht_placement_list_by_host(placement);
     return HIERTOPO_SUCCESS;
 }
 

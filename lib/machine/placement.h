@@ -39,6 +39,9 @@ int ht_placement_parse(struct ht_reader *text, const char *default_node, bool wi
 int ht_placement_read(const struct ht_options *options, bool with_devices,
                       struct ht_placement *placement);
 
+/* Fills by_host and host_start, which must be zeroed, from each rank's host. */
+void ht_placement_list_by_host(struct ht_placement *placement);
+
 void ht_placement_free(struct ht_placement *placement);
 
 /* One host, complete. The caller frees host->processes; the node is borrowed. */
