@@ -204,28 +204,6 @@ static void reorder_0_keeps_the_ranks(void **state)
     }
 }
 
-static void calls_in_a_row_do_not_mix(void **state)
-{
-    const struct graph graphs[] = {pairs(4, 1), {.count = 2, .edges = {{0, 3, 2}, {2, 1, 4}}}};
-    MPI_Comm comm = first_ranks(4);
-    struct outcome first[2];
-    (void)state;
-
-    if (comm == MPI_COMM_NULL)
-        return;
-    describe_hosts("core:2 pu:1", "AABB");
-    for (int call = 0; call < 100; call++) {
-        const struct graph *graph = &graphs[call % 2];
-        struct outcome outcome = reorder_and_inspect(comm, graph, DEALT_EDGES, NULL, NULL);
-
-        if (call < 2)
-            first[call] = outcome;
-        assert_int_equal(weight_between(graph, &outcome, "AABB"), 0);
-        assert_true(same_order(&outcome, &first[call % 2]));
-    }
-    MPI_Comm_free(&comm);
-}
-
 static void a_result_can_be_reordered_again(void **state)
 {
     const struct graph first_graph = pairs(8, 1);
@@ -258,7 +236,6 @@ int main(void)
         cmocka_unit_test(largest_weights_map_as_ones),
         cmocka_unit_test(report_says_why_the_order_was_kept),
         cmocka_unit_test(reorder_0_keeps_the_ranks),
-        cmocka_unit_test(calls_in_a_row_do_not_mix),
         cmocka_unit_test(a_result_can_be_reordered_again),
     };
 

@@ -90,6 +90,24 @@ static void queries_check_their_arguments_and_serve_older_callers(void **state)
     MPI_Comm_free(&newcomm);
 }
 
+static void calls_in_a_row_do_not_mix(void **state)
+{
+    const struct graph graphs[] = {pairs(4, 1), {.count = 2, .edges = {{0, 3, 2}, {2, 1, 4}}}};
+    struct outcome first[2];
+    (void)state;
+
+    describe_hosts("core:2 pu:1", "AABB");
+    for (int call = 0; call < 100; call++) {
+        const struct graph *graph = &graphs[call % 2];
+        struct outcome outcome = reorder_and_inspect(WORLD, graph, DEALT_EDGES, NULL, NULL);
+
+        if (call < 2)
+            first[call] = outcome;
+        assert_int_equal(weight_between(graph, &outcome, "AABB"), 0);
+        assert_true(same_order(&outcome, &first[call % 2]));
+    }
+}
+
 static void other_info_keys_reach_mpi(void **state)
 {
     const struct graph graph = pairs(4, 1);
@@ -134,6 +152,7 @@ int main(void)
         cmocka_unit_test(other_communicators_have_no_answers), /* before there is a key */
         cmocka_unit_test(a_duplicate_outlives_the_result),
         cmocka_unit_test(queries_check_their_arguments_and_serve_older_callers),
+        cmocka_unit_test(calls_in_a_row_do_not_mix),
         cmocka_unit_test(other_info_keys_reach_mpi),
         cmocka_unit_test(compute_takes_64_bit_weights_and_attaches_no_topology),
         cmocka_unit_test(other_communicators_have_no_answers),
