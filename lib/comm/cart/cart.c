@@ -8,6 +8,17 @@
 
 #include <inttypes.h>
 
+/* The arguments of the three calls. */
+struct request {
+    int ndims;
+    const int *dims;
+    const int *periods;
+    const int64_t *weights;
+    MPI_Info info;
+    bool reorder;
+    bool cartesian; /* else newcomm is plain, and optional */
+};
+
 /* An edge carries a message each way. */
 static int double_weights(struct ht_grid *grid)
 {
@@ -23,23 +34,31 @@ static int double_weights(struct ht_grid *grid)
     return ht_grid_total_weight(grid, &total);
 }
 
-/* Collective; agreed, together with `status`, which is that of the other arguments. */
-static int read_grid(const struct ht_comm *comm, int ndims, const int dims[], const int periods[],
-                     const int64_t weights[], int status, struct ht_grid *grid)
+static int read_grid(const struct request *request, int size, struct ht_grid *grid)
 {
-    const struct ht_cart_numbers numbers = {"weights", weights, .least = 0, .otherwise = 1};
+    const struct ht_cart_numbers weights = {"weights", request->weights, .least = 0,
+                                            .otherwise = 1};
     int cells;
 
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_cart_read(ndims, dims, 1, periods, &numbers, grid);
-    if (status == HIERTOPO_SUCCESS && ndims > 0 && !periods)
-        status = ht_fail(HIERTOPO_ERR_ARG, "periods is NULL");
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_cart_product(grid, comm->size, &cells);
-    status = ht_agree(comm, status);
+    int status = ht_cart_read(request->ndims, request->dims, 1, request->periods, &weights, grid);
+    if (status == HIERTOPO_SUCCESS && request->ndims > 0 && !request->periods)
+        return ht_fail(HIERTOPO_ERR_ARG, "periods is NULL");
+    return status == HIERTOPO_SUCCESS ? ht_cart_product(grid, size, &cells) : status;
+}
+
+/* Collective; agreed. */
+static int check_equal(const struct ht_comm *comm, const struct request *request,
+                       const struct ht_grid *grid, bool wants_comm)
+{
+    int status = ht_agree(comm, ht_cart_compare(comm, grid, "weights"));
+
     if (status != HIERTOPO_SUCCESS)
         return status;
-    return ht_agree(comm, ht_cart_compare(comm, grid, numbers.name));
+    if (request->cartesian)
+        return ht_vote(comm, request->reorder ? HT_VOTE_YES : HT_VOTE_NO, "reorder = 0",
+                       "another value", NULL);
+    return ht_vote(comm, wants_comm ? HT_VOTE_YES : HT_VOTE_NO, "NULL for newcomm", "an address",
+                   NULL);
 }
 
 /* All ranks have the same grid by now, so they fail alike. */
@@ -55,57 +74,70 @@ static int find_order(const struct ht_comm *comm, struct ht_grid grid, bool reor
     return status == HIERTOPO_SUCCESS ? ht_cart_place(comm, &grid, order) : status;
 }
 
-static int create_cart(const struct ht_comm *comm, const struct ht_grid *grid,
-                       const struct ht_order *order, MPI_Info info, MPI_Comm *newcomm)
+/* Replaces a plain communicator by a Cartesian one in the same order. */
+static int make_cartesian(const struct ht_grid *grid, MPI_Info info, MPI_Comm *made)
 {
     int periods[HT_MAX_DIMS] = {0};
-    MPI_Comm ordered;
+    MPI_Comm plain = *made;
 
     for (int d = 0; d < grid->ndims; d++)
         periods[d] = grid->periods[d];
 
-    int status = ht_comm_reorder(comm, order->new_rank, &ordered);
+    int status = ht_mpi_status(MPI_Cart_create(plain, grid->ndims, grid->dims, periods, 0, made));
+    ht_comm_release(&plain);
+    if (status == HIERTOPO_SUCCESS)
+        return ht_info_pass_on(info, *made);
+    *made = MPI_COMM_NULL;
+    return status;
+}
+
+static int make_comm(const struct ht_comm *comm, const struct request *request,
+                     const struct ht_grid *grid, const struct ht_order *order, MPI_Comm *newcomm)
+{
+    int status = ht_comm_reorder(comm, order->new_rank, newcomm);
+
     if (status != HIERTOPO_SUCCESS)
         return status;
-    if (ordered != MPI_COMM_NULL)
-        status =
-            ht_mpi_status(MPI_Cart_create(ordered, grid->ndims, grid->dims, periods, 0, newcomm));
-    if (status != HIERTOPO_SUCCESS)
-        *newcomm = MPI_COMM_NULL;
-    if (*newcomm != MPI_COMM_NULL)
-        status = ht_info_pass_on(info, *newcomm);
-    ht_comm_release(&ordered);
+    if (request->cartesian && *newcomm != MPI_COMM_NULL)
+        status = make_cartesian(grid, request->info, newcomm);
     return ht_record_attach(comm, status, &order->report, newcomm);
+}
+
+/* `missing` names a required output that is NULL. */
+static int serve(MPI_Comm user, const struct request *request, const char *missing, int *new_rank,
+                 MPI_Comm *newcomm)
+{
+    struct ht_order order;
+    struct ht_comm comm;
+    struct ht_grid grid;
+
+    if (newcomm)
+        *newcomm = MPI_COMM_NULL;
+
+    int status = ht_comm_open(user, request->info, &comm);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_agree(&comm, missing ? ht_fail(HIERTOPO_ERR_ARG, "%s is NULL", missing)
+                                         : read_grid(request, comm.size, &grid));
+    if (status == HIERTOPO_SUCCESS)
+        status = check_equal(&comm, request, &grid, newcomm);
+    if (status == HIERTOPO_SUCCESS)
+        status = find_order(&comm, grid, request->reorder, &order);
+    if (status == HIERTOPO_SUCCESS && newcomm)
+        status = make_comm(&comm, request, &grid, &order, newcomm);
+    if (new_rank)
+        *new_rank = status == HIERTOPO_SUCCESS ? order.new_rank : HIERTOPO_NONE;
+    ht_comm_close(&comm);
+    return status;
 }
 
 int hiertopo_reorder_cart_weighted(MPI_Comm comm, int ndims, const int dims[], const int periods[],
                                    const int64_t weights[], MPI_Info info, int reorder,
                                    MPI_Comm *newcomm)
 {
-    struct ht_order order;
-    struct ht_comm ours;
-    struct ht_grid grid;
+    const struct request request = {ndims, dims,    periods,          weights,
+                                    info,  reorder, .cartesian = true};
 
-    if (newcomm)
-        *newcomm = MPI_COMM_NULL;
-
-    int status = ht_comm_open(comm, info, &ours);
-    if (status != HIERTOPO_SUCCESS)
-        goto out;
-
-    if (!newcomm)
-        status = ht_fail(HIERTOPO_ERR_ARG, "newcomm is NULL");
-    status = read_grid(&ours, ndims, dims, periods, weights, status, &grid);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_vote(&ours, reorder ? HT_VOTE_YES : HT_VOTE_NO, "reorder = 0", "another value",
-                         NULL);
-    if (status == HIERTOPO_SUCCESS)
-        status = find_order(&ours, grid, reorder, &order);
-    if (status == HIERTOPO_SUCCESS)
-        status = create_cart(&ours, &grid, &order, info, newcomm);
-out:
-    ht_comm_close(&ours);
-    return status;
+    return serve(comm, &request, newcomm ? NULL : "newcomm", NULL, newcomm);
 }
 
 int hiertopo_reorder_cart(MPI_Comm comm, int ndims, const int dims[], const int periods[],
@@ -118,32 +150,7 @@ int hiertopo_reorder_cart_compute(MPI_Comm comm, int ndims, const int dims[], co
                                   const int64_t weights[], MPI_Info info, int *new_rank,
                                   MPI_Comm *newcomm)
 {
-    struct ht_order order;
-    struct ht_comm ours;
-    struct ht_grid grid;
+    const struct request request = {ndims, dims, periods, weights, info, .reorder = true};
 
-    if (newcomm)
-        *newcomm = MPI_COMM_NULL;
-
-    int status = ht_comm_open(comm, info, &ours);
-    if (status != HIERTOPO_SUCCESS)
-        goto out;
-
-    if (!new_rank)
-        status = ht_fail(HIERTOPO_ERR_ARG, "new_rank is NULL");
-    status = read_grid(&ours, ndims, dims, periods, weights, status, &grid);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_vote(&ours, newcomm ? HT_VOTE_YES : HT_VOTE_NO, "NULL for newcomm",
-                         "an address", NULL);
-    if (status == HIERTOPO_SUCCESS)
-        status = find_order(&ours, grid, true, &order);
-    if (status == HIERTOPO_SUCCESS && newcomm)
-        status = ht_comm_reorder(&ours, order.new_rank, newcomm);
-    if (status == HIERTOPO_SUCCESS && newcomm)
-        status = ht_record_attach(&ours, status, &order.report, newcomm);
-out:
-    if (new_rank)
-        *new_rank = status == HIERTOPO_SUCCESS ? order.new_rank : HIERTOPO_NONE;
-    ht_comm_close(&ours);
-    return status;
+    return serve(comm, &request, new_rank ? NULL : "new_rank", new_rank, newcomm);
 }
