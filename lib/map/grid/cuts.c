@@ -9,8 +9,10 @@
 /* The search is exact while no step has more shapes than this; past it, the cheapest go on. */
 #define BEAM_WIDTH 512
 
-/* Each piece costs this much besides, so that of equally cheap grids the most cubic wins. */
-#define TIE_COST (1.0 / 1024)
+/* Each new piece also costs this much for each step that is left. So of equally cheap grids the
+ * most cubic wins, and runs of consecutive groups are compact too: they may share a switch that we
+ * know nothing of. */
+#define TIE_COST 0x1p-20
 
 struct shape {
     double cost;
@@ -97,7 +99,13 @@ static int prune(struct shape shapes[], int count, int ndims)
     return kept < BEAM_WIDTH ? kept : BEAM_WIDTH;
 }
 
-static bool try_cut(const struct ht_box_side *side, int d, int factor, double cost,
+/* What a step pays for a unit of area. */
+struct prices {
+    double cut;
+    double piece;
+};
+
+static bool try_cut(const struct ht_box_side *side, int d, int factor, struct prices prices,
                     struct shape *shape)
 {
     int before = shape->pieces[d];
@@ -108,7 +116,7 @@ static bool try_cut(const struct ht_box_side *side, int d, int factor, double co
 
     int after = before * factor;
     int new_cuts = ht_cut_count(after, side->periodic) - ht_cut_count(before, side->periodic);
-    shape->cost += side->area * (cost * new_cuts + TIE_COST * (after - before));
+    shape->cost += side->area * (prices.cut * new_cuts + prices.piece * (after - before));
     shape->pieces[d] = after;
     if (!side->pieces)
         shape->open /= factor;
@@ -116,7 +124,7 @@ static bool try_cut(const struct ht_box_side *side, int d, int factor, double co
 }
 
 /* Replaces the shapes by those one step further. */
-static int advance(const struct ht_box *box, int step, int factor, double cost,
+static int advance(const struct ht_box *box, int step, int factor, struct prices prices,
                    struct shape **shapes, int *count)
 {
     struct shape *next;
@@ -128,7 +136,7 @@ static int advance(const struct ht_box *box, int step, int factor, double cost,
         for (int d = 0; d < box->ndims; d++) {
             next[made] = (*shapes)[i];
             next[made].dimensions[step] = (unsigned char)d;
-            made += try_cut(&box->sides[d], d, factor, cost, &next[made]);
+            made += try_cut(&box->sides[d], d, factor, prices, &next[made]);
         }
     }
     free(*shapes);
@@ -155,9 +163,10 @@ int ht_cuts_search(const struct ht_box *box, const hiertopo_slots *slots, int fi
     list_steps(slots, first_level, cuts);
     for (int i = 0; status == HIERTOPO_SUCCESS && i < cuts->count; i++) {
         int level = cuts->steps[i].level;
-        double cost = level < slots->level_count ? (double)slots->costs[level] : 0;
+        struct prices prices = {level < slots->level_count ? (double)slots->costs[level] : 0,
+                                TIE_COST * (cuts->count - i)};
 
-        status = advance(box, i, cuts->steps[i].factor, cost, &shapes, &count);
+        status = advance(box, i, cuts->steps[i].factor, prices, &shapes, &count);
         if (status == HIERTOPO_SUCCESS && count == 0)
             status =
                 ht_fail(HIERTOPO_ERR_ARG, "no grid of %d processes gives each a point of the mesh",
