@@ -10,17 +10,21 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <xbt/config.h>
 
 static const struct application {
     const char *name;
     pattern *links_of;
     bool is_grid;
+    int rounds;  /* exchanges in a row, with no barrier between them */
+    double tick; /* the simulator merges events this close, in seconds, which saves it much work */
 } applications[] = {
-    {"halo", halo, true},
-    {"small halo", small_halo, true},
-    {"mesh", mesh, false},
-    {"training", training, false},
-    {"transposed training", transposed_training, false},
+    {"halo", halo, true, 2, 1e-6},
+    {"halo, one round", halo, true, 1, 1e-6},
+    {"small halo", small_halo, true, 1, 1e-8},
+    {"mesh", mesh, false, 1, 1e-6},
+    {"training", training, false, 1, 1e-6},
+    {"transposed training", transposed_training, false, 1, 1e-6},
 };
 
 static int rank_in(MPI_Comm comm)
@@ -74,19 +78,20 @@ static void exchange(const struct links *links, char *buffer, MPI_Comm comm)
 }
 
 /* Microseconds for one exchange, each process playing its rank in `comm`. */
-static double time_exchange(pattern *links_of, MPI_Comm comm)
+static double time_exchange(const struct application *application, MPI_Comm comm)
 {
     char *buffer = SMPI_SHARED_MALLOC(2 * MAX_BYTES); /* only its size is simulated */
     struct links links = {0};
 
-    links_of(rank_in(comm), &links);
+    application->links_of(rank_in(comm), &links);
 
     double start = start_clock();
-    exchange(&links, buffer, comm);
+    for (int round = 0; round < application->rounds; round++)
+        exchange(&links, buffer, comm);
     double seconds = stop_clock(start);
 
     SMPI_SHARED_FREE(buffer);
-    return 1e6 * seconds;
+    return 1e6 * seconds / application->rounds;
 }
 
 /* Returns the seconds that it takes. */
@@ -109,7 +114,8 @@ static double reorder(const struct application *application, MPI_Comm *ordered)
 }
 
 /* Without the library: hosts take blocks of these sides in turn, and fill them row by row. */
-static double time_blocks(pattern *links_of, const int sides[3], int host, int place)
+static double time_blocks(const struct application *application, const int sides[3], int host,
+                          int place)
 {
     MPI_Comm blocks;
     int cell = 0;
@@ -121,13 +127,13 @@ static double time_blocks(pattern *links_of, const int sides[3], int host, int p
     }
     MPI_Comm_split(MPI_COMM_WORLD, 0, cell, &blocks);
 
-    double time = time_exchange(links_of, blocks);
+    double time = time_exchange(application, blocks);
     MPI_Comm_free(&blocks);
     return time;
 }
 
 /* The fastest of all block shapes with no side of 1. */
-static double time_best_blocks(pattern *links_of)
+static double time_best_blocks(const struct application *application)
 {
     char name[MPI_MAX_PROCESSOR_NAME];
     double best = 0;
@@ -142,7 +148,7 @@ static double time_best_blocks(pattern *links_of)
     for (int a = 2; a <= size / 4; a *= 2) {
         for (int b = 2; a * b <= size / 2; b *= 2) {
             double time =
-                time_blocks(links_of, (int[]){a, b, size / (a * b)}, host, rank_in(local));
+                time_blocks(application, (int[]){a, b, size / (a * b)}, host, rank_in(local));
             best = best == 0 || time < best ? time : best;
         }
     }
@@ -153,9 +159,11 @@ static double time_best_blocks(pattern *links_of)
 static void print_exchanges(const struct application *application, MPI_Comm ordered)
 {
     hiertopo_reorder_report report = {.size = sizeof report};
-    double before = time_exchange(application->links_of, MPI_COMM_WORLD);
-    double after = time_exchange(application->links_of, ordered);
-    double blocks = application->links_of == halo ? time_best_blocks(application->links_of) : 0;
+
+    sg_cfg_set_double("surf/precision", application->tick);
+    double before = time_exchange(application, MPI_COMM_WORLD);
+    double after = time_exchange(application, ordered);
+    double blocks = application->links_of == halo ? time_best_blocks(application) : 0;
 
     check(hiertopo_reorder_query(ordered, &report));
     if (rank_in(MPI_COMM_WORLD) != 0)
