@@ -5,6 +5,7 @@
 #include <stdalign.h>
 #include <stdint.h>
 
+#define SMALLEST_CHUNK ((size_t)256 << 10)
 #define ALIGNMENT alignof(max_align_t)
 
 struct ht_chunk {
@@ -18,31 +19,38 @@ static size_t aligned(size_t size)
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-static struct ht_chunk *new_chunk(size_t size, struct ht_chunk *next)
+/* With some room to spare, so that it also serves the next request of about this size. */
+static struct ht_chunk *new_chunk(size_t wanted)
 {
+    size_t size = aligned(SMALLEST_CHUNK + wanted + wanted / 16);
     size_t capacity = 0;
     struct ht_chunk *chunk = ht_reserve(NULL, &capacity, sizeof *chunk + size, 1);
 
     if (chunk) {
-        chunk->next = next;
+        chunk->next = NULL;
         chunk->size = size;
     }
     return chunk;
 }
 
-int ht_arena_open(struct ht_arena *arena, size_t chunk_size)
+static void free_chunks(struct ht_chunk *chunk)
 {
-    *arena = (struct ht_arena){new_chunk(aligned(chunk_size), NULL), 0};
+    while (chunk) {
+        struct ht_chunk *next = chunk->next;
+        free(chunk);
+        chunk = next;
+    }
+}
+
+int ht_arena_open(struct ht_arena *arena)
+{
+    *arena = (struct ht_arena){new_chunk(0), 0};
     return arena->chunk ? HIERTOPO_SUCCESS : HIERTOPO_ERR_NOMEM;
 }
 
 void ht_arena_close(struct ht_arena *arena)
 {
-    while (arena->chunk) {
-        struct ht_chunk *next = arena->chunk->next;
-        free(arena->chunk);
-        arena->chunk = next;
-    }
+    free_chunks(arena->chunk);
 }
 
 void *ht_arena_take(struct ht_arena *arena, size_t count, size_t size)
@@ -54,13 +62,13 @@ void *ht_arena_take(struct ht_arena *arena, size_t count, size_t size)
         return ht_fail(NULL, "out of memory for %zu items of %zu bytes", count, size);
     bytes = aligned(bytes);
     if (bytes > chunk->size - arena->used) {
-        struct ht_chunk *next = chunk->next;
-        if (!next || next->size < bytes)
-            next = new_chunk(bytes > chunk->size ? bytes : chunk->size, next);
-        if (!next)
+        if (!chunk->next || chunk->next->size < bytes) {
+            free_chunks(chunk->next);
+            chunk->next = new_chunk(bytes);
+        }
+        if (!chunk->next)
             return NULL;
-        chunk->next = next;
-        *arena = (struct ht_arena){next, 0};
+        *arena = (struct ht_arena){chunk->next, 0};
     }
     arena->used += bytes;
     return arena->chunk->bytes + arena->used - bytes;

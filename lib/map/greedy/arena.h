@@ -11,8 +11,7 @@ struct ht_arena {
     size_t used;
 };
 
-/* Memory is fetched `chunk_size` bytes at a time, or more for a larger request. */
-int ht_arena_open(struct ht_arena *arena, size_t chunk_size);
+int ht_arena_open(struct ht_arena *arena);
 
 /* Everything must have been released. */
 void ht_arena_close(struct ht_arena *arena);

@@ -5,10 +5,18 @@
 
 #include "base/status.h"
 #include "map/greedy/coarsen.h"
+#include "map/greedy/exact.h"
 #include "map/greedy/random.h"
 #include "map/greedy/refine.h"
 
-#define COARSEST 24
+#define COARSEST 16
+
+/* No coarse vertex stands for more than this part of the graph. */
+#define MASS_FRACTION 8
+
+/* Each time the graph has shrunk to this, the rest of the way is gone twice. Coarse levels decide
+ * most and cost least: the work that this adds is a geometric series. */
+#define FORK_SHRINKAGE 0.3
 
 static void copy_cut(struct ht_cut *to, const struct ht_cut *from)
 {
@@ -37,7 +45,7 @@ static int grow_first_cut(struct ht_worker *worker, const struct ht_subgraph *gr
     start_level(&trial, graph);
     for (int i = 0; i < worker->plan.seeds; i++) {
         ht_cut_grow(&trial, ht_random_below(&worker->random, graph->count), mass);
-        ht_cut_refine(&trial, worker->plan.patience);
+        ht_cut_refine(&trial);
         if (i == 0 || ht_cut_is_better(&trial, cut))
             copy_cut(cut, &trial);
     }
@@ -62,8 +70,12 @@ static void project(struct ht_cut *cut, const struct ht_subgraph *graph, const i
     }
 }
 
+static int best_of(struct ht_worker *worker, const struct ht_subgraph *graph, int mass,
+                   size_t last_fork, int tries, struct ht_cut *cut);
+
+/* `last_fork` is the size of the graph at which the tries last parted. */
 static int cut_by_levels(struct ht_worker *worker, const struct ht_subgraph *graph, int mass,
-                         struct ht_cut *cut)
+                         size_t last_fork, struct ht_cut *cut)
 {
     struct ht_subgraph coarse;
     int *merged;
@@ -71,35 +83,55 @@ static int cut_by_levels(struct ht_worker *worker, const struct ht_subgraph *gra
     if (graph->count <= COARSEST)
         return grow_first_cut(worker, graph, mass, cut);
     if (!HT_TAKE(&worker->arena, merged, graph->count) ||
-        ht_coarsen(worker, graph, graph->total_mass / (COARSEST / 3), merged, &coarse))
+        ht_coarsen(worker, graph, graph->total_mass / MASS_FRACTION, merged, &coarse))
         return HIERTOPO_ERR_NOMEM;
     if (coarse.count > graph->count - graph->count / 8)
         return grow_first_cut(worker, graph, mass, cut);
 
-    int status = cut_by_levels(worker, &coarse, mass, cut);
+    size_t size = ht_element_count(&coarse);
+    bool forks = coarse.count > COARSEST && (double)size <= FORK_SHRINKAGE * (double)last_fork;
+    int status = best_of(worker, &coarse, mass, forks ? size : last_fork, forks ? 2 : 1, cut);
     if (status == HIERTOPO_SUCCESS) {
         project(cut, graph, merged);
-        ht_cut_refine(cut, worker->plan.patience);
+        ht_cut_refine(cut);
     }
+    return status;
+}
+
+static int best_of(struct ht_worker *worker, const struct ht_subgraph *graph, int mass,
+                   size_t last_fork, int tries, struct ht_cut *cut)
+{
+    const struct ht_arena before = worker->arena;
+    struct ht_cut trial;
+
+    int status = cut_by_levels(worker, graph, mass, last_fork, cut);
+    for (int i = 1; i < tries && cut->weight > 0 && status == HIERTOPO_SUCCESS; i++) {
+        worker->arena = before;
+        status = ht_cut_take(worker, graph->count, &trial);
+        if (status == HIERTOPO_SUCCESS)
+            status = cut_by_levels(worker, graph, mass, last_fork, &trial);
+        if (status == HIERTOPO_SUCCESS && ht_cut_is_better(&trial, cut))
+            copy_cut(cut, &trial);
+    }
+    worker->arena = before;
     return status;
 }
 
 int ht_bisect(struct ht_worker *worker, const struct ht_subgraph *graph, int mass, int side[])
 {
     const struct ht_arena before = worker->arena;
-    int64_t lightest = INT64_MAX;
     struct ht_cut cut;
 
-    int status = ht_cut_take(worker, graph->count, &cut);
-    for (int i = 0; i < worker->plan.tries && lightest > 0 && status == HIERTOPO_SUCCESS; i++) {
-        const struct ht_arena before_try = worker->arena;
-        status = cut_by_levels(worker, graph, mass, &cut);
-        worker->arena = before_try;
-        if (status == HIERTOPO_SUCCESS && cut.weight < lightest) {
-            lightest = cut.weight;
-            memcpy(side, cut.side, (size_t)graph->count * sizeof *side);
-        }
+    if (graph->count <= worker->plan.exact_size) {
+        ht_bisect_exactly(graph, mass, side);
+        return HIERTOPO_SUCCESS;
     }
+
+    int status = ht_cut_take(worker, graph->count, &cut);
+    if (status == HIERTOPO_SUCCESS)
+        status = best_of(worker, graph, mass, ht_element_count(graph), worker->plan.tries, &cut);
+    if (status == HIERTOPO_SUCCESS)
+        memcpy(side, cut.side, (size_t)graph->count * sizeof *side);
     worker->arena = before;
     return status;
 }

@@ -7,7 +7,10 @@
 
 #include <stdlib.h>
 
-#define MAX_PASSES 8
+#define MAX_PASSES 3
+
+/* A pass ends after so many moves without gain, and a third of the vertices on the border. */
+#define PATIENCE 8
 
 /* In place of a bucket. */
 enum {
@@ -126,28 +129,27 @@ static int next_of_side(const struct ht_cut *cut, int side, int *cursor)
     return v;
 }
 
-static int next_move(const struct ht_cut *cut, int slack, int cursors[2])
+/* From the heavy side; or from the light one, if that gains more and upsets the balance little. */
+static int next_move(const struct ht_cut *cut, int cursors[2])
 {
     int heavy = cut->surplus < 0;
     int v = next_of_side(cut, heavy, &cursors[heavy]);
     int u = ht_queue_top(&cut->queues[!heavy]);
 
-    if (u < 0 || abs(cut->surplus) + cut->graph->mass[u] > slack)
+    if (u < 0 || abs(cut->surplus) + cut->graph->mass[u] > cut->tolerance + 1)
         return v;
     return v < 0 || gain(cut, u) > gain(cut, v) ? u : v;
 }
 
-static bool pass_improves(struct ht_cut *cut, int patience)
+static bool pass_improves(struct ht_cut *cut)
 {
     struct ht_cut best = *cut;
     int cursors[2] = {0, 0};
     int count = 0, kept = 0;
-    int border = start_pass(cut);
-    int slack = cut->tolerance + 1;
+    int patience = PATIENCE + start_pass(cut) / 3;
 
-    patience = 3 + border * patience / 100;
     while (count - kept < patience) {
-        int v = next_move(cut, slack, cursors);
+        int v = next_move(cut, cursors);
         if (v < 0)
             break;
         move(cut, v);
@@ -163,9 +165,9 @@ static bool pass_improves(struct ht_cut *cut, int patience)
     return kept > 0;
 }
 
-void ht_cut_refine(struct ht_cut *cut, int patience)
+void ht_cut_refine(struct ht_cut *cut)
 {
-    for (int pass = 0; pass < MAX_PASSES && pass_improves(cut, patience); pass++)
+    for (int pass = 0; pass < MAX_PASSES && pass_improves(cut); pass++)
         continue;
 }
 

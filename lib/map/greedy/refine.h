@@ -33,6 +33,6 @@ bool ht_cut_is_better(const struct ht_cut *a, const struct ht_cut *b);
 void ht_cut_grow(struct ht_cut *cut, int seed, int mass);
 
 /* Balances the cut, exactly if all masses are 1 and the tolerance is 0, and lightens it. */
-void ht_cut_refine(struct ht_cut *cut, int patience);
+void ht_cut_refine(struct ht_cut *cut);
 
 #endif

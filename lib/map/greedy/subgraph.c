@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define WEIGHT_BITS 60
+#define LOOK_AHEAD 4
 
 int ht_subgraph_take(struct ht_arena *arena, int count, size_t arc_room, struct ht_subgraph *graph)
 {
@@ -33,7 +34,26 @@ static int64_t common_factor(const hiertopo_graph *input)
     return factor ? factor : 1;
 }
 
-int ht_subgraph_import(struct ht_arena *arena, const hiertopo_graph *input,
+/* The rows of a shuffled input lie anywhere in memory. This fetches what the vertices some places
+ * ahead in the queue will need, each step of the way from a name to its neighbors' numbers. */
+static inline __attribute__((always_inline)) void
+look_ahead(const hiertopo_graph *input, const int queue[], int length, const int number[])
+{
+    if (length <= 3 * LOOK_AHEAD)
+        return;
+
+    const size_t *row = &input->first[queue[2 * LOOK_AHEAD]];
+    __builtin_prefetch(&input->first[queue[3 * LOOK_AHEAD]]);
+    __builtin_prefetch(&input->neighbors[row[0]]);
+    __builtin_prefetch(&input->neighbors[row[1]]);
+    __builtin_prefetch(&input->weights[row[0]]);
+    __builtin_prefetch(&input->weights[row[1]]);
+    row = &input->first[queue[LOOK_AHEAD]];
+    for (size_t arc = row[0]; arc < row[1]; arc++)
+        __builtin_prefetch(&number[input->neighbors[arc]]);
+}
+
+int ht_subgraph_import(struct ht_arena *arena, const hiertopo_graph *input, const int order[],
                        struct ht_subgraph *graph)
 {
     size_t arc_count = input->first[input->vertex_count];
@@ -51,14 +71,21 @@ int ht_subgraph_import(struct ht_arena *arena, const hiertopo_graph *input,
     int shift = input->total_weight / factor >> WEIGHT_BITS ? 63 - WEIGHT_BITS : 0;
     struct ht_arc *out = graph->arcs;
 
+    int reached = 0;
+
+    for (; order && reached < graph->count; reached++) {
+        graph->name[reached] = order[reached];
+        number[order[reached]] = reached + 1;
+    }
     /* Breadth first; the names are the queue. */
-    for (int v = 0, reached = 0, root = 0; v < graph->count; v++) {
+    for (int v = 0, root = 0; v < graph->count; v++) {
         if (v == reached) {
             while (number[root])
                 root++;
             graph->name[reached] = root;
             number[root] = ++reached;
         }
+        look_ahead(input, graph->name + v, reached - v, number);
         graph->mass[v] = 1;
         graph->strength[v] = 0;
         for (size_t arc = input->first[graph->name[v]]; arc < input->first[graph->name[v] + 1];

@@ -1,16 +1,28 @@
 /* The walk down the tree of slots. The vertices of a group are divided among its subgroups. An edge
  * that is cut there costs the same wherever its ends go further down, so each subgroup is then a
- * problem of its own. */
+ * problem of its own. The less is at stake at a level, the less work goes into it. */
 #include "map/greedy/walk.h"
 
 #include "base/status.h"
-#include "map/greedy/divide.h"
+#include "map/greedy/regroup.h"
 
-struct group {
+#include <math.h>
+
+/* A level with this much of the highest stake above it still gets all the work. */
+#define FULL_STAKE 0.5
+
+struct walk {
     const hiertopo_slots *slots;
+    bool ordered;
     int *mapping;
+};
+
+/* A run of positions in slots->order, and the vertices that go there. */
+struct group {
+    const struct walk *walk;
     const struct ht_subgraph *graph;
-    struct ht_parts parts; /* bounds are positions in slots->order */
+    double highest_stake;  /* of this group and those above it */
+    struct ht_parts parts; /* the subgroups, whose bounds are positions */
     struct ht_grouping grouping;
 };
 
@@ -31,16 +43,58 @@ static bool is_flat(const hiertopo_slots *slots, int begin, int end)
     return true;
 }
 
-static struct ht_parts find_subgroups(const hiertopo_slots *slots, int begin, int end, int bounds[])
+/* Fills in the bounds of the subgroups, and returns their stake: how much more an edge costs
+ * between them than at the next level. */
+static double find_subgroups(const hiertopo_slots *slots, int begin, int end, int bounds[],
+                             struct ht_parts *parts)
 {
     int level = parting_at(slots, begin, end - 1);
-    int count = 0;
+    int next = slots->level_count;
 
-    for (int i = begin; i < end; i++)
-        if (i == begin || parting_at(slots, i - 1, i) == level)
-            bounds[count++] = i;
-    bounds[count] = end;
-    return (struct ht_parts){count, bounds};
+    *parts = (struct ht_parts){1, bounds};
+    bounds[0] = begin;
+    for (int i = begin + 1; i < end; i++) {
+        int parting = parting_at(slots, i - 1, i);
+        if (parting == level)
+            bounds[parts->count++] = i;
+        else if (parting < next)
+            next = parting;
+    }
+    bounds[parts->count] = end;
+    return (double)(slots->costs[level] - (next < slots->level_count ? slots->costs[next] : 0));
+}
+
+/* Replaces the division by the one that the order of the vertices gives, if that is no heavier. */
+static int prefer_order(struct ht_arena *arena, const struct group *group, int part[])
+{
+    const int *bounds = group->parts.bounds;
+    int *runs;
+
+    if (!HT_TAKE(arena, runs, group->graph->count))
+        return HIERTOPO_ERR_NOMEM;
+    for (int p = 0; p < group->parts.count; p++)
+        for (int i = bounds[p]; i < bounds[p + 1]; i++)
+            runs[i - bounds[0]] = p;
+    if (ht_subgraph_cut(group->graph, runs) <= ht_subgraph_cut(group->graph, part))
+        memcpy(part, runs, (size_t)group->graph->count * sizeof *part);
+    return HIERTOPO_SUCCESS;
+}
+
+static int divide_group(struct ht_worker *worker, const struct group *group, double stake,
+                        int part[])
+{
+    const struct ht_worker before = *worker;
+    double share = stake > 0 ? fmin(1, stake / group->highest_stake / FULL_STAKE) : 0;
+
+    worker->plan = ht_plan_share(worker->plan, share);
+    int status = ht_divide(worker, group->graph, group->parts, part);
+    if (status == HIERTOPO_SUCCESS && group->walk->ordered)
+        status = prefer_order(&worker->arena, group, part);
+    worker->arena = before.arena;
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_regroup(worker, group->graph, group->parts, part);
+    worker->plan = before.plan;
+    return status;
 }
 
 static int map_group(struct ht_worker *worker, struct group group, int begin);
@@ -48,21 +102,21 @@ static int map_group(struct ht_worker *worker, struct group group, int begin);
 static int map_subgroup(struct ht_worker *worker, const void *context, int index)
 {
     const struct group *outer = context;
+    const struct walk *walk = outer->walk;
     const int *members = outer->grouping.members + outer->grouping.start[index];
     int begin = outer->parts.bounds[index];
     int end = outer->parts.bounds[index + 1];
     struct ht_subgraph piece;
+    struct group group = {.walk = walk, .graph = &piece, .highest_stake = outer->highest_stake};
 
-    if (is_flat(outer->slots, begin, end)) {
+    if (is_flat(walk->slots, begin, end)) {
         for (int i = begin; i < end; i++)
-            outer->mapping[outer->graph->name[members[i - begin]]] = outer->slots->order[i];
+            walk->mapping[outer->graph->name[members[i - begin]]] = walk->slots->order[i];
         return HIERTOPO_SUCCESS;
     }
     if (ht_subgraph_extract(&worker->arena, outer->graph, &outer->grouping, index, &piece))
         return HIERTOPO_ERR_NOMEM;
-    return map_group(
-        worker, (struct group){.slots = outer->slots, .mapping = outer->mapping, .graph = &piece},
-        begin);
+    return map_group(worker, group, begin);
 }
 
 static int map_group(struct ht_worker *worker, struct group group, int begin)
@@ -73,12 +127,10 @@ static int map_group(struct ht_worker *worker, struct group group, int begin)
     if (!HT_TAKE(&worker->arena, bounds, (size_t)count + 1) ||
         !HT_TAKE(&worker->arena, part, count))
         return HIERTOPO_ERR_NOMEM;
-    group.parts = find_subgroups(group.slots, begin, begin + count, bounds);
 
-    const struct ht_arena before = worker->arena;
-    int status = ht_divide(worker, group.graph, group.parts, part);
-    worker->arena = before;
-    if (status != HIERTOPO_SUCCESS ||
+    double stake = find_subgroups(group.walk->slots, begin, begin + count, bounds, &group.parts);
+    group.highest_stake = fmax(group.highest_stake, stake);
+    if (divide_group(worker, &group, stake, part) ||
         ht_group_by_part(&worker->arena, count, part, group.parts.count, &group.grouping))
         return HIERTOPO_ERR_NOMEM;
     return ht_worker_run(worker, map_subgroup, &group, group.parts.count,
@@ -86,7 +138,12 @@ static int map_group(struct ht_worker *worker, struct group group, int begin)
 }
 
 int ht_walk(struct ht_worker *worker, const struct ht_subgraph *graph, const hiertopo_slots *slots,
-            int mapping[])
+            bool ordered, int mapping[])
 {
-    return map_group(worker, (struct group){.slots = slots, .mapping = mapping, .graph = graph}, 0);
+    const struct ht_arena before = worker->arena;
+    const struct walk walk = {slots, ordered, mapping};
+
+    int status = map_group(worker, (struct group){.walk = &walk, .graph = graph}, 0);
+    worker->arena = before;
+    return status;
 }

@@ -23,9 +23,9 @@ struct helper {
     int status;
 };
 
-int ht_worker_open(struct ht_worker *worker, size_t elements)
+int ht_worker_open(struct ht_worker *worker)
 {
-    int status = ht_arena_open(&worker->arena, 65536 + elements * 2 * sizeof(struct ht_arc));
+    int status = ht_arena_open(&worker->arena);
 
     if (status == HIERTOPO_SUCCESS && HT_ALLOC(worker->queues, 2)) {
         ht_arena_close(&worker->arena);
@@ -60,7 +60,7 @@ static void *help(void *argument)
 {
     struct helper *helper = argument;
 
-    helper->status = ht_worker_open(&helper->worker, helper->batch.elements);
+    helper->status = ht_worker_open(&helper->worker);
     if (helper->status == HIERTOPO_SUCCESS) {
         helper->status = run_batch(&helper->worker, helper->batch);
         ht_worker_close(&helper->worker);

@@ -3,15 +3,9 @@
 #define HT_MAP_GREEDY_WORKER_H
 
 #include "map/greedy/arena.h"
+#include "map/greedy/plan.h"
 #include "map/greedy/queue.h"
 #include "map/greedy/subgraph.h"
-
-/* How hard to search. */
-struct ht_plan {
-    int seeds;    /* first cuts that are grown on the coarsest graph */
-    int tries;    /* multilevel runs for each bisection */
-    int patience; /* moves without gain after which a refinement pass ends */
-};
 
 struct ht_worker {
     struct ht_plan plan;
@@ -21,8 +15,8 @@ struct ht_worker {
     struct ht_queue *queues; /* one for each side of a cut */
 };
 
-/* Sizes the worker's memory for graphs of about so many vertices and arcs. */
-int ht_worker_open(struct ht_worker *worker, size_t elements);
+/* The plan, the seed and the threads must be set. */
+int ht_worker_open(struct ht_worker *worker);
 void ht_worker_close(struct ht_worker *worker);
 
 typedef int ht_task(struct ht_worker *worker, const void *context, int index);

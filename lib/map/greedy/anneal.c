@@ -1,0 +1,239 @@
+/* Simulated annealing of a division. Single vertices move between parts, also at a loss, the more
+ * rarely the greater it is and the lower the temperature.
+ *
+ * Sizes are held loosely, which lets moves chain up as swaps could not. A spring pulls each part to
+ * its size, and a part that stays too large grows dearer to be in. Parts trade sizes where that
+ * brings both nearer. What imbalance is left at the end is repaired.
+ *
+ * The temperature is steered so that the share of moves at a loss falls along a fixed curve, which
+ * suits any weights. Most vertices have no move worth trying, so each stage first lists those that
+ * do, and then sweeps over the list several times. */
+#include "map/greedy/anneal.h"
+
+#include "base/status.h"
+#include "map/greedy/division.h"
+#include "map/greedy/random.h"
+
+#include <math.h>
+
+#define SWEEPS_PER_STAGE 5
+#define NEIGHBORS_SAMPLED 4
+
+/* In units of the typical pull across a border. */
+#define FIRST_TEMPERATURE 0.45F
+#define SPRING 0.7F
+
+/* Of the vertices on a border, the share that moves at a loss in a sweep of the first stage. */
+#define FIRST_AGITATION 0.14F
+
+/* In springs, for each vertex too many, in each sweep. */
+#define PRICE_STEP 0.007F
+
+/* In temperatures: a greater loss is taken too rarely to be worth a try. */
+#define REACH 5
+
+struct candidate {
+    int vertex, to;
+};
+
+struct annealing {
+    struct ht_division division;
+    int stands_for[HT_MAX_PARTS]; /* the caller's part whose size each part is to have */
+    float price[HT_MAX_PARTS];
+    float temperature, spring;
+    uint64_t random;
+    struct candidate *candidates;
+    int candidate_count;
+    int *best;
+    int64_t best_cut;
+};
+
+static void keep_if_best(struct annealing *state)
+{
+    const struct ht_division *division = &state->division;
+
+    if (division->unrest > 0 || division->cut >= state->best_cut)
+        return;
+    state->best_cut = division->cut;
+    for (int v = 0; v < division->graph->count; v++)
+        state->best[v] = state->stands_for[division->part[v]];
+}
+
+/* The most attractive among a random part and those of a few neighbors. */
+static int choose_destination(struct annealing *state, int v)
+{
+    const struct ht_division *division = &state->division;
+    const struct ht_arc *arcs = division->graph->arcs + division->graph->first[v];
+    const int64_t *pulls = ht_pulls(division, v);
+    int degree = ht_degree(division->graph, v);
+    int from = division->part[v];
+
+    if (division->part_count == 2)
+        return !from;
+
+    uint64_t bits = ht_random(&state->random);
+    int at = ht_scale_random((uint32_t)bits, degree);
+    int to = ht_scale_random((uint32_t)(bits >> 32), division->part_count - 1);
+    to += to >= from;
+
+    /* Without branches, which could not be predicted. */
+    float best = (float)pulls[to] - state->price[to];
+    for (int i = 0; i < NEIGHBORS_SAMPLED && i < degree; i++) {
+        int p = division->part[arcs[at].to];
+        p ^= (p ^ to) & -(p == from);
+
+        float appeal = (float)pulls[p] - state->price[p];
+        to ^= (to ^ p) & -(appeal > best);
+        best = appeal > best ? appeal : best;
+        at = at + 1 < degree ? at + 1 : 0;
+    }
+    return to;
+}
+
+static float loss_of(const struct annealing *state, int v, int to)
+{
+    const int64_t *pulls = ht_pulls(&state->division, v);
+    int from = state->division.part[v];
+
+    return (float)(pulls[from] - pulls[to]) + state->price[to] - state->price[from];
+}
+
+/* Returns the number of vertices on a border. */
+static int list_candidates(struct annealing *state)
+{
+    const struct ht_division *division = &state->division;
+    float reach = REACH * state->temperature + state->spring;
+    int border = 0, hopeful = 0;
+
+    for (int v = 0; v < division->graph->count; v++) {
+        int64_t inside = ht_pulls(division, v)[division->part[v]];
+        int64_t outside = division->graph->strength[v] - inside;
+
+        border += outside > 0;
+        state->candidates[hopeful].vertex = v;
+        hopeful += (float)(inside - outside) <= reach;
+    }
+    state->candidate_count = 0;
+    for (int i = 0; i < hopeful; i++) {
+        int v = state->candidates[i].vertex;
+        int to = choose_destination(state, v);
+
+        state->candidates[state->candidate_count] = (struct candidate){v, to};
+        state->candidate_count += loss_of(state, v, to) <= reach;
+    }
+    return border;
+}
+
+/* About -log2 of a uniform number in (0, 1), read off the bits of a float. */
+static float exponential(uint32_t random_bits)
+{
+    float number = (float)(int)(random_bits >> 8 | 1);
+    int32_t bits;
+
+    memcpy(&bits, &number, sizeof bits);
+    return (float)(((127 + 24) << 23) - bits) / (1 << 23);
+}
+
+/* Returns the number of moves made at a loss. */
+static int sweep(struct annealing *state)
+{
+    struct ht_division *division = &state->division;
+    uint32_t random = (uint32_t)ht_random(&state->random);
+    int losses = 0;
+
+    for (int i = 0; i < state->candidate_count; i++) {
+        struct candidate *candidate = &state->candidates[i];
+        int from = division->part[candidate->vertex];
+        int stretch = division->excess[candidate->to] - division->excess[from] + 1;
+        float loss =
+            loss_of(state, candidate->vertex, candidate->to) + state->spring * (float)stretch;
+
+        random = random * 747796405U + 2891336453U; /* a linear congruence is enough here */
+        if (loss < state->temperature * exponential(random)) {
+            ht_division_move(division, candidate->vertex, candidate->to);
+            keep_if_best(state);
+            candidate->to = from;
+            losses += loss > 0;
+        }
+    }
+    for (int p = 0; p < division->part_count; p++)
+        state->price[p] += PRICE_STEP * state->spring * (float)division->excess[p];
+    return losses;
+}
+
+static void trade_sizes(struct annealing *state, struct ht_parts parts)
+{
+    int *excess = state->division.excess;
+
+    for (int p = 0; p < parts.count; p++) {
+        int q = ht_random_below(&state->random, parts.count);
+        int for_p = state->stands_for[p], for_q = state->stands_for[q];
+        int shrink = ht_part_size(parts, for_p) - ht_part_size(parts, for_q);
+        int64_t change = 2 * (int64_t)shrink * (excess[p] - excess[q] + shrink);
+
+        if (shrink == 0 || change > 0)
+            continue;
+        state->stands_for[p] = for_q;
+        state->stands_for[q] = for_p;
+        excess[p] += shrink;
+        excess[q] -= shrink;
+        state->division.unrest += change;
+    }
+}
+
+static void cool(struct annealing *state, struct ht_parts parts, int stages)
+{
+    float responsiveness = fminf(0.5F, 2 / sqrtf((float)stages));
+
+    for (int stage = 0; stage < stages; stage++) {
+        float left = 1 - (float)stage / (float)stages;
+        float border = (float)list_candidates(state) + 1;
+        float wanted = FIRST_AGITATION * left * left * left * border * SWEEPS_PER_STAGE;
+        float losses = 0;
+
+        for (int i = 0; i < SWEEPS_PER_STAGE; i++)
+            losses += (float)sweep(state);
+        state->temperature *= 1 + responsiveness * (wanted - losses) / (wanted + losses);
+        trade_sizes(state, parts);
+    }
+}
+
+/* The root of the mean, over the vertices on a border, of the squared weights that cross it. */
+static float typical_pull(const struct ht_subgraph *graph, const int part[])
+{
+    double sum = 0;
+    int border = 0;
+
+    for (int v = 0; v < graph->count; v++) {
+        double squares = 0;
+        HT_EACH_ARC (arc, graph, v)
+            squares += (double)arc->weight * (double)arc->weight * (part[arc->to] != part[v]);
+        sum += squares;
+        border += squares > 0;
+    }
+    return border ? (float)sqrt(sum / border) : 0;
+}
+
+int ht_anneal(struct ht_worker *worker, const struct ht_subgraph *graph, struct ht_parts parts,
+              int stages, int part[])
+{
+    float unit = typical_pull(graph, part);
+    struct annealing state = {.temperature = FIRST_TEMPERATURE * unit,
+                              .spring = SPRING * unit,
+                              .random = ht_random(&worker->random),
+                              .best = part};
+
+    if (unit == 0)
+        return HIERTOPO_SUCCESS;
+    if (!HT_TAKE(&worker->arena, state.candidates, graph->count) ||
+        ht_division_take(&worker->arena, graph, parts.count, part, &state.division))
+        return HIERTOPO_ERR_NOMEM;
+    state.best_cut = state.division.cut;
+    for (int p = 0; p < parts.count; p++)
+        state.stands_for[p] = p;
+    cool(&state, parts, stages);
+
+    int status = ht_division_balance(&worker->arena, &state.division);
+    keep_if_best(&state);
+    return status;
+}

@@ -1,0 +1,232 @@
+/* Recognizing grids. A vertex of the least degree is a corner. From there each axis is followed to
+ * its end, or round to the corner again; then every other cell is the one that completes a square
+ * with three known ones. An edge is diagonal, and no axis, if it is the loosest side of a triangle.
+ * Other graphs fail within a few steps. */
+#include "map/greedy/lattice.h"
+
+#include "base/status.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAX_AXES 30   /* an int has no more factors */
+#define MAX_DEGREE 80 /* of a corner: a full stencil in four dimensions */
+#define LOOK_AHEAD 4
+#define NOWHERE (-1)
+
+struct search {
+    const struct ht_subgraph *graph;
+    bool unweighted;
+    int *marks[2]; /* for each vertex, the arc to it from the vertex that was marked last */
+    bool *placed;
+};
+
+/* The neighbors that lie along an axis. */
+struct cross {
+    int count;
+    int arms[2 * MAX_AXES];
+};
+
+static void mark_neighbors(const struct ht_subgraph *graph, int v, int marks[])
+{
+    for (int arc = graph->first[v]; arc < graph->first[v + 1]; arc++)
+        marks[graph->arcs[arc].to] = arc;
+}
+
+/* The arc from v, whose neighbors are marked, to u; or NULL. */
+static const struct ht_arc *marked_arc(const struct ht_subgraph *graph, const int marks[], int v,
+                                       int u)
+{
+    return marks[u] >= graph->first[v] && marks[u] < graph->first[v + 1] ? &graph->arcs[marks[u]]
+                                                                         : NULL;
+}
+
+/* The arc's weight; where weights tell nothing, how alike the neighborhoods of its ends are. */
+static double closeness(const struct search *search, int from, const struct ht_arc *edge)
+{
+    const struct ht_subgraph *graph = search->graph;
+    double common = 2;
+
+    if (!search->unweighted)
+        return (double)edge->weight;
+    mark_neighbors(graph, from, search->marks[1]);
+    HT_EACH_ARC (arc, graph, edge->to)
+        common += marked_arc(graph, search->marks[1], from, arc->to) != NULL;
+    return common * common / ((ht_degree(graph, from) + 1.0) * (ht_degree(graph, edge->to) + 1.0));
+}
+
+/* v's neighbors must be marked. */
+static bool is_diagonal(const struct search *search, int v, const struct ht_arc *edge)
+{
+    double own = closeness(search, v, edge);
+
+    HT_EACH_ARC (arc, search->graph, edge->to) {
+        const struct ht_arc *third = marked_arc(search->graph, search->marks[0], v, arc->to);
+        if (third && closeness(search, v, third) > own && closeness(search, edge->to, arc) > own)
+            return true;
+    }
+    return false;
+}
+
+static bool find_cross(const struct search *search, int v, struct cross *cross)
+{
+    cross->count = 0;
+    mark_neighbors(search->graph, v, search->marks[0]);
+    HT_EACH_ARC (arc, search->graph, v) {
+        if (is_diagonal(search, v, arc))
+            continue;
+        if (cross->count == HT_COUNT(cross->arms))
+            return false;
+        cross->arms[cross->count++] = arc->to;
+    }
+    return true;
+}
+
+/* Whether the step from `at` to `next` closes a square with an arm of the vertex before. */
+static bool turns(const struct search *search, const struct cross *before, int at, int next)
+{
+    mark_neighbors(search->graph, next, search->marks[0]);
+    for (int i = 0; i < before->count; i++)
+        if (before->arms[i] != at &&
+            marked_arc(search->graph, search->marks[0], next, before->arms[i]))
+            return true;
+    return false;
+}
+
+/* Follows the axis that leaves the corner, cells[0], through `at`, and fills every stride-th cell.
+ * Returns its length; or 0 if it forks, meets another or does not fit. */
+static int follow_axis(const struct search *search, struct cross before, int at, int stride,
+                       int cells[], bool *periodic)
+{
+    struct cross cross;
+    int length = 1;
+
+    for (; at != NOWHERE && at != cells[0]; length++, before = cross) {
+        int next = NOWHERE;
+        if (search->placed[at] || length >= search->graph->count / stride ||
+            !find_cross(search, at, &cross))
+            return 0;
+        search->placed[at] = true;
+        cells[length * stride] = at;
+        for (int i = 0; i < cross.count; i++) {
+            if (cross.arms[i] == cells[(length - 1) * stride] ||
+                turns(search, &before, at, cross.arms[i]))
+                continue;
+            if (next != NOWHERE)
+                return 0;
+            next = cross.arms[i];
+        }
+        at = next;
+    }
+    *periodic = at != NOWHERE;
+    return length;
+}
+
+/* The free vertex that is closest to both a and b. */
+static int complete_square(const struct search *search, int a, int b)
+{
+    const struct ht_subgraph *graph = search->graph;
+    const struct ht_arc *best = NULL, *best_other = NULL;
+
+    mark_neighbors(graph, b, search->marks[0]);
+    HT_EACH_ARC (arc, graph, a) {
+        const struct ht_arc *other = marked_arc(graph, search->marks[0], b, arc->to);
+        if (!other || search->placed[arc->to])
+            continue;
+        if (!best || fmin(closeness(search, a, arc), closeness(search, b, other)) >
+                         fmin(closeness(search, a, best), closeness(search, b, best_other))) {
+            best = arc;
+            best_other = other;
+        }
+    }
+    return best ? best->to : NOWHERE;
+}
+
+/* Fetches the arcs of the vertices around those that come soon in a line of known cells. */
+static inline __attribute__((always_inline)) void look_ahead(const struct ht_subgraph *graph,
+                                                             const int line[])
+{
+    __builtin_prefetch(&graph->arcs[graph->first[line[2 * LOOK_AHEAD]]]);
+    __builtin_prefetch(&graph->arcs[graph->first[line[2 * LOOK_AHEAD] + 1]]);
+    HT_EACH_ARC (arc, graph, line[LOOK_AHEAD]) {
+        __builtin_prefetch(&graph->arcs[graph->first[arc->to]]);
+        __builtin_prefetch(&graph->arcs[graph->first[arc->to + 1]]);
+    }
+}
+
+/* Repeats the first `stride` cells along the axis that was followed last. */
+static bool extrude(const struct search *search, const struct ht_grid *grid, int stride, int length,
+                    int cells[])
+{
+    for (int cell = stride; cell < stride * length; cell++) {
+        int step = 1;
+        if (cell % stride == 0)
+            continue;
+        if (stride > 2 * LOOK_AHEAD)
+            look_ahead(search->graph, &cells[cell - stride]);
+        for (int d = 0; cell / step % grid->dims[d] == 0; d++)
+            step *= grid->dims[d];
+        cells[cell] = complete_square(search, cells[cell - step], cells[cell - stride]);
+        if (cells[cell] == NOWHERE)
+            return false;
+        search->placed[cells[cell]] = true;
+    }
+    return true;
+}
+
+/* Each new axis becomes the grid's first dimension, which varies slowest. */
+static bool lay_out(const struct search *search, struct ht_grid *grid, int cells[])
+{
+    struct ht_grid axes = {0}; /* in the order of their discovery */
+    struct cross cross;
+    int size = 1;
+
+    if (!find_cross(search, cells[0], &cross))
+        return false;
+    search->placed[cells[0]] = true;
+    for (int i = 0; i < cross.count; i++) {
+        if (search->placed[cross.arms[i]])
+            continue; /* the far end of a ring */
+        int length =
+            follow_axis(search, cross, cross.arms[i], size, cells, &axes.periods[axes.ndims]);
+        if (length == 0 || search->graph->count / size % length != 0 ||
+            !extrude(search, &axes, size, length, cells))
+            return false;
+        axes.dims[axes.ndims++] = length;
+        size *= length;
+    }
+    if (size < search->graph->count)
+        return false;
+    for (int d = axes.ndims - 1; d >= 0; d--, grid->ndims++) {
+        grid->dims[grid->ndims] = axes.dims[d];
+        grid->periods[grid->ndims] = axes.periods[d];
+    }
+    return true;
+}
+
+int ht_lattice_find(struct ht_arena *arena, const struct ht_subgraph *graph, struct ht_grid *grid,
+                    int cells[])
+{
+    struct search search = {.graph = graph, .unweighted = true};
+    size_t count = (size_t)graph->count;
+    int corner = 0;
+
+    *grid = (struct ht_grid){0};
+    for (int v = 0; v < graph->count; v++)
+        if (ht_degree(graph, v) < ht_degree(graph, corner))
+            corner = v;
+    if (ht_degree(graph, corner) > MAX_DEGREE)
+        return HIERTOPO_SUCCESS;
+    HT_EACH_ARC (arc, graph, corner)
+        search.unweighted &= arc->weight == graph->arcs[graph->first[corner]].weight;
+
+    if (!HT_TAKE(arena, search.marks[0], count) || !HT_TAKE(arena, search.marks[1], count) ||
+        !HT_TAKE(arena, search.placed, count))
+        return HIERTOPO_ERR_NOMEM;
+    memset(search.marks[0], NOWHERE, count * sizeof **search.marks);
+    memset(search.marks[1], NOWHERE, count * sizeof **search.marks);
+    memset(search.placed, false, count * sizeof *search.placed);
+    cells[0] = corner;
+    lay_out(&search, grid, cells);
+    return HIERTOPO_SUCCESS;
+}

@@ -1,0 +1,30 @@
+/* How hard to search. */
+#ifndef HT_MAP_GREEDY_PLAN_H
+#define HT_MAP_GREEDY_PLAN_H
+
+/* Which grids are mapped by their coordinates alone. */
+enum ht_trust {
+    HT_TRUST_NONE,
+    HT_TRUST_COMPACT, /* rings, and even grids that fall into compact blocks */
+    HT_TRUST_EVEN     /* any even grid on an even machine, too */
+};
+
+struct ht_plan {
+    enum ht_trust trust;
+    int layouts;     /* mappings of a grid by its coordinates */
+    int walks;       /* down the whole tree */
+    int exact_size;  /* the largest graph that is bisected by trying everything */
+    int tries;       /* multilevel runs for each bisection */
+    int seeds;       /* cuts grown on the coarsest graph of each */
+    int annealings;  /* rounds that anneal large teams of parts */
+    int stages;      /* of each such annealing */
+    int redivisions; /* rounds that divide small teams afresh */
+};
+
+/* For an enum hiertopo_effort. */
+struct ht_plan ht_plan_for(int effort);
+
+/* The plan for a division that deserves a share, from 0 to 1, of the work. */
+struct ht_plan ht_plan_share(struct ht_plan plan, double share);
+
+#endif

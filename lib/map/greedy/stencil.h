@@ -1,0 +1,26 @@
+#ifndef HT_MAP_GREEDY_STENCIL_H
+#define HT_MAP_GREEDY_STENCIL_H
+
+#include "map/greedy/subgraph.h"
+#include "map/grid/grid.h"
+
+/* A graph seen as a grid. */
+struct ht_stencil {
+    struct ht_grid grid; /* of no dimension if the graph is no grid */
+    int *cells;          /* the name of the vertex in each */
+    bool even;           /* only adjacent cells are joined, about equally along each dimension */
+    bool diagonal;       /* some edges run along several dimensions */
+};
+
+int ht_stencil_find(struct ht_arena *arena, const struct ht_subgraph *graph,
+                    struct ht_stencil *stencil);
+
+/* Whether ht_stencil_map() gives runs or compact blocks of an even grid, which a search seldom
+ * beats. */
+int ht_stencil_fits(const struct ht_stencil *stencil, const hiertopo_slots *slots, bool *fits);
+
+/* Maps by coordinates. Unless `random` is NULL, the weights are shaken a little first. */
+int ht_stencil_map(struct ht_arena *arena, const struct ht_stencil *stencil,
+                   const hiertopo_slots *slots, uint64_t *random, int mapping[]);
+
+#endif
