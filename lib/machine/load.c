@@ -11,6 +11,9 @@
 #include <string.h>
 #include <strings.h>
 
+/* hwloc takes seconds over a level of several thousand siblings. */
+#define MAX_ARITY 1024
+
 bool ht_node_is_synthetic(const char *description)
 {
     const char *suffix = strrchr(description, '.');
@@ -37,7 +40,8 @@ static bool synthetic_fits(const char *text)
         double number = (double)strtoull(at, NULL, 0);
         if (nesting <= 0)
             processors *= number;
-        if (processors > HT_MAX_CPUS || (in_indexes && number >= HT_MAX_CPUS))
+        if (processors > HT_MAX_CPUS || (nesting <= 0 && number > MAX_ARITY) ||
+            (in_indexes && number >= HT_MAX_CPUS))
             return false;
     }
     return true;
@@ -48,8 +52,10 @@ static int load_synthetic(hwloc_topology_t topology, const char *text)
     char spaced[HT_MAX_CPUS];
 
     if (!synthetic_fits(text) || snprintf(spaced, sizeof spaced, "%s", text) >= HT_MAX_CPUS)
-        return ht_fail(HIERTOPO_ERR_LIMIT, "the node '%.200s' is past the limit of %d processors",
-                       text, HT_MAX_CPUS);
+        return ht_fail(
+            HIERTOPO_ERR_LIMIT,
+            "the node '%.200s' is past the limit of %d processors, or of %d children to an object",
+            text, HT_MAX_CPUS, MAX_ARITY);
     for (char *tab = spaced; (tab = strchr(tab, '\t'));)
         *tab = ' ';
     if (hwloc_topology_set_synthetic(topology, spaced) != 0 || hwloc_topology_load(topology) != 0)
