@@ -8,7 +8,7 @@
  * One rank's view of a tree; constant once made, so any thread may query it.
  *
  * The shapes are defined on positions, v = (rank - root) mod size. Arguments and results are ranks.
- * A view takes constant memory, whatever the size and the radix.
+ * A view of these four kinds takes constant memory, whatever the size and the radix.
  */
 typedef struct hiertopo_tree hiertopo_tree;
 

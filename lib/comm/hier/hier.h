@@ -1,0 +1,51 @@
+/* A hierarchy, as its queries and its collectives see it. */
+#ifndef HT_COMM_HIER_HIER_H
+#define HT_COMM_HIER_HIER_H
+
+#include "comm/comm.h"
+#include "comm/hier/layout.h"
+
+#include <hiertopo/hier.h>
+
+#define HT_SCRATCH_SIZE (2 << 20)
+
+/* A step of a collective: a `low`, or the last `up`. Levels that join nothing have no stage.
+ *
+ * Only a process whose `rank` is below `lanes` may go on to the next stage. Then each communicator
+ * that it meets is complete: it has one process for each part of the group. */
+struct ht_stage {
+    MPI_Comm comm; /* borrowed */
+    int level;
+    struct ht_range parts; /* of the caller's group */
+    int rank;              /* which of them holds the caller */
+    int lanes;             /* the fewest parts that any group of the level has */
+};
+
+struct hiertopo_hier {
+    struct ht_layout *layout;
+    MPI_Comm all; /* private; by rank */
+    MPI_Comm low[HT_MAX_LEVELS];
+    MPI_Comm up[HT_MAX_LEVELS];
+    int rank;
+    int vrank;
+    int size;
+
+    /* For collectives. Their memory is reserved here, where a failure can still be agreed on. */
+    int coll;                                  /* enum ht_coll; flat, if auto always would be */
+    struct ht_stage stages[HT_MAX_LEVELS + 1]; /* innermost first */
+    struct ht_stage *top;                      /* the last one, which has a single group */
+    bool even;                                 /* at each level, so that all lanes are complete */
+    int *counts;                               /* both for the parts of any one stage */
+    int *displacements;
+    char *scratch; /* HT_SCRATCH_SIZE bytes */
+};
+
+/* Collective; the status is agreed. Turns the argument `levels` into a layout, which the caller
+ * frees also on failure. */
+int ht_levels_resolve(const struct ht_comm *comm, const char *text, struct ht_layout **layout,
+                      bool *one_host);
+
+/* Local. Fills in what collectives need, once the communicators are there. */
+int ht_stages_prepare(hiertopo_hier *hier);
+
+#endif
