@@ -4,7 +4,11 @@
 
 #include <hiertopo/cart.h>
 
+#include <hiertopo/coll.h>
+
 #include <hiertopo/device.h>
+
+#include <hiertopo/hier.h>
 
 #include <hiertopo/map.h>
 

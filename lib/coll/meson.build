@@ -1,0 +1,12 @@
+core_sources += files('choice.c')
+mpi_sources += files(
+  'allgather.c',
+  'allreduce.c',
+  'alltoall.c',
+  'bcast.c',
+  'data.c',
+  'gather.c',
+  'reduce.c',
+  'reduction.c',
+  'route.c',
+)

@@ -1,0 +1,7 @@
+if have_simgrid
+  benchmark('collectives', find_program('compare.py'),
+    args: [smpirun.full_path(), files('../../support/fat_tree.xml'),
+           shared_module('time_collectives', 'time_collectives.c', dependencies: simgrid_dep)],
+    timeout: 3600,
+  )
+endif

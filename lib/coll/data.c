@@ -1,0 +1,180 @@
+#include "coll/data.h"
+
+#include <string.h>
+
+int ht_check_hier(const hiertopo_hier *hier)
+{
+    return hier ? HIERTOPO_SUCCESS : ht_fail(HIERTOPO_ERR_ARG, "the hierarchy is NULL");
+}
+
+int ht_check_root(const hiertopo_hier *hier, int root)
+{
+    if (hier && (root < 0 || root >= hier->size))
+        return ht_fail(HIERTOPO_ERR_ARG, "root %d is not in [0, %d)", root, hier->size);
+    return ht_check_hier(hier);
+}
+
+/* A derived type without gaps may still list its bytes in another order, so none counts as dense.
+ */
+static struct ht_type describe(MPI_Datatype mpi)
+{
+    struct ht_type type = {.mpi = mpi};
+    MPI_Count size = 0;
+    MPI_Aint lower_bound;
+    int integers, addresses, types, combiner;
+
+    MPI_Type_size_x(mpi, &size);
+    MPI_Type_get_extent(mpi, &lower_bound, &type.extent);
+    MPI_Type_get_envelope(mpi, &integers, &addresses, &types, &combiner);
+    type.size = size;
+    type.dense = combiner == MPI_COMBINER_NAMED && size == type.extent;
+    return type;
+}
+
+static int check_elements(int count, MPI_Datatype type)
+{
+    if (count < 0)
+        return ht_fail(HIERTOPO_ERR_ARG, "count %d is negative", count);
+    if (count > 0 && type == MPI_DATATYPE_NULL)
+        return ht_fail(HIERTOPO_ERR_ARG, "the datatype is MPI_DATATYPE_NULL");
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_data_of(const void *buffer, int count, MPI_Datatype type, struct ht_data *data)
+{
+    *data = ht_packed(NULL, 0);
+    if (buffer == MPI_IN_PLACE)
+        return ht_fail(HIERTOPO_ERR_ARG, "MPI_IN_PLACE is not allowed for this buffer");
+
+    int status = check_elements(count, type);
+    if (status == HIERTOPO_SUCCESS && type != MPI_DATATYPE_NULL)
+        *data = (struct ht_data){(void *)buffer, count, describe(type)};
+    return status;
+}
+
+static int64_t times(int64_t a, int64_t b)
+{
+    return __builtin_mul_overflow(a, b, &a) ? INT64_MAX : a;
+}
+
+int ht_blocks_of(const hiertopo_hier *hier, const void *buffer, int count, MPI_Datatype type,
+                 struct ht_blocks *blocks)
+{
+    *blocks = (struct ht_blocks){0};
+
+    int status = ht_data_of(buffer, count, type, &blocks->each);
+    blocks->largest = ht_bytes(blocks->each);
+    blocks->total = times(blocks->largest, hier->size);
+    return status;
+}
+
+static int measure(const hiertopo_hier *hier, MPI_Datatype type, struct ht_blocks *blocks)
+{
+    if (!blocks->counts || !blocks->displacements)
+        return ht_fail(HIERTOPO_ERR_ARG, "the array of %s is NULL",
+                       blocks->counts ? "displacements" : "counts");
+    for (int rank = 0; rank < hier->size; rank++) {
+        int status =
+            check_elements(blocks->counts[rank], blocks->types ? blocks->types[rank] : type);
+        if (status != HIERTOPO_SUCCESS)
+            return ht_fail(status, "the block of rank %d: %s", rank, hiertopo_last_error());
+
+        int64_t bytes = ht_bytes(ht_block(blocks, rank));
+        blocks->largest = bytes > blocks->largest ? bytes : blocks->largest;
+        if (__builtin_add_overflow(blocks->total, bytes, &blocks->total))
+            blocks->total = INT64_MAX;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_blocks_of_v(const hiertopo_hier *hier, const void *buffer, const int counts[],
+                   const int displacements[], MPI_Datatype type, struct ht_blocks *blocks)
+{
+    *blocks = (struct ht_blocks){.counts = counts, .displacements = displacements};
+
+    int status = ht_data_of(buffer, 0, type, &blocks->each);
+    return status == HIERTOPO_SUCCESS ? measure(hier, type, blocks) : status;
+}
+
+int ht_blocks_of_w(const hiertopo_hier *hier, const void *buffer, const int counts[],
+                   const int displacements[], const MPI_Datatype types[], struct ht_blocks *blocks)
+{
+    *blocks = (struct ht_blocks){.counts = counts, .displacements = displacements, .types = types};
+    if (!types)
+        return ht_fail(HIERTOPO_ERR_ARG, "the array of datatypes is NULL");
+
+    int status = ht_data_of(buffer, 0, MPI_BYTE, &blocks->each);
+    return status == HIERTOPO_SUCCESS ? measure(hier, MPI_BYTE, blocks) : status;
+}
+
+int ht_check_match(struct ht_data a, struct ht_data b)
+{
+    if (ht_bytes(a) != ht_bytes(b))
+        return ht_fail(HIERTOPO_ERR_ARG, "this rank's own block has %lld bytes, but also %lld",
+                       (long long)ht_bytes(a), (long long)ht_bytes(b));
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_own_data(const hiertopo_hier *hier, const void *buffer, int count, MPI_Datatype type,
+                const struct ht_blocks *blocks, struct ht_data *own)
+{
+    if (blocks && buffer == MPI_IN_PLACE) {
+        *own = ht_block(blocks, hier->rank);
+        return HIERTOPO_SUCCESS;
+    }
+
+    int status = ht_data_of(buffer, count, type, own);
+    if (status == HIERTOPO_SUCCESS && blocks)
+        status = ht_check_match(*own, ht_block(blocks, hier->rank));
+    return status;
+}
+
+/* On integers, since the buffer may be MPI_BOTTOM, which is a null pointer. */
+struct ht_data ht_slice(struct ht_data data, int64_t first, int count)
+{
+    data.at = (void *)((uintptr_t)data.at + (uintptr_t)first * (uintptr_t)data.type.extent);
+    data.count = count;
+    return data;
+}
+
+struct ht_data ht_block(const struct ht_blocks *blocks, int rank)
+{
+    if (!blocks->counts)
+        return ht_slice(blocks->each, (int64_t)rank * blocks->each.count, blocks->each.count);
+    if (blocks->counts[rank] == 0)
+        return ht_packed(NULL, 0);
+
+    struct ht_data block =
+        ht_slice(blocks->each, blocks->displacements[rank], blocks->counts[rank]);
+    if (blocks->types)
+        block.type = describe(blocks->types[rank]);
+    return block;
+}
+
+struct ht_data ht_packed(void *at, int64_t bytes)
+{
+    return (struct ht_data){at, (int)bytes, {MPI_PACKED, 1, 1, true}};
+}
+
+int64_t ht_bytes(struct ht_data data)
+{
+    return times(data.count, data.type.size);
+}
+
+int ht_sendrecv(const hiertopo_hier *hier, struct ht_data out, int receiver, struct ht_data in,
+                int sender)
+{
+    return ht_mpi_status(MPI_Sendrecv(out.at, out.count, out.type.mpi, receiver, 0, in.at, in.count,
+                                      in.type.mpi, sender, 0, hier->all, MPI_STATUS_IGNORE));
+}
+
+int ht_transfer(const hiertopo_hier *hier, struct ht_data from, struct ht_data to)
+{
+    if (ht_bytes(from) == 0 || (from.at == to.at && from.type.mpi == to.type.mpi))
+        return HIERTOPO_SUCCESS;
+    if (from.type.dense && to.type.dense && ht_bytes(from) == ht_bytes(to)) {
+        memcpy(to.at, from.at, (size_t)ht_bytes(from));
+        return HIERTOPO_SUCCESS;
+    }
+    return ht_sendrecv(hier, from, hier->rank, to, hier->rank);
+}

@@ -1,0 +1,125 @@
+/* Reduce, scan and exscan, which go through one head in each group. */
+#include "coll/reduction.h"
+
+#include <hiertopo/coll.h>
+
+static int reduce_in(const struct ht_reduction *r, const struct ht_stage *stage, struct ht_data in,
+                     struct ht_data out, int head)
+{
+    return ht_mpi_status(
+        MPI_Reduce(in.at, out.at, in.count, in.type.mpi, r->op, head, stage->comm));
+}
+
+static int reduce_window(const struct ht_reduction *r, struct ht_data in, struct ht_data out)
+{
+    const hiertopo_hier *hier = r->hier;
+
+    for (const struct ht_stage *stage = hier->stages; stage <= hier->top; stage++) {
+        struct ht_data sum = ht_reduction_vector(r, stage, in.count);
+        int head = ht_head(hier, stage, r->root);
+
+        int status = reduce_in(r, stage, in, sum, head);
+        if (status != HIERTOPO_SUCCESS)
+            return status;
+        if (stage->rank != head)
+            break;
+        in = sum;
+    }
+    return ht_hand_over(hier, ht_stand_in(hier, r->root), in, r->root, out);
+}
+
+int hiertopo_reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype type, MPI_Op op,
+                    int root, hiertopo_hier *hier)
+{
+    struct ht_reduction r = {.hier = hier, .op = op, .root = root};
+
+    int status = ht_check_root(hier, root);
+    if (status == HIERTOPO_SUCCESS)
+        status = hier->rank == root ? ht_reduction_take(&r, sendbuf, recvbuf, count, type)
+                                    : ht_data_of(sendbuf, count, type, &r.in);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_reduction_plan(&r, HT_REDUCE, count);
+    if (status != HIERTOPO_SUCCESS || count == 0)
+        return status;
+    if (r.room == 0)
+        return ht_mpi_status(MPI_Reduce(sendbuf, recvbuf, count, type, op, root, hier->all));
+    return ht_each_window(&r, r.room, reduce_window);
+}
+
+/* Scans the stage's vector in place. Each leader learns what all earlier groups add up to, and puts
+ * that before its own contribution. */
+static int scan_from(const struct ht_reduction *r, const struct ht_stage *stage, int count,
+                     bool inclusive)
+{
+    struct ht_data own = ht_reduction_vector(r, stage, count);
+    struct ht_data before = ht_reduction_vector(r, stage + 1, count);
+    bool follows = stage->rank == 0 && stage->parts.first > 0;
+    int status = HIERTOPO_SUCCESS;
+
+    if (stage != r->hier->top) {
+        status = reduce_in(r, stage, own, before, 0);
+        if (status == HIERTOPO_SUCCESS && stage->rank == 0)
+            status = scan_from(r, stage + 1, count, false);
+    }
+    if (status == HIERTOPO_SUCCESS && follows)
+        status = ht_combine(r, before, own);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_mpi_status((inclusive ? MPI_Scan : MPI_Exscan)(
+            MPI_IN_PLACE, own.at, count, own.type.mpi, r->op, stage->comm));
+    if (status == HIERTOPO_SUCCESS && follows && !inclusive)
+        status = ht_transfer(r->hier, before, own);
+    return status;
+}
+
+static int prefix_window(const struct ht_reduction *r, struct ht_data in, struct ht_data out,
+                         bool inclusive)
+{
+    struct ht_data own = ht_reduction_vector(r, r->hier->stages, in.count);
+
+    int status = ht_transfer(r->hier, in, own);
+    if (status == HIERTOPO_SUCCESS)
+        status = scan_from(r, r->hier->stages, in.count, inclusive);
+    if (status == HIERTOPO_SUCCESS && (inclusive || r->hier->rank > 0))
+        status = ht_transfer(r->hier, own, out);
+    return status;
+}
+
+static int scan_window(const struct ht_reduction *r, struct ht_data in, struct ht_data out)
+{
+    return prefix_window(r, in, out, true);
+}
+
+static int exscan_window(const struct ht_reduction *r, struct ht_data in, struct ht_data out)
+{
+    return prefix_window(r, in, out, false);
+}
+
+static int scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype type, MPI_Op op,
+                const hiertopo_hier *hier, bool inclusive)
+{
+    struct ht_reduction r = {.hier = hier, .op = op};
+
+    int status = ht_check_hier(hier);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_reduction_take(&r, sendbuf, recvbuf, count, type);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_reduction_plan(&r, HT_SCAN, count);
+    if (status != HIERTOPO_SUCCESS || count == 0)
+        return status;
+    if (r.room == 0)
+        return ht_mpi_status(
+            (inclusive ? MPI_Scan : MPI_Exscan)(sendbuf, recvbuf, count, type, op, hier->all));
+    return ht_each_window(&r, r.room, inclusive ? scan_window : exscan_window);
+}
+
+int hiertopo_scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype type, MPI_Op op,
+                  hiertopo_hier *hier)
+{
+    return scan(sendbuf, recvbuf, count, type, op, hier, true);
+}
+
+int hiertopo_exscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype type, MPI_Op op,
+                    hiertopo_hier *hier)
+{
+    return scan(sendbuf, recvbuf, count, type, op, hier, false);
+}

@@ -1,0 +1,63 @@
+#include "coll/reduction.h"
+
+#define ALIGNMENT 64
+
+struct ht_data ht_reduction_vector(const struct ht_reduction *r, const struct ht_stage *stage,
+                                   int count)
+{
+    char *at = (char *)((uintptr_t)r->first_vector + (stage - r->hier->stages) * r->vector_bytes);
+
+    return (struct ht_data){at, count, r->in.type};
+}
+
+/* Addresses keep their natural alignment. */
+void ht_reduction_lay_out(struct ht_reduction *r)
+{
+    const hiertopo_hier *hier = r->hier;
+    MPI_Aint start;
+    MPI_Aint span;
+
+    MPI_Type_get_true_extent(r->in.type.mpi, &start, &span);
+    r->vector_bytes = HT_SCRATCH_SIZE / (hier->top - hier->stages + 2) / ALIGNMENT * ALIGNMENT;
+    r->first_vector = (char *)((uintptr_t)hier->scratch - (uintptr_t)(start & -ALIGNMENT));
+    if (r->in.type.extent > 0 && span <= r->vector_bytes - ALIGNMENT)
+        r->room = (int)((r->vector_bytes - ALIGNMENT - span) / r->in.type.extent + 1);
+}
+
+int ht_reduction_plan(struct ht_reduction *r, enum ht_collective collective, int64_t total)
+{
+    if (r->op == MPI_OP_NULL)
+        return ht_fail(HIERTOPO_ERR_ARG, "the operation is MPI_OP_NULL");
+    if (__builtin_mul_overflow(total, r->in.type.size, &r->bytes) || r->bytes == 0 ||
+        !ht_takes_hierarchy(r->hier, collective, r->bytes))
+        return HIERTOPO_SUCCESS;
+
+    int status = ht_mpi_status(MPI_Op_commutative(r->op, &r->commutes));
+    /* A prefix of the ranks is made of whole groups only if those are runs of ranks. */
+    if (ht_layout_is_ordered(r->hier->layout) || (r->commutes && collective != HT_SCAN))
+        ht_reduction_lay_out(r);
+    return status;
+}
+
+int ht_reduction_take(struct ht_reduction *r, const void *sendbuf, void *recvbuf, int count,
+                      MPI_Datatype type)
+{
+    int status = ht_data_of(sendbuf == MPI_IN_PLACE ? recvbuf : sendbuf, count, type, &r->in);
+    return status == HIERTOPO_SUCCESS ? ht_data_of(recvbuf, count, type, &r->out) : status;
+}
+
+int ht_combine(const struct ht_reduction *r, struct ht_data in, struct ht_data inout)
+{
+    return ht_mpi_status(MPI_Reduce_local(in.at, inout.at, in.count, in.type.mpi, r->op));
+}
+
+int ht_each_window(const struct ht_reduction *r, int64_t window, ht_window_step *step)
+{
+    int status = HIERTOPO_SUCCESS;
+
+    for (int64_t at = 0; status == HIERTOPO_SUCCESS && at < r->in.count; at += window) {
+        int count = (int)ht_lesser(window, r->in.count - at);
+        status = step(r, ht_slice(r->in, at, count), ht_slice(r->out, at, count));
+    }
+    return status;
+}
