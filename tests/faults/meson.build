@@ -1,0 +1,21 @@
+constructors_dep = declare_dependency(
+  link_with: static_library('constructors', 'constructors.c', dependencies: mpi_test_dep),
+  dependencies: mpi_test_dep,
+)
+
+wrapped = []
+foreach function : ['malloc', 'calloc', 'realloc', 'vasprintf', 'free']
+  wrapped += '-Wl,--wrap=' + function
+endforeach
+
+test('faults', launch,
+  args: ['4', executable('test_faults', 'test_faults.c', 'failing_heap.c',
+                         dependencies: constructors_dep, link_args: wrapped)],
+  env: test_env, suite: 'mpi', timeout: 300, is_parallel: false)
+
+test('threads-mpi', launch,
+  args: ['4', executable('test_mpi_threads', 'test_mpi_threads.c', dependencies: constructors_dep)],
+  env: test_env, suite: 'mpi', timeout: 300, is_parallel: false)
+
+test('threads', executable('test_threads', 'test_threads.c', dependencies: test_dep),
+     env: test_env, suite: 'unit')
