@@ -58,7 +58,7 @@ static void list_steps(const hiertopo_slots *slots, int first_level, struct ht_c
     }
 }
 
-/* Ties go to the shape that cuts the first dimensions most, as MPI's own order does. */
+/* Ties go to the shape that cuts the first dimensions most, as in MPI_Dims_create(). */
 static int compare_pieces(const struct shape *a, const struct shape *b, int ndims)
 {
     for (int d = 0; d < ndims; d++)
@@ -76,7 +76,7 @@ static int by_cost(const void *left, const void *right, void *ndims)
         return a->cost < b->cost ? -1 : 1;
 
     int order = compare_pieces(a, b, *(int *)ndims);
-    return order ? order : memcmp(a->dimensions, b->dimensions, sizeof a->dimensions);
+    return order ? order : memcmp(b->dimensions, a->dimensions, sizeof a->dimensions);
 }
 
 static int by_pieces(const void *left, const void *right, void *ndims)

@@ -1,7 +1,9 @@
 /* Times each pattern's exchange under SimGrid, before and after reordering; `run` starts it.
  *
- *   apps exchange    the exchanges, with the halo also in the best hand-made blocks
- *   apps cost        the reordering itself
+ *   apps exchange [WORD]    the exchanges, with the halo also in the best hand-made blocks
+ *   apps cost [WORD]        the reordering itself
+ *
+ * With a word, only the patterns whose names hold it run.
  */
 #include "patterns.h"
 
@@ -182,6 +184,10 @@ int main(int argc, char **argv)
     bool cost = argc > 1 && strcmp(argv[1], "cost") == 0;
     for (size_t i = 0; i < sizeof applications / sizeof *applications; i++) {
         MPI_Comm ordered;
+
+        if (argc > 2 && !strstr(applications[i].name, argv[2]))
+            continue;
+
         double seconds = reorder(&applications[i], &ordered);
 
         if (!cost)
