@@ -9,13 +9,8 @@
 static void saved_variants_give_the_same_lines(void **state)
 {
     static const char *const texts[] = {
-        "a b\n\nc\n",
-        "a b\n\nc",
-        "a b\r\n\r\nc\r\n",
-        "a b\r\rc\r",
-        " a b\t\n \nc ",
-        "\xEF\xBB\xBF"
-        "a b\n\nc\n",
+        "a b\n\nc\n", "a b\n\nc",      "a b\r\n\r\nc\r\n",
+        "a b\r\rc\r", " a b\t\n \nc ", "\357\273\277a b\n\nc\n",
     };
     (void)state;
 
