@@ -17,6 +17,7 @@
     "SwitchName=c0 Switches=s[0-1]\nSwitchName=c1 Switches=s[0-1]\n"
 #define CUBE "TorusName=t Dims=2x2x2 Nodes=A,B,C,D,E,F,G,H\n"
 #define RING "RingName=r Nodes=A,C,B,D\n"
+#define LONG_RING "RingName=r Nodes=C,x[1-5],A,B\n"
 #define TWO_RINGS "RingName=r Nodes=A,B\nRingName=s Nodes=C,D\n"
 
 /* clang-format off */
@@ -112,6 +113,7 @@ const struct split_case split_cases[] = {
     {"subcomm_min_size:2", TWO_BY_FOUR, "ACBD", "abab", 0, TREE},
     {"subcomm_min_size:2", TWO_BY_FOUR, "AAEEC", "aabba", 0, TREE},
     {"subcomm_min_size:2", TWO_BY_FOUR, "ABCD", "abab", 0, RING},
+    {"subcomm_min_size:2", TWO_BY_FOUR, "AABBC", "aabbb", 0, LONG_RING},
     /* A is at (0,0,0), D at (1,1,0) and H at (1,1,1); B, at (1,0,0), is nearest to A. */
     {"subcomm_min_size:2", TWO_BY_FOUR, "AAHHB", "aabba", 0, CUBE},
     {"subcomm_min_size:2", TWO_BY_FOUR, "AADDH", "aabbb", 0, CUBE},

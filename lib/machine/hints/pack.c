@@ -30,14 +30,20 @@ static void claim_ungrouped(const struct packing *packing, struct run run, int k
             packing->keys[packing->ranks[at]] = key;
 }
 
+/* Each dimension is a ring, so the other way round may be shorter. */
 static int hops_between(const struct ht_fabric *fabric, int a, int b)
 {
     size_t count = (size_t)fabric->dimension_count;
     int hops = 0;
 
-    for (size_t d = 0; d < count; d++)
-        hops += abs(fabric->coordinates[(size_t)fabric->row_of[a] * count + d] -
-                    fabric->coordinates[(size_t)fabric->row_of[b] * count + d]);
+    for (size_t d = 0; d < count; d++) {
+        size_t cell = (size_t)fabric->row_of[a] * count + d;
+        int way = abs(fabric->coordinates[cell] -
+                      fabric->coordinates[(size_t)fabric->row_of[b] * count + d]);
+        int other_way = abs(fabric->lengths[cell] - way);
+
+        hops += way < other_way ? way : other_way;
+    }
     return hops;
 }
 

@@ -5,8 +5,6 @@
 #include "base/log.h"
 #include "machine/network/hostlist.h"
 
-#include <string.h>
-
 #define MAX_FIELD_NAMES 4096
 
 struct survey {
@@ -76,7 +74,7 @@ static int wire_station(const struct ht_station *station, int row, bool leaves_o
                         struct ht_wiring *wiring, struct ht_fabric *fabric)
 {
     struct ht_address address;
-    int *leaf = &wiring->spots[row].leaf;
+    int *leaf = &wiring->leaves[row];
 
     int status = ht_address_parse(station, &address);
     if (status == HIERTOPO_SUCCESS)
@@ -90,8 +88,12 @@ static int wire_station(const struct ht_station *station, int row, bool leaves_o
         if (status == HIERTOPO_SUCCESS)
             status = ht_wiring_link(wiring, upper, *leaf);
     }
-    memcpy(fabric->coordinates + (size_t)row * fabric->dimension_count, address.coordinates,
-           (size_t)address.dimension_count * sizeof *address.coordinates);
+    for (int d = 0; d < address.dimension_count; d++) {
+        size_t cell = (size_t)row * fabric->dimension_count + d;
+
+        fabric->coordinates[cell] = address.coordinates[d];
+        fabric->lengths[cell] = HT_ENDLESS;
+    }
     free(address.text);
     return status;
 }

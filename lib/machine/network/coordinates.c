@@ -128,7 +128,7 @@ int ht_coordinates_read(struct ht_reader *reader, const struct ht_fabric_query *
         int rank = query->world_ranks[process];
 
         fabric->row_of[process] = process;
-        wiring->spots[process].leaf = entries[rank].leaf;
+        wiring->leaves[process] = entries[rank].leaf;
         if (!entries[rank].line)
             status = ht_reader_fail(reader, "the file ends with no line for rank %d%s", rank,
                                     skipped && ht_is_coordinates_line(skipped)

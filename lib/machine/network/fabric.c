@@ -41,7 +41,7 @@ static int complete(int status, struct ht_wiring *wiring, struct ht_fabric *fabr
     if (status == HIERTOPO_SUCCESS && fabric->row_count > 0)
         status = ht_wiring_group(wiring, fabric);
     if (status == HIERTOPO_SUCCESS && fabric->row_count > 0)
-        status = ht_fabric_nest(wiring->spots, fabric);
+        status = ht_fabric_nest(wiring->leaves, fabric);
     if (status == HIERTOPO_SUCCESS)
         ht_log("network: %d switch levels, %d torus dimensions", fabric->switch_levels,
                fabric->dimension_count);
@@ -103,6 +103,7 @@ void ht_fabric_free(struct ht_fabric *fabric)
     free(fabric->switch_names);
     free(fabric->name_text);
     free(fabric->coordinates);
+    free(fabric->lengths);
     free(fabric->ids);
     *fabric = (struct ht_fabric){0};
 }

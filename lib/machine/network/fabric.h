@@ -10,6 +10,9 @@
 #define HT_MAX_TORUS_DIMENSIONS 8
 #define HT_MAX_FABRIC_LEVELS 40
 
+/* Stands for a length that Slurm's variables do not give: too long for wrapping around to pay. */
+#define HT_ENDLESS (1 << 30)
+
 /* What a host says of itself. No string is NULL; one that is unknown is empty. */
 struct ht_station {
     const char *name;
@@ -40,6 +43,7 @@ struct ht_fabric {
     /* Rings and tori. */
     int dimension_count;
     int *coordinates; /* [row * dimension_count + dimension] */
+    int *lengths;     /* likewise, of the row's torus; 0 where it has no such dimension */
 
     /* The whole network as nested groups, for slots and for growing groups outwards: the switch
      * levels, and inside them the torus, halved again and again. */

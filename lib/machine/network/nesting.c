@@ -23,15 +23,14 @@ static int compare_marks(const void *left, const void *right)
     return a->torus != b->torus ? a->torus - b->torus : a->coordinate - b->coordinate;
 }
 
-/* The shortest arc that holds one torus's sorted marks leaves out the widest gap between them. A
- * circle of unknown size, given as 0, is not wrapped around. */
+/* The shortest arc that holds one torus's sorted marks leaves out the widest gap between them. */
 static void fit_arc(const struct mark marks[], int count, int circle, int dimension,
                     struct inset insets[])
 {
     int start = marks[0].coordinate;
     int side = marks[count - 1].coordinate - start + 1;
 
-    for (int i = 1; i < count && circle > 0; i++) {
+    for (int i = 1; i < count; i++) {
         int other_way = circle - (marks[i].coordinate - marks[i - 1].coordinate) + 1;
         if (other_way < side) {
             start = marks[i].coordinate;
@@ -45,34 +44,34 @@ static void fit_arc(const struct mark marks[], int count, int circle, int dimens
     }
 }
 
-static void fit_dimension(const struct ht_spot spots[], const struct ht_fabric *fabric,
-                          int dimension, struct mark marks[], struct inset insets[])
+static void fit_dimension(const int leaves[], const struct ht_fabric *fabric, int dimension,
+                          struct mark marks[], struct inset insets[])
 {
     int count = fabric->row_count;
 
     for (int row = 0; row < count; row++) {
         int coordinate = fabric->coordinates[(size_t)row * fabric->dimension_count + dimension];
-        marks[row] = (struct mark){spots[row].leaf, coordinate, row};
+        marks[row] = (struct mark){leaves[row], coordinate, row};
     }
     qsort(marks, (size_t)count, sizeof *marks, compare_marks);
 
     for (int first = 0, end = 0; first < count; first = end) {
-        const int *dims = spots[marks[first].row].dims;
+        int circle =
+            fabric->lengths[(size_t)marks[first].row * fabric->dimension_count + dimension];
 
         while (end < count && marks[end].torus == marks[first].torus)
             end++;
-        fit_arc(marks + first, end - first, dims ? dims[dimension] : 0, dimension, insets);
+        fit_arc(marks + first, end - first, circle, dimension, insets);
     }
 }
 
-static int fit_boxes(const struct ht_spot spots[], const struct ht_fabric *fabric,
-                     struct inset insets[])
+static int fit_boxes(const int leaves[], const struct ht_fabric *fabric, struct inset insets[])
 {
     struct mark *marks;
     int status = HT_ALLOC(marks, fabric->row_count);
 
     for (int d = 0; status == HIERTOPO_SUCCESS && d < fabric->dimension_count; d++)
-        fit_dimension(spots, fabric, d, marks, insets);
+        fit_dimension(leaves, fabric, d, marks, insets);
     free(marks);
     return status;
 }
@@ -121,7 +120,7 @@ static int fill_ids(const struct inset insets[], struct ht_fabric *fabric)
     return status;
 }
 
-int ht_fabric_nest(const struct ht_spot spots[], struct ht_fabric *fabric)
+int ht_fabric_nest(const int leaves[], struct ht_fabric *fabric)
 {
     struct inset *insets;
 
@@ -130,7 +129,7 @@ int ht_fabric_nest(const struct ht_spot spots[], struct ht_fabric *fabric)
 
     int status = HT_ALLOC(insets, fabric->row_count);
     if (status == HIERTOPO_SUCCESS)
-        status = fit_boxes(spots, fabric, insets);
+        status = fit_boxes(leaves, fabric, insets);
     if (status == HIERTOPO_SUCCESS)
         status = fill_ids(insets, fabric);
     free(insets);

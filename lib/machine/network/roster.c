@@ -53,11 +53,6 @@ static int take_seat(struct roster *roster, int tag, const char *name, struct se
     return status;
 }
 
-static int leaf_of(const struct ht_wiring *wiring, const struct ht_unit *unit)
-{
-    return ht_names_find(&wiring->switches, 0, unit->name);
-}
-
 static int enroll_unit(struct roster *roster, int index, struct ht_wiring *wiring)
 {
     const struct ht_unit *units = roster->topology->units;
@@ -147,11 +142,12 @@ static void place_row(const struct ht_unit *unit, int position, int row, struct 
                       struct ht_fabric *fabric)
 {
     const struct ht_region *region = unit->region;
-    int *coordinates = fabric->coordinates + (size_t)row * fabric->dimension_count;
+    size_t first = (size_t)row * fabric->dimension_count;
 
-    wiring->spots[row] = (struct ht_spot){leaf_of(wiring, unit), region ? region->dims : NULL};
+    wiring->leaves[row] = ht_names_find(&wiring->switches, 0, unit->name);
     for (int d = 0; region && d < region->dimension_count; d++) {
-        coordinates[d] = region->anchor[d] + position % region->sides[d];
+        fabric->coordinates[first + d] = region->anchor[d] + position % region->sides[d];
+        fabric->lengths[first + d] = region->dims[d];
         position /= region->sides[d];
     }
 }

@@ -4,7 +4,7 @@
 
 #include "machine/network/topology.h"
 
-/* Gives each station a row, with its spot and coordinates, in a linked wiring. Leaves that share a
+/* Gives each station a row, with its leaf and coordinates, in a linked wiring. Leaves that share a
  * host are linked. `file` is for messages. */
 int ht_topology_seat(const struct ht_topology *topology, const char *file,
                      const struct ht_fabric_query *query, struct ht_wiring *wiring,

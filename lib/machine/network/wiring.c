@@ -30,11 +30,13 @@ int ht_wiring_rows(struct ht_wiring *wiring, int size, int row_count, int dimens
     fabric->row_count = row_count;
     fabric->dimension_count = dimension_count;
 
-    int status = HT_ALLOC(wiring->spots, row_count);
+    int status = HT_ALLOC(wiring->leaves, row_count);
     if (status == HIERTOPO_SUCCESS)
         status = HT_ALLOC(fabric->row_of, size);
     if (status == HIERTOPO_SUCCESS)
         status = HT_ALLOC(fabric->coordinates, (size_t)row_count * dimension_count);
+    if (status == HIERTOPO_SUCCESS)
+        status = HT_ALLOC(fabric->lengths, (size_t)row_count * dimension_count);
     return status;
 }
 
@@ -92,7 +94,7 @@ static void record_level(const struct ht_wiring *wiring, int level, int heads[],
     memset(ids, -1, (size_t)wiring->switches.count * sizeof *ids);
     for (int row = 0; row < fabric->row_count; row++) {
         size_t cell = (size_t)row * fabric->switch_levels + level;
-        int head = head_of(heads, wiring->spots[row].leaf);
+        int head = head_of(heads, wiring->leaves[row]);
 
         if (ids[head] < 0)
             ids[head] = count++;
@@ -130,6 +132,6 @@ void ht_wiring_free(struct ht_wiring *wiring)
     ht_names_free(&wiring->switches);
     free(wiring->levels);
     free(wiring->links);
-    free(wiring->spots);
+    free(wiring->leaves);
     *wiring = (struct ht_wiring){0};
 }

@@ -12,17 +12,12 @@ struct ht_link {
     int lower;
 };
 
-struct ht_spot {
-    int leaf;
-    const int *dims; /* of its torus, borrowed; NULL where they are unknown */
-};
-
 /* Starts as all zero. */
 struct ht_wiring {
     struct ht_names switches;
     int *levels; /* by switch; 0 for a leaf */
     struct ht_link *links;
-    struct ht_spot *spots; /* by row */
+    int *leaves; /* by row */
     size_t link_count;
     size_t level_capacity;
     size_t link_capacity;
@@ -33,7 +28,7 @@ int ht_wiring_switch(struct ht_wiring *wiring, int level, const char *name, int 
 
 int ht_wiring_link(struct ht_wiring *wiring, int upper, int lower);
 
-/* Allocates the spots, and the fabric's `row_of` and `coordinates`. */
+/* Allocates the leaves, and the fabric's `row_of`, `coordinates` and `lengths`. */
 int ht_wiring_rows(struct ht_wiring *wiring, int size, int row_count, int dimension_count,
                    struct ht_fabric *fabric);
 
@@ -41,7 +36,7 @@ int ht_wiring_rows(struct ht_wiring *wiring, int size, int row_count, int dimens
 int ht_wiring_station_rows(struct ht_wiring *wiring, const struct ht_fabric_query *query,
                            int dimension_count, struct ht_fabric *fabric);
 
-/* Fills in the fabric's switches, once the spots are set. Switches that share children are one,
+/* Fills in the fabric's switches, once the leaves are set. Switches that share children are one,
  * named after the first of the highest. */
 int ht_wiring_group(const struct ht_wiring *wiring, struct ht_fabric *fabric);
 
