@@ -15,6 +15,11 @@
 #define TWO_CORES                                                                                  \
     "SwitchName=s0 Nodes=A\nSwitchName=s1 Nodes=B\n"                                               \
     "SwitchName=c0 Switches=s[0-1]\nSwitchName=c1 Switches=s[0-1]\n"
+#define NO_ROOT "SwitchName=s0 Nodes=A,B\nSwitchName=s1 Nodes=C\nSwitchName=top Switches=s0\n"
+#define LOPSIDED                                                                                   \
+    "SwitchName=s0 Nodes=A\nSwitchName=s1 Nodes=B\nSwitchName=s2 Nodes=C,D\n"                      \
+    "SwitchName=m Switches=s[0-1]\nSwitchName=top Switches=m,s2\n"
+#define SQUARE_AND_LINE "TorusName=t Dims=2x2 Nodes=A,B,C,D\nTorusName=u Dims=2 Nodes=E,F\n"
 #define CUBE "TorusName=t Dims=2x2x2 Nodes=A,B,C,D,E,F,G,H\n"
 #define RING "RingName=r Nodes=A,C,B,D\n"
 #define LONG_RING "RingName=r Nodes=C,x[1-5],A,B\n"
@@ -89,12 +94,15 @@ const struct split_case split_cases[] = {
     {"switch_level:3", TWO_BY_FOUR, "AEF", "a.a", 0, TREE},
     {"switch_level:4", TWO_BY_FOUR, "AE", "--", HT_WHY_NO_SWITCH, TREE},
     {"switch_level:2", TWO_BY_FOUR, "AB", "aa", 0, TWO_CORES},
+    {"switch_level:2", TWO_BY_FOUR, "ABC", "aa-", HT_WHY_NO_SWITCH, NO_ROOT},
+    {"switch_level:2", TWO_BY_FOUR, "ABCD", "aabb", 0, LOPSIDED},
     {"network", TWO_BY_FOUR, "AB", "--", HT_WHY_NO_SWITCH, NULL},
     {"torus_dimension:0", TWO_BY_FOUR, "ABCDEFGH", "aabbccdd", 0, CUBE},
     {"torus_dimension:1", TWO_BY_FOUR, "ABCDEFGH", "ababcdcd", 0, CUBE},
     {"torus_dimension:2", TWO_BY_FOUR, "ABCDEFGH", "abcdabcd", 0, CUBE},
     {"torus_dimension:3", TWO_BY_FOUR, "AB", "--", HT_WHY_NO_DIMENSION, CUBE},
     {"torus_dimension:0", TWO_BY_FOUR, "ABCD", "aabb", 0, TWO_RINGS},
+    {"torus_dimension:1", TWO_BY_FOUR, "ABCDEF", "abab--", HT_WHY_NO_DIMENSION, SQUARE_AND_LINE},
     {"torus_dimension:0", TWO_BY_FOUR, "AB", "--", HT_WHY_NO_DIMENSION, TREE},
 
     {"subcomm_min_size:2", TWO_BY_FOUR, "AABBCCD", "aabbccc", 0, NULL},

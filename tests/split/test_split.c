@@ -71,6 +71,12 @@ static void cases_give_their_groups(void **state)
     }
 }
 
+static void set_address(const char *address, const char *pattern)
+{
+    setenv("SLURM_TOPOLOGY_ADDR", address, 1);
+    setenv("SLURM_TOPOLOGY_ADDR_PATTERN", pattern, 1);
+}
+
 static void hosts_and_switches_are_discovered(void **state)
 {
     int rank = rank_in(WORLD);
@@ -78,10 +84,19 @@ static void hosts_and_switches_are_discovered(void **state)
 
     assert_split(WORLD, "host", "aaabbbbb");
     assert_split(WORLD, "subcomm_min_size:3", "aaabbbbb");
-    setenv("SLURM_TOPOLOGY_ADDR", rank < 3 ? "top.left.n1" : "top.right.n2", 1);
-    setenv("SLURM_TOPOLOGY_ADDR_PATTERN", "switch.switch.node", 1);
+    set_address(rank < 3 ? "top.left.n1" : "top.right.n2", "switch.switch.node");
     assert_split(WORLD, "network", "aaabbbbb");
     assert_split(WORLD, "switch_level:2", "aaaaaaaa");
+
+    /* What Slurm sets on a host that is in no block or ring. */
+    if (rank >= 3)
+        set_address("n2", "node");
+    assert_split(WORLD, "network", "aaa-----");
+    assert_split(WORLD, "auto", "aaabbbbb");
+    if (rank < 3)
+        set_address("r:4.n1", "ring:position.node");
+    assert_split(WORLD, "torus_dimension:0", "aaa-----");
+
     unsetenv("SLURM_TOPOLOGY_ADDR");
     unsetenv("SLURM_TOPOLOGY_ADDR_PATTERN");
     assert_split(WORLD, "network", "--------");

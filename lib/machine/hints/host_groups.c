@@ -52,7 +52,7 @@ static void local_device_keys(const struct ht_hint *hint, const struct ht_host *
     }
     for (int i = 0; i < host->count; i++)
         if (keys[i] == HT_ABSENT)
-            ht_deny_all(1, &verdicts[i], why);
+            ht_deny(&verdicts[i], why);
 }
 
 /* The host's own assignment stands, unless some processes must not count towards the loads. */

@@ -105,23 +105,29 @@ static void auto_keys(const struct ht_job *job, int keys[], struct ht_verdict ve
 static void switch_keys(const struct ht_hint *hint, const struct ht_job *job, int keys[],
                         struct ht_verdict verdicts[])
 {
-    if (hint->number > job->fabric.switch_levels)
-        ht_deny_all(job->size, verdicts, HT_WHY_NO_SWITCH);
-    else
-        level_keys(job, hint, keys, verdicts);
+    const struct ht_fabric *fabric = &job->fabric;
+
+    for (int rank = 0; rank < job->size; rank++) {
+        if (fabric->row_count > 0 && hint->number <= fabric->heights[fabric->row_of[rank]])
+            keys[rank] = part_of(job, hint, rank);
+        else
+            ht_deny(&verdicts[rank], HT_WHY_NO_SWITCH);
+    }
 }
 
 static void torus_keys(const struct ht_hint *hint, const struct ht_job *job, int keys[],
                        struct ht_verdict verdicts[])
 {
-    size_t width = (size_t)job->fabric.dimension_count;
+    const struct ht_fabric *fabric = &job->fabric;
+    size_t width = (size_t)fabric->dimension_count;
 
-    if (hint->number >= job->fabric.dimension_count) {
-        ht_deny_all(job->size, verdicts, HT_WHY_NO_DIMENSION);
-        return;
+    for (int rank = 0; rank < job->size; rank++) {
+        if (hint->number < fabric->dimension_count &&
+            fabric->lengths[(size_t)fabric->row_of[rank] * width + (size_t)hint->number] > 0)
+            line_keys(fabric, rank, (int)hint->number, keys + (size_t)rank * width);
+        else
+            ht_deny(&verdicts[rank], HT_WHY_NO_DIMENSION);
     }
-    for (int rank = 0; rank < job->size; rank++)
-        line_keys(&job->fabric, rank, (int)hint->number, keys + (size_t)rank * width);
 }
 
 int ht_group_job(const struct ht_hint *hint, const struct ht_job *job,

@@ -12,7 +12,7 @@ const char *ht_why_text(enum ht_why why)
         [HT_WHY_NO_DEVICE] = "the host has no such device",
         [HT_WHY_NOT_LOCAL] = "the process is not bound within the processors local to the device",
         [HT_WHY_UNDIVIDED] = "no level of the machine divides the processes",
-        [HT_WHY_NO_SWITCH] = "no switch of that level is known, from Slurm or HIERTOPO_NETWORK",
+        [HT_WHY_NO_SWITCH] = "Slurm or HIERTOPO_NETWORK gives the host no switch of that level",
         [HT_WHY_NO_DIMENSION] = "the host is on no known torus that has this dimension",
         [HT_WHY_TOO_FEW] = "there are fewer processes than that",
         [HT_WHY_TOO_LITTLE_MEMORY] = "all the processes together have less memory than that",
@@ -22,11 +22,16 @@ const char *ht_why_text(enum ht_why why)
     return texts[why];
 }
 
+void ht_deny(struct ht_verdict *verdict, enum ht_why why)
+{
+    if (!verdict->why)
+        verdict->why = why;
+}
+
 void ht_deny_all(int count, struct ht_verdict verdicts[], enum ht_why why)
 {
     for (int i = 0; i < count; i++)
-        if (!verdicts[i].why)
-            verdicts[i].why = why;
+        ht_deny(&verdicts[i], why);
 }
 
 int ht_object_key(const struct ht_place *place, enum ht_kind kind, struct ht_verdict *verdict)
@@ -34,7 +39,7 @@ int ht_object_key(const struct ht_place *place, enum ht_kind kind, struct ht_ver
     int id = place->objects.ids[kind];
 
     if (id < 0)
-        ht_deny_all(1, verdict, id == HT_STRADDLES ? HT_WHY_STRADDLES : HT_WHY_NO_OBJECT);
+        ht_deny(verdict, id == HT_STRADDLES ? HT_WHY_STRADDLES : HT_WHY_NO_OBJECT);
     return id;
 }
 

@@ -4,7 +4,8 @@
 
 #include "machine/hints/groups.h"
 
-/* Gives the reason to all the processes that have none yet. */
+/* Both give the reason only to a process that has none yet. */
+void ht_deny(struct ht_verdict *verdict, enum ht_why why);
 void ht_deny_all(int count, struct ht_verdict verdicts[], enum ht_why why);
 
 /* Groups the processes that have no reason against it, by their rows of `width` keys. A color is

@@ -52,7 +52,7 @@ static int add_field(struct ht_wiring *wiring, int level, const char *field, int
     return status;
 }
 
-/* A host with no leaf is alone under one that bears its name. */
+/* A host with no leaf is alone under a stand-in that bears its name. */
 static int add_leaf(struct ht_wiring *wiring, const struct ht_address *address, const char *host,
                     int row, int *leaf)
 {
@@ -65,7 +65,7 @@ static int add_leaf(struct ht_wiring *wiring, const struct ht_address *address, 
 
     int status = ht_format(&name, "(none: host %d, %s)", row, host);
     if (status == HIERTOPO_SUCCESS)
-        status = ht_wiring_switch(wiring, 0, name, leaf);
+        status = ht_wiring_switch(wiring, HT_NO_LEVEL, name, leaf);
     free(name);
     return status;
 }

@@ -102,6 +102,7 @@ void ht_fabric_free(struct ht_fabric *fabric)
     free(fabric->switches);
     free(fabric->switch_names);
     free(fabric->name_text);
+    free(fabric->heights);
     free(fabric->coordinates);
     free(fabric->lengths);
     free(fabric->ids);

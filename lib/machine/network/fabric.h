@@ -39,6 +39,7 @@ struct ht_fabric {
     int *switches;       /* [row * switch_levels + level], level 0 being the leaf */
     char **switch_names; /* likewise; each string lies in `name_text` */
     char *name_text;
+    int *heights; /* by row: the levels up to its highest switch; 0 if it is under none */
 
     /* Rings and tori. */
     int dimension_count;

@@ -98,6 +98,7 @@ static void record_level(const struct ht_wiring *wiring, int level, int heads[],
 
         if (ids[head] < 0)
             ids[head] = count++;
+        fabric->heights[row] = wiring->levels[head] + 1;
         fabric->switches[cell] = ids[head];
         fabric->switch_names[cell] = fabric->name_text + wiring->switches.entries[head].offset;
     }
@@ -114,6 +115,7 @@ int ht_wiring_group(const struct ht_wiring *wiring, struct ht_fabric *fabric)
     size_t cells = (size_t)fabric->row_count * fabric->switch_levels;
     if (!fabric->name_text || HT_ALLOC(fabric->switches, cells) != HIERTOPO_SUCCESS ||
         HT_ALLOC(fabric->switch_names, cells) != HIERTOPO_SUCCESS ||
+        HT_ALLOC(fabric->heights, fabric->row_count) != HIERTOPO_SUCCESS ||
         HT_ALLOC(heads, 2 * (size_t)count) != HIERTOPO_SUCCESS)
         return HIERTOPO_ERR_NOMEM;
 

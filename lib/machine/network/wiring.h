@@ -6,6 +6,9 @@
 #include "machine/network/fabric.h"
 #include "machine/network/names.h"
 
+/* The level of what stands in for the leaf of a host that has none. */
+#define HT_NO_LEVEL (-1)
+
 /* From the level of `upper` on, the two are one group. */
 struct ht_link {
     int upper;
@@ -15,7 +18,7 @@ struct ht_link {
 /* Starts as all zero. */
 struct ht_wiring {
     struct ht_names switches;
-    int *levels; /* by switch; 0 for a leaf */
+    int *levels; /* by switch; 0 for a leaf, or HT_NO_LEVEL */
     struct ht_link *links;
     int *leaves; /* by row */
     size_t link_count;
