@@ -3,14 +3,17 @@ placed_dep = declare_dependency(
   dependencies: test_dep,
 )
 foreach name : ['placement', 'levels', 'pin']
-  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: placed_dep),
+  test('machine-' + name,
+       executable('test_' + name, 'test_' + name + '.c', dependencies: placed_dep),
        env: test_env, suite: 'unit')
 endforeach
 
-test('site', launch, args: ['3,1', executable('test_site', 'test_site.c', dependencies: mpi_test_dep)],
+test('machine-site', launch,
+     args: ['3,1', executable('test_site', 'test_site.c', dependencies: mpi_test_dep)],
      env: test_env, suite: 'mpi', timeout: 300, is_parallel: false)
 
 if test_data != ''
-  test('real nodes', executable('test_real_nodes', 'test_real_nodes.c', dependencies: placed_dep),
+  test('machine-real-nodes',
+       executable('test_real_nodes', 'test_real_nodes.c', dependencies: placed_dep),
        env: test_env, suite: 'data')
 endif

@@ -1,4 +1,4 @@
-/* Splits whose groups were worked out by hand. They are checked both with and without MPI. */
+/* Splits whose groups were worked out by hand. All are checked without MPI, and some with it. */
 #ifndef TEST_SPLIT_CASES_H
 #define TEST_SPLIT_CASES_H
 

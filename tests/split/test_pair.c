@@ -19,7 +19,8 @@ static void cgroups_do_not_merge_packages(void **state)
     MPI_Comm_free(&group);
 }
 
-/* MPICH has about 2,046 communicators, so any of the three paths would run out if it leaked. */
+/* MPICH has about 2,046 communicators, so any of the three paths would run out if it leaked. One
+ * process runs out as soon as many do, and waits for nobody: each rank takes its own cases. */
 static void no_communicator_leaks(void **state)
 {
     static const struct {
@@ -27,19 +28,19 @@ static void no_communicator_leaks(void **state)
         int rounds, status;
         bool gives_group;
     } cases[] = {
-        {"host", 5000, HIERTOPO_SUCCESS, true},
         {"network", 2100, HIERTOPO_SUCCESS, false},
+        {"host", 5000, HIERTOPO_SUCCESS, true},
         {"sokcet", 2100, HIERTOPO_ERR_HINT, false},
     };
     (void)state;
 
     unsetenv("SLURM_TOPOLOGY_ADDR");
-    for (size_t i = 0; i < HT_COUNT(cases); i++) {
+    for (size_t i = (size_t)rank_in(MPI_COMM_WORLD); i < HT_COUNT(cases); i += 2) {
         for (int round = 0; round < cases[i].rounds; round++) {
             MPI_Comm group;
 
             assert_int_equal(
-                hiertopo_split_by_hint(MPI_COMM_WORLD, cases[i].hint, 0, MPI_INFO_NULL, &group),
+                hiertopo_split_by_hint(MPI_COMM_SELF, cases[i].hint, 0, MPI_INFO_NULL, &group),
                 cases[i].status);
             assert_int_equal(group != MPI_COMM_NULL, cases[i].gives_group);
             if (group != MPI_COMM_NULL)

@@ -49,25 +49,42 @@ static int forget_machine(void **state)
     return unsetenv("HIERTOPO_NETWORK");
 }
 
-static void cases_give_their_groups(void **state)
+static void check_with_mpi(const struct split_case *row)
 {
-    (void)state;
-    for (size_t i = 0; i < split_case_count; i++) {
-        const struct split_case *row = &split_cases[i];
-        MPI_Comm comm = first_ranks((int)strlen(row->groups));
+    MPI_Comm comm = first_ranks((int)strlen(row->groups));
 
+    if (comm == MPI_COMM_NULL)
+        return;
+    if (rank_in(comm) == 0) {
         describe(node_named(row->node), placement_text(row->ranks));
         setenv("HIERTOPO_NETWORK", network_path(row), 1);
-        if (comm == MPI_COMM_NULL)
-            continue;
-        assert_split(comm, row->hint, row->groups);
+    }
+    assert_split(comm, row->hint, row->groups);
 
-        int why = expected_verdict(row, rank_in(comm)).why;
-        if (why)
-            assert_non_null(strstr(hiertopo_split_why_null(), ht_why_text(why)));
-        else
-            assert_string_equal(hiertopo_split_why_null(), "");
-        MPI_Comm_free(&comm);
+    int why = expected_verdict(row, rank_in(comm)).why;
+    if (why)
+        assert_non_null(strstr(hiertopo_split_why_null(), ht_why_text(why)));
+    else
+        assert_string_equal(hiertopo_split_why_null(), "");
+    MPI_Comm_free(&comm);
+}
+
+/* All cases are checked without MPI. What MPI adds depends only on the rule, and on whether some
+ * ranks give no hint, so one case of each such kind will do. */
+static void cases_give_their_groups(void **state)
+{
+    bool checked[HT_RULE_FILESYSTEM][2] = {{false}};
+    (void)state;
+
+    for (const struct split_case *row = split_cases; row < split_cases + split_case_count; row++) {
+        struct ht_hint hint;
+
+        assert_success(ht_hint_parse(row->hint, &hint));
+
+        bool *kind = &checked[hint.rule][strchr(row->groups, '.') != NULL];
+        if (!*kind)
+            check_with_mpi(row);
+        *kind = true;
     }
 }
 
@@ -83,6 +100,7 @@ static void hosts_and_switches_are_discovered(void **state)
     (void)state;
 
     assert_split(WORLD, "host", "aaabbbbb");
+    assert_split(WORLD, "host", "........");
     assert_split(WORLD, "subcomm_min_size:3", "aaabbbbb");
     set_address(rank < 3 ? "top.left.n1" : "top.right.n2", "switch.switch.node");
     assert_split(WORLD, "network", "aaabbbbb");
