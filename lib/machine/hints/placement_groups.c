@@ -3,7 +3,7 @@
 #include "machine/hints/groups.h"
 
 static int group_one_host(const struct ht_hint *hint, const struct ht_placement *placement,
-                          int index, struct ht_verdict by_rank[])
+                          const struct ht_job *job, int index, struct ht_verdict by_rank[])
 {
     struct ht_host host = {0};
     struct ht_verdict *verdicts = NULL;
@@ -11,8 +11,13 @@ static int group_one_host(const struct ht_hint *hint, const struct ht_placement 
     int status = ht_placement_host(placement, index, &host);
     if (status == HIERTOPO_SUCCESS)
         status = HT_ALLOC(verdicts, host.count);
-    for (int i = 0; status == HIERTOPO_SUCCESS && i < host.count; i++)
-        verdicts[i] = by_rank[host.processes[i].rank];
+    for (int i = 0; status == HIERTOPO_SUCCESS && i < host.count; i++) {
+        int rank = host.processes[i].rank;
+
+        /* A live job's placement has one node a host, but each rank may have seen its own. */
+        host.processes[i].place = job->places[rank];
+        verdicts[i] = by_rank[rank];
+    }
     if (status == HIERTOPO_SUCCESS)
         status = ht_group_host(hint, &host, verdicts);
     for (int i = 0; status == HIERTOPO_SUCCESS && i < host.count; i++)
@@ -34,6 +39,6 @@ int ht_group_placement(const struct ht_hint *hint, const struct ht_placement *pl
     if (!ht_hint_is_per_host(hint))
         return ht_group_job(hint, job, options, verdicts);
     for (int index = 0; status == HIERTOPO_SUCCESS && index < placement->host_count; index++)
-        status = group_one_host(hint, placement, index, verdicts);
+        status = group_one_host(hint, placement, job, index, verdicts);
     return status;
 }
