@@ -146,8 +146,11 @@ static int unknown(const char *name, bool only_hwloc_types)
                 names[count++] = row->names[i];
     for (int i = 0; i < HT_DEVICE_FAMILIES && !only_hwloc_types; i++)
         names[count++] = ht_device_families[i];
-    return malformed("unknown name; the nearest is '%s'",
-                     ht_nearest_name(name, names, count, sizeof *names));
+
+    bool could_be_device = !only_hwloc_types && isdigit((unsigned char)name[strlen(name) - 1]);
+    return malformed("unknown name; the nearest is '%s'%s",
+                     ht_nearest_name(name, names, count, sizeof *names),
+                     could_be_device ? "; for a device, put 'device:' before its name" : "");
 }
 
 static int take_row(const struct ht_hint_row *row, const char *argument, struct ht_hint *hint)

@@ -42,8 +42,8 @@ const struct ht_hint_row ht_hint_table[] = {
 };
 
 const char *const ht_device_families[] = {
-    "ib", "ibp", "ibs", "mlx", "hfi", "qib", "hsi", "cxi", "bxi", "efa", "rdma", "irdma", "roce",
-    "bnxt_re", "eth", "en", "eno", "enp", "ens", "em",
+    "ib", "ibp", "ibs", "mlx", "hfi", "qib", "hsi", "hsn", "cxi", "bxi", "efa", "rdma", "irdma",
+    "roce", "bnxt_re", "eth", "en", "eno", "enp", "ens", "em",
     "cuda", "nvml", "rsmi", "ze", "opencl", "card", "render", "nvme",
 };
 /* clang-format on */
@@ -61,6 +61,6 @@ void ht_hint_table_print(FILE *file)
     fputs("\n`device:` may be left off for these prefixes, alone or followed by text with a digit:",
           file);
     for (int i = 0; i < HT_DEVICE_FAMILIES; i++)
-        fprintf(file, "%s`%s`", i % 14 ? " " : "\n", ht_device_families[i]);
+        fprintf(file, "%s`%s`", i % 15 ? " " : "\n", ht_device_families[i]);
     fputc('\n', file);
 }

@@ -6,7 +6,7 @@
 
 #define HT_HINT_ROWS 30
 #define HT_HINT_SYNONYMS 4
-#define HT_DEVICE_FAMILIES 28
+#define HT_DEVICE_FAMILIES 29
 
 struct ht_hint_row {
     const char *names[HT_HINT_SYNONYMS]; /* the usual one first */
