@@ -81,6 +81,16 @@ static int run(int count, char *words[], const struct ht_command **command)
     return (*command)->run(&arguments);
 }
 
+/* A closed pipe should end the command quietly, but only once it has removed its drafts. */
+static void hold_sigpipe(int how)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    pthread_sigmask(how, &signals, NULL);
+}
+
 int main(int argc, char *argv[])
 {
     const struct ht_command *command = NULL;
@@ -93,7 +103,9 @@ int main(int argc, char *argv[])
     /* Past the limit on file sizes a write should fail, so that we can tidy up after it. */
     signal(SIGXFSZ, SIG_IGN);
 
+    hold_sigpipe(SIG_BLOCK);
     int status = run(argc - 1, argv + 1, &command);
+    hold_sigpipe(SIG_UNBLOCK);
     if (status == HIERTOPO_SUCCESS && (fflush(stdout) != 0 || ferror(stdout)))
         status = ht_fail(HIERTOPO_ERR_FILE, "cannot write standard output: %s", strerror(errno));
     if (status == HIERTOPO_SUCCESS)

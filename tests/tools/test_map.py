@@ -7,6 +7,7 @@ import pty
 import re
 import resource
 import shlex
+import signal
 import subprocess
 import unittest
 from pathlib import Path
@@ -162,6 +163,14 @@ class Writing(CommandTest):
         with open("/dev/full", "w") as full:
             self.hiertopo("map", write_pairs(8), *TWO_HOSTS, stdout=full, status=1)
             self.hiertopo("map", "pairs.mtx", *TWO_HOSTS, "--json", stdout=full, status=1)
+
+    def test_a_closed_pipe_leaves_nothing_behind(self) -> None:
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        for flags in (["--svg", "svg"], ["--svg", "-", "-o", "out"]):
+            done = self.hiertopo("map", write_pairs(8), *TWO_HOSTS, *flags, stdout=writer, status=-signal.SIGPIPE)
+            self.assertEqual([done.stderr, os.listdir()], ["", ["pairs.mtx"]])
 
     def test_links_and_modes_survive(self) -> None:
         Path("real").touch(0o600)
