@@ -23,18 +23,18 @@ static bool same_inode(const struct stat *a, const struct stat *b)
 }
 
 /* Unlike realpath(), this also follows a link to a file that is not there yet. */
-static int follow_links(struct ht_output *output)
+static int follow_links(const char *path, char **target)
 {
-    int status = ht_format(&output->target, "%s", output->name);
+    int status = ht_format(target, "%s", path);
 
     for (int links = 0; status == HIERTOPO_SUCCESS && links < MAX_LINKS; links++) {
         char link[PATH_MAX] = "";
-        char *from = output->target;
+        char *from = *target;
 
         if (readlink(from, link, sizeof link - 1) < 0)
             break;
-        output->target = NULL;
-        status = ht_path_beside(from, link, &output->target);
+        *target = NULL;
+        status = ht_path_beside(from, link, target);
         free(from);
     }
     return status;
@@ -52,7 +52,8 @@ static int open_temporary(struct ht_output *output, mode_t mode)
 {
     char *temporary = NULL;
 
-    if (follow_links(output) || ht_path_beside(output->target, ".hiertopo-XXXXXX", &temporary))
+    if (follow_links(output->name, &output->target) ||
+        ht_path_beside(output->target, ".hiertopo-XXXXXX", &temporary))
         return HIERTOPO_ERR_NOMEM;
 
     int descriptor = mkostemp(temporary, O_CLOEXEC);
@@ -150,6 +151,30 @@ void ht_outputs_close(struct ht_output outputs[], int count)
     }
 }
 
+/* Where a file that is not there yet would be made. The caller frees *target. */
+static bool find_folder(const char *path, char **target, struct stat *folder)
+{
+    char *dot = NULL;
+    bool found = !follow_links(path, target) && !ht_path_beside(*target, ".", &dot) &&
+                 stat(dot, folder) == 0;
+
+    free(dot);
+    return found;
+}
+
+static bool same_new_file(const char *a, const char *b)
+{
+    char *targets[2] = {NULL, NULL};
+    struct stat folders[2];
+    bool same = find_folder(a, &targets[0], &folders[0]) &&
+                find_folder(b, &targets[1], &folders[1]) && same_inode(&folders[0], &folders[1]) &&
+                strcmp(basename(targets[0]), basename(targets[1])) == 0;
+
+    free(targets[0]);
+    free(targets[1]);
+    return same;
+}
+
 bool ht_same_file(const char *a, const char *b)
 {
     struct stat first;
@@ -158,6 +183,6 @@ bool ht_same_file(const char *a, const char *b)
     if (!a || !b)
         return false;
     if (stat(a, &first) != 0 || stat(b, &second) != 0)
-        return strcmp(a, b) == 0;
+        return same_new_file(a, b);
     return S_ISREG(first.st_mode) && same_inode(&first, &second);
 }

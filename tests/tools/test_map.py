@@ -57,6 +57,7 @@ class Mapping(CommandTest):
         write_pairs(8)
         Path("s").write_text("2 1\n1\n0\n1\n")
         Path("p").write_text("a 0\n")
+        Path("to-x").symlink_to("x")
         for line, status, message in [
             ("", 2, "Usage"),
             ("mpa", 2, "the nearest is 'map'"),
@@ -77,6 +78,8 @@ class Mapping(CommandTest):
             ("map pairs.mtx --slots s --format rankfile", 2, "needs hosts"),
             ("map pairs.mtx --hosts 2 -o ./pairs.mtx", 2, "is an input"),
             ("map pairs.mtx --hosts 2 -o x --svg x", 2, "of its own"),
+            ("map pairs.mtx --hosts 2 -o x --svg ./x", 2, "of its own"),
+            ("map pairs.mtx --hosts 2 -o x --svg to-x", 2, "of its own"),
             ("map absent --hosts 2", 1, "cannot read absent"),
             ("map pairs.mtx --slots s", 1, "8 vertices, but s has 2 slots"),
             ("map pairs.mtx --placement p", 1, "the traffic is of 8"),
