@@ -27,10 +27,14 @@ static const char *launcher_rank(void)
     return rank;
 }
 
+static bool places_ranks(const struct ht_arguments *arguments)
+{
+    return has_layout_flag(arguments) || *arguments->options.placement;
+}
+
 bool ht_machine_is_described(const struct ht_arguments *arguments)
 {
-    return has_layout_flag(arguments) || *arguments->options.placement ||
-           (*arguments->options.node && !launcher_rank());
+    return places_ranks(arguments) || *arguments->options.node;
 }
 
 static int place_by_flags(const struct ht_arguments *arguments, int ranks, bool with_devices,
@@ -84,7 +88,8 @@ int ht_machine_open(const struct ht_arguments *arguments, int wants, struct ht_m
 {
     const char *rank = launcher_rank();
 
-    if (!ht_machine_is_described(arguments))
+    /* Under a launcher, a node alone only stands in for the hardware of the running job. */
+    if (rank ? !places_ranks(arguments) : !ht_machine_is_described(arguments))
         return ht_machine_discover(arguments, wants, machine);
     if (!rank || strcmp(rank, "0") == 0)
         return ht_machine_describe(arguments, 0, wants, machine);

@@ -35,7 +35,7 @@ struct ht_machine {
     char **xml; /* of each of the placement's nodes, where asked for */
 };
 
-/* Whether the flags or the variables say where ranks are. */
+/* Whether the flags or the variables describe a machine, if only by its node. */
 bool ht_machine_is_described(const struct ht_arguments *arguments);
 
 /* Never starts MPI. `ranks` is how many there must be, or 0 to let the flags decide. All three

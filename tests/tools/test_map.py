@@ -53,6 +53,10 @@ class Mapping(CommandTest):
         self.hiertopo("map", write_pairs(8), *TWO_HOSTS, env=env, status=2)
         self.hiertopo("map", "pairs.mtx", *TWO_HOSTS, "--mapper", "greedy", env=env)
 
+    def test_a_node_is_enough_inside_a_batch_script(self) -> None:
+        done = self.hiertopo("map", write_pairs(8), "--node", TWO_BY_TWO, env={**os.environ, "SLURM_PROCID": "0"})
+        self.assertIn("8 ranks on 2 hosts", done.stderr)
+
     def test_refusals(self) -> None:
         write_pairs(8)
         Path("s").write_text("2 1\n1\n0\n1\n")
