@@ -84,13 +84,30 @@ int ht_machine_describe(const struct ht_arguments *arguments, int ranks, int wan
     return status;
 }
 
+/* Under the launcher of another MPI, each process is a job of its own. */
+static int discover(const struct ht_arguments *arguments, const char *rank, int wants,
+                    struct ht_machine *machine)
+{
+    int status = ht_machine_discover(arguments, wants, machine);
+
+    if (status != HIERTOPO_SUCCESS || !rank || strcmp(rank, "0") == 0 ||
+        machine->placement.size != 1)
+        return status;
+    ht_machine_free(machine);
+    machine->silent = true;
+    if (strcmp(rank, "1") != 0)
+        return HIERTOPO_SUCCESS;
+    return ht_fail(HIERTOPO_ERR_MPI, "the launcher started several ranks, but MPI sees each alone: "
+                                     "use the launcher of the MPI that hiertopo was built for");
+}
+
 int ht_machine_open(const struct ht_arguments *arguments, int wants, struct ht_machine *machine)
 {
     const char *rank = launcher_rank();
 
     /* Under a launcher, a node alone only stands in for the hardware of the running job. */
     if (rank ? !places_ranks(arguments) : !ht_machine_is_described(arguments))
-        return ht_machine_discover(arguments, wants, machine);
+        return discover(arguments, rank, wants, machine);
     if (!rank || strcmp(rank, "0") == 0)
         return ht_machine_describe(arguments, 0, wants, machine);
     *machine = (struct ht_machine){.silent = true};

@@ -9,6 +9,9 @@ import unittest
 from harness import COMMAND, HERE, CommandTest
 
 LAUNCH = str(HERE.parent / "support/launch")
+# What keeps a job of one process, which needs no launcher, off the network.
+LOCAL = {"UCX_NET_DEVICES": "lo", "UCX_TLS": "self,sm", "OMPI_MCA_ess_singleton_isolated": "1"}
+LOCAL |= {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self", "HWLOC_PLUGINS_PATH": "/nonexistent"}
 
 
 class Live(CommandTest):
@@ -29,6 +32,10 @@ class Live(CommandTest):
 
     def test_a_described_machine_is_shown_once(self) -> None:
         self.assertEqual(self.execute(LAUNCH, "2", COMMAND, "show", "--hosts", "3").stdout.count(" on 3 "), 1)
+
+    def test_a_launcher_that_mpi_does_not_know_is_named(self) -> None:
+        done = self.hiertopo("show", env={**os.environ, **LOCAL, "PALS_RANKID": "1"}, status=1)
+        self.assertIn("MPI sees each alone", done.stderr)
 
     def test_a_failure_is_told_once(self) -> None:
         done = self.execute(LAUNCH, "2", COMMAND, "show", "--network", "absent", status=1)
