@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct host {
     int room;  /* 0 until it is known */
@@ -63,6 +64,7 @@ static int parse_host(char *name, struct host *host)
 static int read_hosts(const struct ht_arguments *arguments, struct layout *layout)
 {
     const char *hosts = ht_flag_text(arguments, "hosts");
+    struct stat file;
 
     if (!hosts || !hosts[strspn(hosts, "+-0123456789")]) {
         if (*arguments->options.network)
@@ -70,6 +72,10 @@ static int read_hosts(const struct ht_arguments *arguments, struct layout *layou
         return ht_flag_count(arguments, "hosts", HT_MAX_RANKS, &layout->host_count);
     }
 
+    if (strchr(hosts, '/') || (stat(hosts, &file) == 0 && S_ISREG(file.st_mode)))
+        return ht_usage_error("--hosts takes names, not a file: write --hosts \"$(cat FILE)\", or "
+                              "HOST:RANKS if '%s' is a host",
+                              hosts);
     if (ht_hostlist_expand(hosts, &layout->list))
         return ht_usage_error("--hosts: %s", hiertopo_last_error());
     if (layout->list.count == 0)

@@ -75,6 +75,8 @@ class Mapping(CommandTest):
             ("map pairs.mtx --hosts 0", 2, "'0'"),
             ("map pairs.mtx --hosts a,a", 2, "'a' twice"),
             ("map pairs.mtx --hosts a:x", 2, "'a:x'"),
+            ("map pairs.mtx --hosts p", 2, "not a file"),
+            ("map pairs.mtx --hosts etc/hosts", 2, "not a file"),
             ("map pairs.mtx --hosts n[3-1]", 2, "n[3-1]"),
             ("map pairs.mtx --hosts 2 --format slurm", 2, "names"),
             ("map pairs.mtx --hosts 2 --slots s", 2, "whole machine"),

@@ -25,6 +25,10 @@ class Flags(CommandTest):
                 job = self.json_of("show", "--node", TWO_BY_TWO, *flags.split())
                 self.assertEqual([host["ranks"] for host in job["hosts"]], ranks)
 
+    def test_hosts_may_be_the_lines_of_a_file(self) -> None:
+        job = self.json_of("show", "--node", TWO_BY_TWO, "--hosts", "a:1\r\nb:2\r\n")
+        self.assertEqual([(host["name"], host["ranks"]) for host in job["hosts"]], [("a", [0]), ("b", [1, 2])])
+
     def test_ranks_are_spread_over_cores(self) -> None:
         threaded = "pack:2 core:1 pu:2(indexes=0,2,1,3)"
         for node, flags, cpus in [
