@@ -176,9 +176,10 @@ static int present(const struct ht_arguments *arguments, const struct ht_plan *p
 
 static int run(const struct ht_arguments *arguments)
 {
+    const char *graph = arguments->operands[0];
     const char *path = ht_flag_text(arguments, "output");
     struct ht_plan plan = {
-        .source = arguments->operands[0],
+        .source = strcmp(graph, "-") == 0 ? "/dev/stdin" : graph,
         .path = path && strcmp(path, "-") != 0 ? path : NULL,
         .format = ht_flag_choice(arguments, "format"),
         .options = &arguments->options,

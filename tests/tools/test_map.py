@@ -103,7 +103,7 @@ class Mapping(CommandTest):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
         self.addCleanup(os.close, theirs)
-        words = [COMMAND, "map", "/dev/stdin", "--hosts", "2", "-o", "out"]
+        words = [COMMAND, "map", "-", "--hosts", "2", "-o", "out"]
         with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=theirs) as process:
             self.assertIn(b"reading the traffic", os.read(ours, 1024))
             process.communicate(b"0,1\n1,0\n")
