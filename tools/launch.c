@@ -10,6 +10,10 @@
 #define LONGEST_HYDRA_LINE 16382
 #define CRAY_RANKS_A_LINE 16
 
+/* Without the second flag it refuses ranks that share a core, as unbound ones do. */
+#define FOR_OPEN_MPI_5                                                                             \
+    "Open MPI 5 takes --map-by rankfile:file=FILE --bind-to :overload-allowed for -rf FILE."
+
 static const struct ht_placed_rank *place_of(const struct ht_plan *plan, int rank)
 {
     return &plan->machine.placement.ranks[plan->mapping[rank]];
@@ -291,9 +295,9 @@ const char *ht_launch_caveat(const struct ht_plan *plan)
 
     switch (plan->format) {
     case HT_FORMAT_RANKFILE:
-        return plan->machine.unnamed
-                   ? "+nX is host X of a scheduler's allocation; outside one, name the hosts."
-                   : "Open MPI 5 takes --map-by rankfile:file=FILE in place of -rf FILE.";
+        return plan->machine.unnamed ? FOR_OPEN_MPI_5
+                   "\n+nX is host X of a scheduler's allocation; outside one, name the hosts."
+                                     : FOR_OPEN_MPI_5;
     case HT_FORMAT_HYDRA:
         hydra_period(plan, &lists_hosts_again);
         return lists_hosts_again ? "Hydra takes each line for a node of its own, so ranks on one "

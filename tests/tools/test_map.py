@@ -127,6 +127,11 @@ class LaunchFiles(CommandTest):
         mapping, lines = self.plan("rankfile", "--hosts", "2", "--node", TWO_BY_TWO)
         self.assertEqual(lines, [f"rank {r}=+n{s // 4} slot={s % 4}" for r, s in enumerate(mapping)])
 
+    def test_open_mpi_5_is_told_to_let_ranks_share_cores(self) -> None:
+        for hosts in ("2", "a,b"):
+            summary = self.hiertopo("map", write_pairs(8), "--hosts", hosts, "--format", "rankfile").stderr
+            self.assertIn("--map-by rankfile:file=FILE --bind-to :overload-allowed", summary)
+
     def test_hydra_wraps_round_where_it_can(self) -> None:
         mapping, lines = self.plan("hydra", *TWO_HOSTS, "--distribution", "round-robin", "--costs", "package=1")
         self.assertEqual(mapping, list(range(8)))
