@@ -1,5 +1,5 @@
-/* Dense matrices as scripts and spreadsheets write them: with commas, semicolons or blanks, and
- * maybe with titles, a header row and a column of labels. Only what is not 0 is kept. */
+/* Dense matrices as scripts and spreadsheets write them: with commas, semicolons, tabs or blanks,
+ * and maybe with titles, a header row and a column of labels. Only what is not 0 is kept. */
 #include "base/alloc.h"
 #include "base/words.h"
 #include "formats/edges.h"
@@ -16,12 +16,26 @@
 struct dense {
     struct ht_reader *text;
     char separator; /* ' ' for any run of blanks */
-    char **cells;   /* of the current row */
+    bool decimal_commas;
+    char **cells; /* of the current row */
     size_t capacity;
     int64_t count;
     int64_t rows_left; /* with the current one */
     struct ht_edges edges;
 };
+
+/* A spreadsheet's tabs part cells that hold spaces, as the label "rank 7", or decimal commas. */
+static bool needs_tabs(const char *row, size_t length)
+{
+    const char *tab = memchr(row, '\t', length);
+    const char *comma = memchr(row, ',', length);
+
+    if (!tab || tab + strspn(tab, HT_BLANKS) >= row + length)
+        return false;
+    if (comma)
+        return !memmem(row, length, ",\t", 2) && !memmem(row, length, "\t,", 2);
+    return !strchr(DIGITS ".+", *row) && memchr(row, ' ', (size_t)(tab - row));
+}
 
 /* Titles may lack the separator, but the last row cannot. */
 static void survey(struct dense *dense)
@@ -38,8 +52,12 @@ static void survey(struct dense *dense)
     dense->separator = ' ';
     if (memchr(last, ',', length))
         dense->separator = ',';
+    if (needs_tabs(last, length))
+        dense->separator = '\t';
     if (memchr(last, ';', length))
         dense->separator = ';';
+    dense->decimal_commas =
+        dense->separator == ';' || (dense->separator == '\t' && memchr(last, ',', length));
 }
 
 static char *cut_cell(char **cursor, char separator)
@@ -144,10 +162,10 @@ static int pass_headings(struct dense *dense, bool *found)
     return ht_reader_fail(dense->text, "no line is a row of numbers");
 }
 
-/* Where cells end at semicolons, decimals may start at a comma, and a point may group thousands. */
+/* Where decimals may start at a comma, a point may group thousands. */
 static int settle_decimal_mark(const struct dense *dense, char *cell)
 {
-    char *mark = dense->separator == ';' ? strpbrk(cell, ".,") : NULL;
+    char *mark = dense->decimal_commas ? strpbrk(cell, ".,") : NULL;
 
     if (!mark || !looks_numeric(cell))
         return HIERTOPO_SUCCESS;
