@@ -1,6 +1,7 @@
 #include "draft.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -12,6 +13,8 @@ int ht_draft_open(const char *path, struct ht_draft *draft)
     bool exists = stat(path, &old) == 0;
 
     *draft = (struct ht_draft){0};
+    if (exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
+        return errno;
     if (exists && !S_ISREG(old.st_mode)) {
         draft->file = fopen(path, "we");
         return draft->file ? 0 : errno;
@@ -29,6 +32,18 @@ int ht_draft_open(const char *path, struct ht_draft *draft)
     if (exists)
         fchmod(fileno(draft->file), old.st_mode & ACCESSPERMS);
     return 0;
+}
+
+int ht_draft_try(const char *path)
+{
+    struct ht_draft trial;
+    struct stat old;
+
+    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode))
+        return 0;
+
+    int error = ht_draft_open(path, &trial);
+    return trial.file ? ht_draft_close(&trial, false) : error;
 }
 
 int ht_draft_close(struct ht_draft *draft, bool keep)

@@ -1,4 +1,4 @@
-/* A file that replaces another only once it is complete. Both calls return 0 or an errno value. */
+/* A file that replaces another only once it is complete. All calls return 0 or an errno value. */
 #ifndef HT_PMPI_DRAFT_H
 #define HT_PMPI_DRAFT_H
 
@@ -13,6 +13,9 @@ struct ht_draft {
 };
 
 int ht_draft_open(const char *path, struct ht_draft *draft);
+
+/* Whether the file could be written. Changes nothing, and opens no pipe. */
+int ht_draft_try(const char *path);
 
 /* Puts an open draft in place if it is to be kept and was written in full; else removes it. */
 int ht_draft_close(struct ht_draft *draft, bool keep);

@@ -37,17 +37,12 @@ static bool is_built_for_this_mpi(void)
 static int settle_path(const char *name)
 {
     char folder[PATH_MAX] = "";
-    struct ht_draft trial;
 
     if (*name != '/' && !getcwd(folder, sizeof folder))
         return errno;
     if (snprintf(path, sizeof path, "%s%s%s", folder, *folder ? "/" : "", name) >= PATH_MAX)
         return ENAMETOOLONG;
-    if (access(path, W_OK) == 0)
-        return 0;
-
-    int error = ht_draft_open(path, &trial);
-    return error ? error : ht_draft_close(&trial, false);
+    return ht_draft_try(path);
 }
 
 static bool wants_recording(void)

@@ -2,10 +2,12 @@ capture = static_library('capture', 'capture.c', dependencies: test_dep)
 recorded = static_library('recorded', 'test_record.c', 'traffic_neighbors.c', 'traffic_sends.c',
                           dependencies: test_dep)
 
-test('pmpi-table',
-     executable('test_table', 'test_table.c', objects: libpmpi.extract_objects('table.c'),
-                dependencies: test_dep),
-     env: test_env, suite: 'unit')
+foreach name : ['draft', 'table']
+  test('pmpi-' + name,
+       executable('test_' + name, 'test_@0@.c'.format(name),
+                  objects: libpmpi.extract_objects(name + '.c'), dependencies: test_dep),
+       env: test_env, suite: 'unit')
+endforeach
 
 # The helpers' static copy of the library must not stand in for parts of the shared one.
 unexported = '-Wl,--exclude-libs,libhiertopo.a'
