@@ -80,7 +80,7 @@ int simulate_distributed(const hiertopo_graph *graph, const hiertopo_slots *slot
     if (HT_ALLOC(ranks, size))
         return HIERTOPO_ERR_NOMEM;
     for (int rank = 0; rank < size; rank++)
-        ranks[rank].divider = (struct ht_divider){.rank = rank, .options = *options};
+        ranks[rank].divider = (struct ht_divider){.rank = rank, .size = size, .options = *options};
 
     double start = cpu_seconds();
     int status = ht_divider_start(&ranks[0].divider, graph, slots, mapping, &ranks[0].outbox);

@@ -64,6 +64,30 @@ static int64_t cost_of(const struct job *job, const int mapping[])
     return sum;
 }
 
+static void pose(const struct job *job, hiertopo_graph **graph, hiertopo_slots **slots)
+{
+    int64_t leaving;
+
+    assert_success(
+        ht_graph_among(job->size, NULL, job->edges, (size_t)job->edge_count, graph, &leaving));
+    assert_success(hiertopo_slots_create(job->size, LEVELS, costs, &job->ids[0][0], slots));
+    (*slots)->host_levels = 2;
+    ht_slots_collapse(*slots);
+}
+
+static int64_t centralized_cost(const struct job *job)
+{
+    hiertopo_graph *graph;
+    hiertopo_slots *slots;
+    int mapping[MOST];
+
+    pose(job, &graph, &slots);
+    assert_success(hiertopo_map(graph, slots, NULL, mapping, NULL));
+    hiertopo_graph_free(graph);
+    hiertopo_slots_free(slots);
+    return cost_of(job, mapping);
+}
+
 /* Also checks what holds for any job: a permutation, a true report, and no rise in cost. */
 static hiertopo_map_report run(const struct job *job, const char *mapper, int mapping[])
 {
@@ -72,13 +96,8 @@ static hiertopo_map_report run(const struct job *job, const char *mapper, int ma
     struct simulation simulation;
     hiertopo_graph *graph;
     hiertopo_slots *slots;
-    int64_t leaving;
 
-    assert_success(
-        ht_graph_among(job->size, NULL, job->edges, (size_t)job->edge_count, &graph, &leaving));
-    assert_success(hiertopo_slots_create(job->size, LEVELS, costs, &job->ids[0][0], &slots));
-    slots->host_levels = 2;
-    ht_slots_collapse(slots);
+    pose(job, &graph, &slots);
     assert_success(simulate_distributed(graph, slots, &options, mapping, &simulation));
     hiertopo_graph_free(graph);
     hiertopo_slots_free(slots);
@@ -152,7 +171,7 @@ static int fickle(const hiertopo_graph *graph, const hiertopo_slots *slots,
 
 static void the_best_try_wins(void **state)
 {
-    struct job job = {.size = 12};
+    struct job job = {.size = 16};
     int vertices[MOST], mapping[MOST];
     uint64_t random = 3;
     (void)state;
@@ -165,6 +184,24 @@ static void the_best_try_wins(void **state)
     hiertopo_map_report report = run(&job, "fickle", mapping);
     assert_string_equal(report.mapper, "fickle");
     assert_int_equal(report.cost_after, job.size * costs[3]);
+}
+
+static void a_small_job_costs_no_more_than_centralized(void **state)
+{
+    uint64_t random = 4;
+    (void)state;
+
+    for (int size = 20; size <= 200; size += 20) {
+        struct job job = {.size = size};
+        int vertices[MOST], mapping[MOST];
+
+        place_at_random(&job, 12, &random);
+        for (int ring = 0; ring < 2; ring++) {
+            random_permutation(&random, size, vertices);
+            add_rings(&job, vertices, 10);
+        }
+        assert_true(run(&job, NULL, mapping).cost_after <= centralized_cost(&job));
+    }
 }
 
 static void a_hosts_graph_has_its_own_edges(void **state)
@@ -196,6 +233,7 @@ int main(void)
         cmocka_unit_test(any_job_gets_a_valid_mapping_and_the_same_one_again),
         cmocka_unit_test(rings_that_fit_the_hosts_are_found_and_then_kept),
         cmocka_unit_test(the_best_try_wins),
+        cmocka_unit_test(a_small_job_costs_no_more_than_centralized),
         cmocka_unit_test(a_hosts_graph_has_its_own_edges),
     };
 

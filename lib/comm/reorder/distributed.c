@@ -5,7 +5,8 @@
 
 int ht_solve_distributed(const struct ht_comm *comm, struct ht_problem *problem)
 {
-    struct ht_divider divider = {.rank = comm->rank, .options = ht_options_for_map(&comm->options)};
+    struct ht_divider divider = {
+        .rank = comm->rank, .size = comm->size, .options = ht_options_for_map(&comm->options)};
     struct ht_mail outbox = {0};
     int status = HIERTOPO_SUCCESS;
 

@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 
+#define MAX_PARTS 4
+
 bool ht_is_worth_cutting(const hiertopo_graph *graph, const hiertopo_slots *slots)
 {
     return slots->host_levels > 0 && graph->total_weight > 0 && !ht_slots_are_flat(slots);
@@ -30,12 +32,10 @@ struct ht_crew ht_crew_of(const struct ht_task *task)
  * ends go later, and each part can be mapped alone. */
 static int part_count_of(const hiertopo_slots *slots)
 {
-    int groups = slots->group_counts[0];
-
-    for (int parts = 2; parts <= 7; parts++)
-        if (groups % parts == 0)
+    for (int parts = MAX_PARTS; parts >= 2; parts--)
+        if (slots->group_counts[0] % parts == 0)
             return parts;
-    return 2;
+    return MAX_PARTS;
 }
 
 static int part_of(const hiertopo_slots *slots, int part_count, int slot)
@@ -68,28 +68,29 @@ int ht_cut_try(const struct ht_task *task, const hiertopo_map_options *options, 
 
 /* Vertices and slots, part by part. */
 struct sorted {
-    int *starts; /* of each part */
-    int *filled;
+    int starts[MAX_PARTS + 1];
     int *vertices;
     int *slots;
     int *new_vertices;
 };
 
 static void sort_by_part(const hiertopo_slots *slots, int part_count, const int mapping[],
-                         const struct sorted *sorted)
+                         struct sorted *sorted)
 {
+    int filled[MAX_PARTS] = {0};
+
     for (int slot = 0; slot < slots->count; slot++)
         sorted->starts[part_of(slots, part_count, slot) + 1]++;
     for (int part = 0; part < part_count; part++)
         sorted->starts[part + 1] += sorted->starts[part];
     for (int v = 0; v < slots->count; v++) {
         int part = part_of(slots, part_count, mapping[v]);
-        sorted->new_vertices[v] = sorted->filled[part]++;
+        sorted->new_vertices[v] = filled[part]++;
         sorted->vertices[sorted->starts[part] + sorted->new_vertices[v]] = v;
     }
     for (int slot = slots->count - 1; slot >= 0; slot--) {
         int part = part_of(slots, part_count, slot);
-        sorted->slots[sorted->starts[part] + --sorted->filled[part]] = slot;
+        sorted->slots[sorted->starts[part] + --filled[part]] = slot;
     }
 }
 
@@ -101,8 +102,7 @@ int ht_cut_apply(const struct ht_task *task, const int mapping[],
     struct sorted sorted = {0};
     int status = HIERTOPO_ERR_NOMEM;
 
-    if (!HT_ALLOC(sorted.starts, part_count + 1) && !HT_ALLOC(sorted.filled, part_count) &&
-        !HT_ALLOC(sorted.vertices, count) && !HT_ALLOC(sorted.slots, count) &&
+    if (!HT_ALLOC(sorted.vertices, count) && !HT_ALLOC(sorted.slots, count) &&
         !HT_ALLOC(sorted.new_vertices, count)) {
         sort_by_part(task->slots, part_count, mapping, &sorted);
         status = HIERTOPO_SUCCESS;
@@ -119,8 +119,6 @@ int ht_cut_apply(const struct ht_task *task, const int mapping[],
             status = take(&part, context);
         ht_task_free(&part);
     }
-    free(sorted.starts);
-    free(sorted.filled);
     free(sorted.vertices);
     free(sorted.slots);
     free(sorted.new_vertices);

@@ -3,16 +3,20 @@
  *
  * A task goes to its crew. Each member tries a cut with a seed of its own and sends it to the
  * first, who sends the parts of the best cut to their crews. A task within one host is mapped by
- * that host's leader, and the result goes to rank 0. Slot r is rank r. */
+ * that host's leader, and the result goes to rank 0. Slot r is rank r.
+ *
+ * If the job is small or a grid, the last of the top crew, the scout, maps it whole instead of
+ * cutting it, and the cheaper result wins. */
 #ifndef HT_MAP_DIVIDE_DIVIDE_H
 #define HT_MAP_DIVIDE_DIVIDE_H
 
 #include "map/divide/mail.h"
 #include "map/divide/task.h"
 
-/* One rank's state. Set the first two members and zero the rest. */
+/* One rank's state. Set the first three members and zero the rest. */
 struct ht_divider {
     int rank;
+    int size;
     hiertopo_map_options options;
     struct ht_task task; /* while this rank waits for its crew's cuts */
 
@@ -20,7 +24,8 @@ struct ht_divider {
     const hiertopo_graph *graph;
     const hiertopo_slots *slots;
     int *mapping;
-    int unplaced; /* how many vertices have no slot yet */
+    int *assembled; /* the mapping that the hosts' results add up to */
+    int unplaced;   /* how many vertices have no slot there yet */
     hiertopo_map_report report;
 };
 
