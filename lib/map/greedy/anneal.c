@@ -3,7 +3,7 @@
  *
  * Sizes are held loosely, which lets moves chain up as swaps could not. A spring pulls each part to
  * its size, and a part that stays too large grows dearer to be in. Parts trade sizes where that
- * brings both nearer. What imbalance is left at the end is repaired.
+ * eases springs and prices. What imbalance is left at the end is repaired.
  *
  * The temperature is steered so that the share of moves at a loss falls along a fixed curve, which
  * suits any weights. Most vertices have no move worth trying, so each stage first lists those that
@@ -169,15 +169,17 @@ static void trade_sizes(struct annealing *state, struct ht_parts parts)
         int q = ht_random_below(&state->random, parts.count);
         int for_p = state->stands_for[p], for_q = state->stands_for[q];
         int shrink = ht_part_size(parts, for_p) - ht_part_size(parts, for_q);
-        int64_t change = 2 * (int64_t)shrink * (excess[p] - excess[q] + shrink);
+        int64_t stretch = (int64_t)shrink * (excess[p] - excess[q] + shrink);
+        float loss =
+            state->spring * (float)stretch + (float)shrink * (state->price[p] - state->price[q]);
 
-        if (shrink == 0 || change > 0)
+        if (shrink == 0 || loss > 0)
             continue;
         state->stands_for[p] = for_q;
         state->stands_for[q] = for_p;
         excess[p] += shrink;
         excess[q] -= shrink;
-        state->division.unrest += change;
+        state->division.unrest += 2 * stretch;
     }
 }
 
@@ -191,10 +193,11 @@ static void cool(struct annealing *state, struct ht_parts parts, int stages)
         float wanted = FIRST_AGITATION * left * left * left * border * SWEEPS_PER_STAGE;
         float losses = 0;
 
-        for (int i = 0; i < SWEEPS_PER_STAGE; i++)
+        for (int i = 0; i < SWEEPS_PER_STAGE; i++) {
             losses += (float)sweep(state);
+            trade_sizes(state, parts);
+        }
         state->temperature *= 1 + responsiveness * (wanted - losses) / (wanted + losses);
-        trade_sizes(state, parts);
     }
 }
 

@@ -14,8 +14,9 @@
 /* No coarse vertex stands for more than this part of the graph. */
 #define MASS_FRACTION 8
 
-/* Each time the graph has shrunk to this, the rest of the way is gone twice. Coarse levels decide
- * most and cost least: the work that this adds is a geometric series. */
+/* Coarse levels decide most and cost least. From this many vertices down, the rest of the way is
+ * gone twice each time the graph has shrunk to this fraction. */
+#define LARGEST_FORK 300
 #define FORK_SHRINKAGE 0.3
 
 static void copy_cut(struct ht_cut *to, const struct ht_cut *from)
@@ -89,7 +90,8 @@ static int cut_by_levels(struct ht_worker *worker, const struct ht_subgraph *gra
         return grow_first_cut(worker, graph, mass, cut);
 
     size_t size = ht_element_count(&coarse);
-    bool forks = coarse.count > COARSEST && (double)size <= FORK_SHRINKAGE * (double)last_fork;
+    bool forks = coarse.count > COARSEST && coarse.count <= LARGEST_FORK &&
+                 (double)size <= FORK_SHRINKAGE * (double)last_fork;
     int status = best_of(worker, &coarse, mass, forks ? size : last_fork, forks ? 2 : 1, cut);
     if (status == HIERTOPO_SUCCESS) {
         project(cut, graph, merged);

@@ -45,6 +45,8 @@ static int pair_neighbors(const struct ht_subgraph *graph, int mass_limit, uint6
         }
         for (int i = 0; i < count; i++) {
             int v = order[i];
+            if (i + HT_LOOK_AHEAD < count)
+                ht_prefetch_arcs(graph, order[i + HT_LOOK_AHEAD]);
             if (mate[v] != v)
                 continue;
             int u = best_partner(graph, appeal, v, mass_limit - graph->mass[v]);
@@ -121,6 +123,8 @@ static void contract(const struct ht_subgraph *graph, const int mate[], int arc_
         int v = coarse->name[c];
         int row = coarse->first[c];
 
+        if (c + HT_LOOK_AHEAD < coarse->count)
+            ht_prefetch_arcs(graph, mate[coarse->name[c + HT_LOOK_AHEAD]]);
         arc_to[c] = spare;
         coarse->arcs[spare].weight = 0;
         coarse->mass[c] = graph->mass[v];

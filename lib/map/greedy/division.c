@@ -35,25 +35,36 @@ struct step {
     bool settled;
 };
 
+static void offer(struct step *step, double cost, int v)
+{
+    if (cost < step->cost && !step->settled)
+        *step = (struct step){cost, v, false};
+}
+
+/* Each member may go to the parts of its neighbors, and the most loosely held one to any. */
 static void offer_members(const struct ht_division *division, const struct ht_grouping *grouping,
                           int from, struct step steps[])
 {
-    int arrival = steps[from].vertex;
+    const struct step reached = steps[from];
+    struct step loosest = {INFINITY, -1, false};
 
     for (int i = grouping->start[from]; i < grouping->start[from + 1]; i++) {
         int v = grouping->members[i];
         const int64_t *pulls = ht_pulls(division, v);
         int64_t hold = pulls[from];
 
-        if (arrival >= 0)
-            HT_EACH_ARC (arc, division->graph, v)
-                hold += arc->to == arrival ? arc->weight : 0;
-        for (int to = 0; to < division->part_count; to++) {
-            double cost = steps[from].cost + (double)(hold - pulls[to]);
-            if (cost < steps[to].cost && !steps[to].settled)
-                steps[to] = (struct step){cost, v, false};
+        HT_EACH_ARC (arc, division->graph, v)
+            hold += arc->to == reached.vertex ? arc->weight : 0;
+        offer(&loosest, reached.cost + (double)hold, v);
+        if (pulls[from] == division->graph->strength[v])
+            continue;
+        HT_EACH_ARC (arc, division->graph, v) {
+            int to = division->part[arc->to];
+            offer(&steps[to], reached.cost + (double)(hold - pulls[to]), v);
         }
     }
+    for (int to = 0; to < division->part_count; to++)
+        offer(&steps[to], loosest.cost, loosest.vertex);
 }
 
 /* Dijkstra's search. A step may gain, so the path is not always the very cheapest. */

@@ -4,7 +4,7 @@
 
 #include "map/greedy/divide.h"
 
-#define HT_MAX_PARTS 64
+#define HT_MAX_PARTS 128
 
 struct ht_division {
     const struct ht_subgraph *graph;

@@ -8,6 +8,9 @@
 #include "map/grid/cuts.h"
 #include "map/registry.h"
 
+/* Of the work of a walk, where compact blocks are known. */
+#define SHARE_AFTER_BLOCKS 0.25
+
 /* Each candidate is written to `trial`. */
 struct contest {
     const hiertopo_graph *graph;
@@ -39,8 +42,8 @@ static void judge(struct contest *contest)
     }
 }
 
-/* If the graph is a grid, enters mappings by its coordinates, and lowers the plan's number of walks
- * where they leave little to gain. */
+/* If the graph is a grid, enters mappings by its coordinates, and cuts the plan down where
+ * they leave little to gain. */
 static int enter_layouts(struct ht_worker *worker, const struct ht_subgraph *graph,
                          struct contest *contest)
 {
@@ -53,8 +56,12 @@ static int enter_layouts(struct ht_worker *worker, const struct ht_subgraph *gra
         return status;
 
     status = ht_stencil_fits(&stencil, contest->slots, &fits);
-    if (fits || (plan->trust == HT_TRUST_EVEN && stencil.even && ht_slots_are_even(contest->slots)))
+    if (plan->trust == HT_TRUST_EVEN && stencil.even && ht_slots_are_even(contest->slots))
+        plan->walks = 0;
+    if (fits) {
+        *plan = ht_plan_share(*plan, SHARE_AFTER_BLOCKS);
         plan->walks = plan->trust == HT_TRUST_NONE;
+    }
     if (fits && !stencil.diagonal)
         plan->layouts = 1;
     for (int i = 0; i < plan->layouts && status == HIERTOPO_SUCCESS; i++) {

@@ -11,7 +11,6 @@
 
 #define MAX_AXES 30   /* an int has no more factors */
 #define MAX_DEGREE 80 /* of a corner: a full stencil in four dimensions */
-#define LOOK_AHEAD 4
 #define NOWHERE (-1)
 
 struct search {
@@ -143,15 +142,11 @@ static int complete_square(const struct search *search, int a, int b)
 }
 
 /* Fetches the arcs of the vertices around those that come soon in a line of known cells. */
-static inline __attribute__((always_inline)) void look_ahead(const struct ht_subgraph *graph,
-                                                             const int line[])
+HT_PREFETCHER void look_ahead(const struct ht_subgraph *graph, const int line[])
 {
-    __builtin_prefetch(&graph->arcs[graph->first[line[2 * LOOK_AHEAD]]]);
-    __builtin_prefetch(&graph->arcs[graph->first[line[2 * LOOK_AHEAD] + 1]]);
-    HT_EACH_ARC (arc, graph, line[LOOK_AHEAD]) {
-        __builtin_prefetch(&graph->arcs[graph->first[arc->to]]);
-        __builtin_prefetch(&graph->arcs[graph->first[arc->to + 1]]);
-    }
+    ht_prefetch_arcs(graph, line[2 * HT_LOOK_AHEAD]);
+    HT_EACH_ARC (arc, graph, line[HT_LOOK_AHEAD])
+        ht_prefetch_arcs(graph, arc->to);
 }
 
 /* Repeats the first `stride` cells along the axis that was followed last. */
@@ -162,7 +157,7 @@ static bool extrude(const struct search *search, const struct ht_grid *grid, int
         int step = 1;
         if (cell % stride == 0)
             continue;
-        if (stride > 2 * LOOK_AHEAD)
+        if (stride > 2 * HT_LOOK_AHEAD)
             look_ahead(search->graph, &cells[cell - stride]);
         for (int d = 0; cell / step % grid->dims[d] == 0; d++)
             step *= grid->dims[d];

@@ -6,16 +6,45 @@
 /* A shorter annealing does not earn its setting up. */
 #define FEWEST_STAGES 8
 
+static const struct ht_plan fast = {
+    .trust = HT_TRUST_EVEN,
+    .layouts = 1,
+    .walks = 1,
+    .exact_size = 8,
+    .tries = 1,
+    .seeds = 2,
+    .annealings = 1,
+    .stages = 12,
+};
+
+static const struct ht_plan normal = {
+    .trust = HT_TRUST_COMPACT,
+    .layouts = 4,
+    .walks = 1,
+    .exact_size = 10,
+    .tries = 3,
+    .seeds = 2,
+    .annealings = 1,
+    .stages = 110,
+    .redivisions = 4,
+};
+
+static const struct ht_plan best = {
+    .trust = HT_TRUST_NONE,
+    .layouts = 16,
+    .walks = 3,
+    .exact_size = 12,
+    .tries = 4,
+    .seeds = 3,
+    .annealings = 2,
+    .stages = 600,
+    .redivisions = 32,
+    .minds_shapes = true,
+};
+
 struct ht_plan ht_plan_for(int effort)
 {
-    static const struct ht_plan plans[] = {
-        /* trust, layouts, walks, exact_size, tries, seeds, annealings, stages, redivisions */
-        [HIERTOPO_EFFORT_FAST] = {HT_TRUST_EVEN, 1, 1, 8, 1, 2, 1, 12, 0},
-        [HIERTOPO_EFFORT_DEFAULT] = {HT_TRUST_COMPACT, 4, 1, 10, 2, 2, 1, 100, 3},
-        [HIERTOPO_EFFORT_BEST] = {HT_TRUST_NONE, 16, 3, 12, 4, 3, 2, 400, 24},
-    };
-
-    return plans[effort];
+    return effort == HIERTOPO_EFFORT_FAST ? fast : effort == HIERTOPO_EFFORT_BEST ? best : normal;
 }
 
 struct ht_plan ht_plan_share(struct ht_plan plan, double share)

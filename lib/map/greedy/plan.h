@@ -2,6 +2,8 @@
 #ifndef HT_MAP_GREEDY_PLAN_H
 #define HT_MAP_GREEDY_PLAN_H
 
+#include <stdbool.h>
+
 /* Which grids are mapped by their coordinates alone. */
 enum ht_trust {
     HT_TRUST_NONE,
@@ -11,14 +13,15 @@ enum ht_trust {
 
 struct ht_plan {
     enum ht_trust trust;
-    int layouts;     /* mappings of a grid by its coordinates */
-    int walks;       /* down the whole tree */
-    int exact_size;  /* the largest graph that is bisected by trying everything */
-    int tries;       /* multilevel runs for each bisection */
-    int seeds;       /* cuts grown on the coarsest graph of each */
-    int annealings;  /* rounds that anneal large teams of parts */
-    int stages;      /* of each such annealing */
-    int redivisions; /* rounds that divide small teams afresh */
+    int layouts;       /* mappings of a grid by its coordinates */
+    int walks;         /* down the whole tree */
+    int exact_size;    /* the largest graph that is bisected by trying everything */
+    int tries;         /* multilevel runs for each bisection */
+    int seeds;         /* cuts grown on the coarsest graph of each */
+    int annealings;    /* rounds that anneal large teams of parts */
+    int stages;        /* of each such annealing */
+    int redivisions;   /* rounds that divide small teams afresh */
+    bool minds_shapes; /* tries which part suits a group of an odd shape */
 };
 
 /* For an enum hiertopo_effort. */

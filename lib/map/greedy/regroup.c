@@ -15,7 +15,7 @@
 #define STAGES_AFRESH 10
 
 /* Annealing takes memory for each vertex and part of a team. */
-#define MAX_PULLS (1 << 20)
+#define MAX_PULLS (1 << 19)
 
 enum {
     UNQUEUED = -1,

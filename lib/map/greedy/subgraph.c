@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define WEIGHT_BITS 60
-#define LOOK_AHEAD 4
 
 int ht_subgraph_take(struct ht_arena *arena, int count, size_t arc_room, struct ht_subgraph *graph)
 {
@@ -36,19 +35,19 @@ static int64_t common_factor(const hiertopo_graph *input)
 
 /* The rows of a shuffled input lie anywhere in memory. This fetches what the vertices some places
  * ahead in the queue will need, each step of the way from a name to its neighbors' numbers. */
-static inline __attribute__((always_inline)) void
-look_ahead(const hiertopo_graph *input, const int queue[], int length, const int number[])
+HT_PREFETCHER void look_ahead(const hiertopo_graph *input, const int queue[], int length,
+                              const int number[])
 {
-    if (length <= 3 * LOOK_AHEAD)
+    if (length <= 3 * HT_LOOK_AHEAD)
         return;
 
-    const size_t *row = &input->first[queue[2 * LOOK_AHEAD]];
-    __builtin_prefetch(&input->first[queue[3 * LOOK_AHEAD]]);
+    const size_t *row = &input->first[queue[2 * HT_LOOK_AHEAD]];
+    __builtin_prefetch(&input->first[queue[3 * HT_LOOK_AHEAD]]);
     __builtin_prefetch(&input->neighbors[row[0]]);
     __builtin_prefetch(&input->neighbors[row[1]]);
     __builtin_prefetch(&input->weights[row[0]]);
     __builtin_prefetch(&input->weights[row[1]]);
-    row = &input->first[queue[LOOK_AHEAD]];
+    row = &input->first[queue[HT_LOOK_AHEAD]];
     for (size_t arc = row[0]; arc < row[1]; arc++)
         __builtin_prefetch(&number[input->neighbors[arc]]);
 }

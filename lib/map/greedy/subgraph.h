@@ -49,6 +49,21 @@ static inline int ht_degree(const struct ht_subgraph *graph, int v)
     return graph->first[v + 1] - graph->first[v];
 }
 
+/* Loops that jump about in a large graph ask for what they need so many steps ahead. */
+#define HT_LOOK_AHEAD 4
+
+/* GCC takes a function that only prefetches for one without effect, unless it is inlined first. */
+#define HT_PREFETCHER static inline __attribute__((always_inline))
+
+HT_PREFETCHER void ht_prefetch_arcs(const struct ht_subgraph *graph, int v)
+{
+    const struct ht_arc *arcs = graph->arcs + graph->first[v];
+
+    __builtin_prefetch(arcs);
+    __builtin_prefetch(arcs + ht_degree(graph, v) / 2);
+    __builtin_prefetch(arcs + ht_degree(graph, v));
+}
+
 /* Takes the arrays of a graph, the arcs last. */
 int ht_subgraph_take(struct ht_arena *arena, int count, size_t arc_room, struct ht_subgraph *graph);
 

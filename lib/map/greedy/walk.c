@@ -24,6 +24,7 @@ struct group {
     double highest_stake;  /* of this group and those above it */
     struct ht_parts parts; /* the subgroups, whose bounds are positions */
     struct ht_grouping grouping;
+    int last_part; /* trades subgroups with the last one */
 };
 
 static int parting_at(const hiertopo_slots *slots, int a, int b)
@@ -99,13 +100,13 @@ static int divide_group(struct ht_worker *worker, const struct group *group, dou
 
 static int map_group(struct ht_worker *worker, struct group group, int begin);
 
-static int map_subgroup(struct ht_worker *worker, const void *context, int index)
+/* Maps the vertices of a part to a subgroup of its size. */
+static int map_part(struct ht_worker *worker, const struct group *outer, int part, int subgroup)
 {
-    const struct group *outer = context;
     const struct walk *walk = outer->walk;
-    const int *members = outer->grouping.members + outer->grouping.start[index];
-    int begin = outer->parts.bounds[index];
-    int end = outer->parts.bounds[index + 1];
+    const int *members = outer->grouping.members + outer->grouping.start[part];
+    int begin = outer->parts.bounds[subgroup];
+    int end = outer->parts.bounds[subgroup + 1];
     struct ht_subgraph piece;
     struct group group = {.walk = walk, .graph = &piece, .highest_stake = outer->highest_stake};
 
@@ -114,9 +115,75 @@ static int map_subgroup(struct ht_worker *worker, const void *context, int index
             walk->mapping[outer->graph->name[members[i - begin]]] = walk->slots->order[i];
         return HIERTOPO_SUCCESS;
     }
-    if (ht_subgraph_extract(&worker->arena, outer->graph, &outer->grouping, index, &piece))
+    if (ht_subgraph_extract(&worker->arena, outer->graph, &outer->grouping, part, &piece))
         return HIERTOPO_ERR_NOMEM;
     return map_group(worker, group, begin);
+}
+
+static int map_subgroup(struct ht_worker *worker, const void *context, int index)
+{
+    const struct group *group = context;
+    int last = group->parts.count - 1;
+    int part = index == last ? group->last_part : index == group->last_part ? last : index;
+
+    return map_part(worker, group, part, index);
+}
+
+/* Sets *cost to twice the J within a part, once it is mapped to a subgroup. */
+static int try_part(struct ht_worker *worker, const struct group *group, int part, int subgroup,
+                    double *cost)
+{
+    const struct ht_arena before = worker->arena;
+    const struct walk *walk = group->walk;
+    struct ht_subgraph piece;
+
+    if (map_part(worker, group, part, subgroup) ||
+        ht_subgraph_extract(&worker->arena, group->graph, &group->grouping, part, &piece))
+        return HIERTOPO_ERR_NOMEM;
+    *cost = 0;
+    for (int v = 0; v < piece.count; v++)
+        HT_EACH_ARC (arc, &piece, v)
+            *cost += (double)arc->weight *
+                     (double)ht_slots_distance(walk->slots, walk->mapping[piece.name[v]],
+                                               walk->mapping[piece.name[arc->to]]);
+    worker->arena = before;
+    return HIERTOPO_SUCCESS;
+}
+
+static bool differ_in_shape_only(const hiertopo_slots *slots, struct ht_parts parts, int p, int q)
+{
+    if (ht_part_size(parts, p) != ht_part_size(parts, q))
+        return false;
+    for (int a = parts.bounds[p] + 1, b = parts.bounds[q] + 1; a < parts.bounds[p + 1]; a++, b++)
+        if (parting_at(slots, a - 1, a) != parting_at(slots, b - 1, b))
+            return true;
+    return false;
+}
+
+/* The last subgroup is often partly filled, and may then have the size of others but not their
+ * shape. This finds the part that suits it best. */
+static int choose_last_part(struct ht_worker *worker, struct group *group)
+{
+    int last = group->parts.count - 1;
+    double best_gain = 0;
+
+    for (int p = 0; p < last; p++) {
+        double kept[2], traded[2];
+        if (!differ_in_shape_only(group->walk->slots, group->parts, p, last))
+            continue;
+        if (try_part(worker, group, p, p, &kept[0]) ||
+            try_part(worker, group, last, last, &kept[1]) ||
+            try_part(worker, group, p, last, &traded[0]) ||
+            try_part(worker, group, last, p, &traded[1]))
+            return HIERTOPO_ERR_NOMEM;
+
+        double gain = kept[0] + kept[1] - traded[0] - traded[1];
+        if (gain > best_gain) {
+            best_gain = gain;
+            group->last_part = p;
+        }
+    }
+    return HIERTOPO_SUCCESS;
 }
 
 static int map_group(struct ht_worker *worker, struct group group, int begin)
@@ -132,6 +199,9 @@ static int map_group(struct ht_worker *worker, struct group group, int begin)
     group.highest_stake = fmax(group.highest_stake, stake);
     if (divide_group(worker, &group, stake, part) ||
         ht_group_by_part(&worker->arena, count, part, group.parts.count, &group.grouping))
+        return HIERTOPO_ERR_NOMEM;
+    group.last_part = group.parts.count - 1;
+    if (worker->plan.minds_shapes && choose_last_part(worker, &group))
         return HIERTOPO_ERR_NOMEM;
     return ht_worker_run(worker, map_subgroup, &group, group.parts.count,
                          ht_element_count(group.graph));

@@ -5,6 +5,7 @@
  *
  * Each run has a process of its own, whose peak memory includes making the graph. */
 #include "base/alloc.h"
+#include "map/cost.h"
 #include "peers.h"
 
 #include <math.h>
@@ -41,6 +42,7 @@ static const struct kind {
 } kinds[] = {
     {"stencil", stencil, {10240, 102400, 1024000, 1048576}},
     {"mesh", mesh, {10240, 102400, 1024000, 1048576}},
+    {"powerlaw", generate_power_law, {10240, 102400}},
     {"dense", generate_dense, {4096}},
     {"star", generate_star, {10240, 102400}},
 };
@@ -50,19 +52,21 @@ static void measure(const struct kind *kind, int count, int effort)
     uint64_t random = 1;
     struct edges edges = kind->generate(count, &random);
     struct instance instance = {.graph = finish_graph(&edges, &random)};
+    struct ht_traffic traffic;
     struct rusage usage;
+    double metis_cut = 0;
     int *mapping;
 
     instance.slots = generate_slots(&(struct cluster){"", {128}, 8, 0}, count);
     require(HT_ALLOC(mapping, count));
     double seconds = run_greedy(&instance, effort, mapping);
-    double cost = cost_of(&instance, mapping);
+    ht_traffic_measure(instance.graph, instance.slots, mapping, &traffic);
     getrusage(RUSAGE_SELF, &usage);
     printf("%-8s %9d %9.3f %9ld", kind->name, count, seconds, usage.ru_maxrss / 1024);
     fflush(stdout);
 
-    double metis_seconds = run_metis(&instance, 1, mapping);
-    printf(" %13.3f %13.3f\n", seconds / metis_seconds, cost / cost_of(&instance, mapping));
+    double metis_seconds = time_metis(&instance, mapping, &metis_cut);
+    printf(" %13.3f %13.3f\n", seconds / metis_seconds, (double)traffic.at_level[0] / metis_cut);
     free(mapping);
     free_instance(&instance);
 }
@@ -89,7 +93,7 @@ int main(int argc, char **argv)
     bool fine = true;
 
     printf("%-8s %9s %9s %9s %13s %13s\n", "graph", "processes", "CPU s", "peak MiB",
-           "time / METIS", "cost / METIS");
+           "time / METIS", "cut / METIS");
     for (const struct kind *kind = kinds; kind < kinds + HT_COUNT(kinds); kind++) {
         if (argc > 1 && strcmp(argv[1], kind->name) != 0)
             continue;

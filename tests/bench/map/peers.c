@@ -56,6 +56,7 @@ struct descent {
     const int *wishes; /* a position for each vertex; NULL asks METIS */
     int tries;
     double seconds;
+    double *outer_cut; /* if set, gets METIS's own cut at level 0, and the repair is crude */
 };
 
 static struct descent start_descent(const struct instance *instance)
@@ -106,6 +107,35 @@ static void follow_wishes(struct descent *descent, int level, int start, int par
     }
 }
 
+static double cut_of(const hiertopo_graph *graph, const SCOTCH_Num parts[])
+{
+    double twice = 0;
+
+    for (int v = 0; v < graph->vertex_count; v++)
+        for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++)
+            twice += parts[graph->neighbors[arc]] != parts[v] ? (double)graph->weights[arc] : 0;
+    return twice / 2;
+}
+
+/* In linear time: whoever finds its part full goes to the first with room. */
+static void balance_crudely(struct descent *descent, int part_count)
+{
+    SCOTCH_Num *parts = descent->parts;
+    SCOTCH_Num *room = ht_copy(descent->sizes, (size_t)part_count, sizeof *room);
+
+    require(room ? HIERTOPO_SUCCESS : HIERTOPO_ERR_NOMEM);
+    for (int v = 0; v < descent->piece.count; v++)
+        parts[v] = room[parts[v]]-- > 0 ? parts[v] : -1;
+    for (int v = 0, p = 0; v < descent->piece.count; v++) {
+        if (parts[v] >= 0)
+            continue;
+        while (room[p] <= 0)
+            p++;
+        room[parts[v] = p]--;
+    }
+    free(room);
+}
+
 /* Divides the group that starts at a position among its subgroups at `level`; returns its end. */
 static int divide_group(struct descent *descent, int level, int start)
 {
@@ -130,7 +160,12 @@ static int divide_group(struct descent *descent, int level, int start)
         follow_wishes(descent, level, start, part_count);
     else
         ask_metis(descent, part_count);
-    require(ht_piece_balance(&descent->piece, part_count, sizes, descent->parts));
+    if (descent->outer_cut && level == 0)
+        *descent->outer_cut = cut_of(descent->instance->graph, descent->parts);
+    if (descent->outer_cut)
+        balance_crudely(descent, part_count);
+    else
+        require(ht_piece_balance(&descent->piece, part_count, sizes, descent->parts));
 
     for (int p = part_count - 1, at = end; p >= 0; p--)
         sizes[p] = at -= sizes[p];
@@ -164,6 +199,16 @@ double run_metis(const struct instance *instance, int variant, int mapping[])
     struct descent descent = start_descent(instance);
 
     descent.tries = variant;
+    finish_descent(&descent, mapping);
+    return descent.seconds;
+}
+
+double time_metis(const struct instance *instance, int mapping[], double *outer_cut)
+{
+    struct descent descent = start_descent(instance);
+
+    descent.tries = 1;
+    descent.outer_cut = outer_cut;
     finish_descent(&descent, mapping);
     return descent.seconds;
 }

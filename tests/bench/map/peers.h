@@ -16,6 +16,10 @@ contender run_scotch;
 /* Recursive METIS on each group, from the outside in. The variant is the number of tries. */
 contender run_metis;
 
+/* For sizes at which a careful repair takes too long, so that the mapping is poor. *outer_cut is
+ * the weight between the outermost groups as METIS leaves them, not quite balanced. */
+double time_metis(const struct instance *instance, int mapping[], double *outer_cut);
+
 /* The TreeMatch in Open MPI's plug-in, on even machines of up to 4,096 slots. */
 contender run_treematch;
 

@@ -167,6 +167,30 @@ static void best_finds_planted_clusters_of_unlike_sizes(void **state)
     free_instance(&instance);
 }
 
+/* Two nodes of 4: in sockets of 2 + 2, and of 3 + 1. One cluster is two pairs, and the other a
+ * triangle with a tail, so that each has just one light edge to cut if it gets the right node. */
+static void best_matches_clusters_to_the_shapes_of_nodes(void **state)
+{
+    static const int sources[] = {0, 2, 1, 4, 5, 6, 6}, destinations[] = {1, 3, 2, 5, 6, 4, 7};
+    static const int64_t weights[] = {9, 9, 1, 9, 9, 9, 1};
+    hiertopo_map_options options = {sizeof options, "greedy", HIERTOPO_EFFORT_BEST, 1, 0};
+    hiertopo_map_report report = {.size = sizeof report};
+    /* A third node, for vertices without edges, keeps this from being solved by brute force. */
+    static const int ids[] = {0, 0, 0, 0, 1, 0, 1, 0, 1, 1, 1, 1, 2, 0, 2, 0, 2, 0, 2, 1};
+    struct instance instance;
+    int mapping[10];
+    (void)state;
+
+    assert_success(hiertopo_graph_create(10, HT_COUNT(weights), sources, destinations, weights,
+                                         &instance.graph));
+    assert_success(hiertopo_slots_create(10, 2, (const int64_t[]){100, 10}, ids, &instance.slots));
+    for (; options.seed < 8; options.seed++) {
+        assert_success(hiertopo_map(instance.graph, instance.slots, &options, mapping, &report));
+        assert_int_equal(report.cost_after, 20);
+    }
+    free_instance(&instance);
+}
+
 /* At best, the hub's node takes the 47 heaviest of the leaves, which weigh 1 to 479. */
 static void a_star_keeps_its_heaviest_leaves_near(void **state)
 {
@@ -192,6 +216,7 @@ int main(void)
         cmocka_unit_test(other_graphs_are_no_even_grids),
         cmocka_unit_test(regular_graphs_get_their_least_cut),
         cmocka_unit_test(best_finds_planted_clusters_of_unlike_sizes),
+        cmocka_unit_test(best_matches_clusters_to_the_shapes_of_nodes),
         cmocka_unit_test(a_star_keeps_its_heaviest_leaves_near),
     };
 

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#define COUNT 1200
+#define COUNT 2000 /* more nodes than one team holds */
 
 /* The call that finds this at 1 fails. */
 static atomic_int allocations_left;
@@ -44,7 +44,7 @@ int wrap_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run
     return real_create(thread, attributes, run, argument);
 }
 
-/* A mesh, or a grid that is searched too. There are more nodes than one team holds. */
+/* A mesh, or a grid that is searched too. */
 static struct instance make_instance(bool grid, int count)
 {
     const struct axis axes[] = {{count / 20, AXIS_LINE, 2}, {20, AXIS_RING, 3}, {0}};
