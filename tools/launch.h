@@ -1,4 +1,4 @@
-/* The files by which launchers place ranks, and the commands that use them. */
+/* What each launcher can do, and how to call it. */
 #ifndef HT_TOOLS_LAUNCH_H
 #define HT_TOOLS_LAUNCH_H
 
@@ -9,8 +9,6 @@ int ht_launch_check(const struct ht_plan *plan);
 
 /* Changes the mapping to the one that the launcher will really bring about. */
 int ht_launch_fit(struct ht_plan *plan);
-
-int ht_launch_write(const struct ht_plan *plan, FILE *file);
 
 /* The command line, with no newline; nothing for a plain mapping. */
 void ht_launch_print_command(const struct ht_plan *plan, FILE *file);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/words.h"
+#include "buffer.h"
 #include "cores.h"
 #include "formats/fields.h"
 #include "machine/network/hostlist.h"

@@ -1,11 +1,11 @@
 /* Brings a running job to its rank 0, in the form of a placement. */
 #include "base/alloc.h"
 #include "base/log.h"
+#include "buffer.h"
 #include "comm/gather.h"
 #include "comm/site.h"
 #include "machine.h"
 #include "machine/devices/device.h"
-#include "text.h"
 
 #include <string.h>
 

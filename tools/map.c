@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "formats/slots_file.h"
 #include "launch.h"
+#include "launch_file.h"
 #include "map/registry.h"
 #include "output.h"
 #include "picture.h"

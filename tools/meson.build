@@ -20,11 +20,13 @@ formats_dep = declare_dependency(
 # What the subcommands are made of, for the command and for its tests.
 tools_dep = declare_dependency(
   link_with: static_library('tools',
+    'buffer.c',
     'command.c',
     'cores.c',
     'faults.c',
     'heat.c',
     'launch.c',
+    'launch_file.c',
     'layout.c',
     'live.c',
     'machine.c',

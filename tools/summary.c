@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "buffer.h"
 #include "launch.h"
 #include "map/map.h"
 

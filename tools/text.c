@@ -1,7 +1,5 @@
 #include "text.h"
 
-#include "base/status.h"
-
 #include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -200,24 +198,6 @@ struct ht_figure ht_figure_of(double value, const char *unit)
     snprintf(figure.text, sizeof figure.text, "%.*g%s%s%s", power ? 3 : 4, value,
              power || *unit ? " " : "", prefixes[power], unit);
     return figure;
-}
-
-int ht_buffer_open(struct ht_buffer *buffer)
-{
-    *buffer = (struct ht_buffer){0};
-    buffer->file = open_memstream(&buffer->text, &buffer->size);
-    return buffer->file ? HIERTOPO_SUCCESS : ht_fail(HIERTOPO_ERR_NOMEM, "out of memory");
-}
-
-int ht_buffer_finish(struct ht_buffer *buffer, int status)
-{
-    bool failed = ferror(buffer->file);
-
-    failed = fclose(buffer->file) != 0 || failed || !buffer->text;
-    buffer->file = NULL;
-    if (status == HIERTOPO_SUCCESS && failed)
-        return ht_fail(HIERTOPO_ERR_NOMEM, "out of memory");
-    return status;
 }
 
 const char *ht_plural(int count)

@@ -32,18 +32,6 @@ struct ht_figure {
 /* Three or four digits and a prefix, such as "12.3 M", and then the unit, which may be empty. */
 struct ht_figure ht_figure_of(double value, const char *unit);
 
-/* A FILE that writes to memory. The caller frees `text`, also on failure. */
-struct ht_buffer {
-    FILE *file;
-    char *text;
-    size_t size;
-};
-
-int ht_buffer_open(struct ht_buffer *buffer);
-
-/* Closes the file. Returns `status` if that is a failure, else whether all was written. */
-int ht_buffer_finish(struct ht_buffer *buffer, int status);
-
 /* "" or "s". */
 const char *ht_plural(int count);
 

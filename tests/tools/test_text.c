@@ -1,3 +1,4 @@
+#include "buffer.h"
 #include "support/support.h"
 #include "text.h"
 
