@@ -1,8 +1,8 @@
 /* The hiertopo command: picks a subcommand, and turns its status into an exit status. */
 #include "base/log.h"
 #include "base/words.h"
-#include "command.h"
-#include "text.h"
+#include "cli/command.h"
+#include "cli/text.h"
 
 #include <errno.h>
 #include <hiertopo/version.h>

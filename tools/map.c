@@ -1,13 +1,13 @@
 /* hiertopo map: plans a placement from recorded traffic. Never starts MPI. */
 #include "base/alloc.h"
+#include "cli/output.h"
+#include "cli/progress.h"
 #include "formats/slots_file.h"
-#include "launch.h"
-#include "launch_file.h"
 #include "map/registry.h"
-#include "output.h"
-#include "picture.h"
-#include "progress.h"
-#include "summary.h"
+#include "plan/launch.h"
+#include "plan/launch_file.h"
+#include "plan/picture.h"
+#include "plan/summary.h"
 
 #include <string.h>
 

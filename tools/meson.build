@@ -1,3 +1,9 @@
+# main.c picks a subcommand: map.c, show.c or split.c. They are made of
+#   cli/      flags, escaping, output files and progress
+#   formats/  the readers of traffic and slots
+#   job/      the machine, described or live, and saving it
+#   outline/  the tree and the remarks of `show`
+#   plan/     the launch files, the summary and the picture of `map`
 tools_includes = include_directories('.')
 
 # The file formats, for the command and for tests, fuzzers and benchmarks.
@@ -20,26 +26,26 @@ formats_dep = declare_dependency(
 # What the subcommands are made of, for the command and for its tests.
 tools_dep = declare_dependency(
   link_with: static_library('tools',
-    'buffer.c',
-    'command.c',
-    'cores.c',
-    'faults.c',
-    'heat.c',
-    'launch.c',
-    'launch_file.c',
-    'layout.c',
-    'live.c',
-    'machine.c',
-    'outline.c',
-    'outline_print.c',
-    'output.c',
-    'picture.c',
-    'progress.c',
-    'save.c',
-    'save_network.c',
-    'summary.c',
-    'switches.c',
-    'text.c',
+    'cli/buffer.c',
+    'cli/command.c',
+    'cli/output.c',
+    'cli/progress.c',
+    'cli/text.c',
+    'job/cores.c',
+    'job/layout.c',
+    'job/live.c',
+    'job/machine.c',
+    'job/save.c',
+    'job/save_network.c',
+    'job/switches.c',
+    'outline/faults.c',
+    'outline/outline.c',
+    'outline/outline_print.c',
+    'plan/heat.c',
+    'plan/launch.c',
+    'plan/launch_file.c',
+    'plan/picture.c',
+    'plan/summary.c',
     dependencies: formats_dep,
   ),
   dependencies: formats_dep,

@@ -1,10 +1,10 @@
 /* hiertopo show: where the ranks of a job are. */
 #include "base/alloc.h"
+#include "cli/text.h"
+#include "job/save.h"
+#include "job/switches.h"
 #include "machine/devices/device.h"
-#include "outline.h"
-#include "save.h"
-#include "switches.h"
-#include "text.h"
+#include "outline/outline.h"
 
 struct view {
     const struct ht_machine *machine;

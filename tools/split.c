@@ -1,11 +1,11 @@
 /* hiertopo split: prints the groups that a hint makes. */
 #include "base/alloc.h"
+#include "cli/text.h"
 #include "comm/gather.h"
 #include "comm/split/color.h"
-#include "machine.h"
+#include "job/machine.h"
 #include "machine/devices/device.h"
 #include "machine/hints/table.h"
-#include "text.h"
 
 struct split {
     struct ht_hint hint;

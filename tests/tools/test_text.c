@@ -1,6 +1,6 @@
-#include "buffer.h"
+#include "cli/buffer.h"
+#include "cli/text.h"
 #include "support/support.h"
-#include "text.h"
 
 #define UNKNOWN "\xEF\xBF\xBD"
 

@@ -1,0 +1,126 @@
+#include "plan/launch.h"
+
+#include "base/alloc.h"
+#include "cli/text.h"
+#include "plan/launch_file.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Without the second flag it refuses ranks that share a core, as unbound ones do. */
+#define FOR_OPEN_MPI_5                                                                             \
+    "Open MPI 5 takes --map-by rankfile:file=FILE --bind-to :overload-allowed for -rf FILE."
+
+static const struct {
+    const char *before_path, *after_path;
+} commands[] = {
+    [HT_FORMAT_RANKFILE] = {"mpirun -rf ", ""},
+    [HT_FORMAT_HYDRA] = {"mpiexec -f ", ""},
+    [HT_FORMAT_SLURM] = {"SLURM_HOSTFILE=", " srun --distribution=arbitrary"},
+    [HT_FORMAT_CRAY] = {"MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE=", " srun"},
+};
+
+/* None of the formats can quote a name. */
+static bool is_plain_name(const char *name)
+{
+    for (const char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at) && (at == name || !strchr("._-", *at)))
+            return false;
+    return true;
+}
+
+int ht_launch_check(const struct ht_plan *plan)
+{
+    const struct ht_placement *placement = &plan->machine.placement;
+
+    if (plan->format == HT_FORMAT_MAPPING || plan->format == HT_FORMAT_CRAY)
+        return HIERTOPO_SUCCESS;
+    if (plan->machine.unnamed && plan->format != HT_FORMAT_RANKFILE)
+        return ht_usage_error("this --format needs the hosts' names: list them with --hosts");
+
+    for (int host = 0; host < placement->host_count; host++)
+        if (!is_plain_name(ht_host_name(placement, host)))
+            return ht_fail(HIERTOPO_ERR_ARG,
+                           "a launcher cannot read the host name '%s': it must start with a "
+                           "letter or digit, and go on with those, '.', '_' or '-'",
+                           ht_host_name(placement, host));
+    return HIERTOPO_SUCCESS;
+}
+
+/* Slurm's file chooses only hosts, where the ranks take the places in ascending order. */
+int ht_launch_fit(struct ht_plan *plan)
+{
+    const struct ht_placement *placement = &plan->machine.placement;
+    hiertopo_map_report *report = &plan->report;
+    int *taken;
+
+    if (plan->format != HT_FORMAT_SLURM || report->kept != HIERTOPO_KEPT_NOT)
+        return HIERTOPO_SUCCESS;
+    if (HT_ALLOC(taken, placement->host_count))
+        return HIERTOPO_ERR_NOMEM;
+    for (int rank = 0; rank < placement->size; rank++) {
+        int host = placement->ranks[plan->mapping[rank]].host;
+        plan->mapping[rank] = placement->by_host[placement->host_start[host] + taken[host]++];
+    }
+    free(taken);
+
+    int status =
+        hiertopo_map_cost(plan->recording.graph, plan->slots, plan->mapping, &report->cost_after);
+    if (status == HIERTOPO_SUCCESS && report->cost_after >= report->cost_before) {
+        report->cost_after = report->cost_before;
+        report->kept = HIERTOPO_KEPT_NO_GAIN;
+        for (int rank = 0; rank < placement->size; rank++)
+            plan->mapping[rank] = rank;
+    }
+    return status;
+}
+
+void ht_launch_print_command(const struct ht_plan *plan, FILE *file)
+{
+    const struct ht_placement *placement = &plan->machine.placement;
+
+    if (plan->format == HT_FORMAT_MAPPING)
+        return;
+    fputs(commands[plan->format].before_path, file);
+    ht_print_shell(file, plan->path ? plan->path : "FILE");
+    fputs(commands[plan->format].after_path, file);
+    if (plan->format == HT_FORMAT_CRAY)
+        fprintf(file, " -N %d --ntasks-per-node=%d", placement->host_count,
+                placement->host_start[1]);
+    fprintf(file, " -n %d PROGRAM", placement->size);
+}
+
+/* Whether all hosts but the last are as full as the first, as --ntasks-per-node makes them. */
+static bool fills_evenly(const struct ht_placement *placement)
+{
+    int each = placement->host_start[1];
+
+    for (int host = 0; host < placement->host_count; host++)
+        if (placement->host_start[host] != (int64_t)host * each)
+            return false;
+    return placement->size <= (int64_t)placement->host_count * each;
+}
+
+const char *ht_launch_caveat(const struct ht_plan *plan)
+{
+    switch (plan->format) {
+    case HT_FORMAT_RANKFILE:
+        return plan->machine.unnamed ? FOR_OPEN_MPI_5
+                   "\n+nX is host X of a scheduler's allocation; outside one, name the hosts."
+                                     : FOR_OPEN_MPI_5;
+    case HT_FORMAT_HYDRA:
+        return ht_hydra_can_wrap(plan)
+                   ? NULL
+                   : "Hydra takes each line for a node of its own, so ranks on one host but on "
+                     "different lines will not use shared memory.";
+    case HT_FORMAT_SLURM:
+        return "The file chooses hosts, not cores; 'after' has each host's ranks in ascending "
+               "order.";
+    case HT_FORMAT_CRAY:
+        return fills_evenly(&plan->machine.placement)
+                   ? NULL
+                   : "The hosts are filled unevenly: see that each gets as many ranks as planned.";
+    default:
+        return NULL;
+    }
+}

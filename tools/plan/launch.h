@@ -1,0 +1,19 @@
+/* What each launcher can do, and how to call it. */
+#ifndef HT_TOOLS_LAUNCH_H
+#define HT_TOOLS_LAUNCH_H
+
+#include "plan/plan.h"
+
+/* Whether the plan's format can express its machine. Needs no mapping yet. */
+int ht_launch_check(const struct ht_plan *plan);
+
+/* Changes the mapping to the one that the launcher will really bring about. */
+int ht_launch_fit(struct ht_plan *plan);
+
+/* The command line, with no newline; nothing for a plain mapping. */
+void ht_launch_print_command(const struct ht_plan *plan, FILE *file);
+
+/* What the user should know before launching; NULL if nothing. */
+const char *ht_launch_caveat(const struct ht_plan *plan);
+
+#endif

@@ -1,0 +1,199 @@
+#include "plan/launch_file.h"
+
+#include "base/alloc.h"
+
+#include <string.h>
+
+/* Hydra cuts a longer line short, and binds by what is left. */
+#define LONGEST_HYDRA_LINE 16382
+#define CRAY_RANKS_A_LINE 16
+
+static const struct ht_placed_rank *place_of(const struct ht_plan *plan, int rank)
+{
+    return &plan->machine.placement.ranks[plan->mapping[rank]];
+}
+
+static bool is_unbound(const struct ht_placed_rank *place)
+{
+    return strcmp(place->cpus, "-") == 0;
+}
+
+static int cpus_of(const struct ht_plan *plan, int rank, struct ht_cpuset *cpus)
+{
+    if (!is_unbound(place_of(plan, rank)))
+        return ht_cpuset_parse(place_of(plan, rank)->cpus, cpus);
+    *cpus = ht_rank_node(&plan->machine.placement, plan->mapping[rank])->cpuset;
+    return HIERTOPO_SUCCESS;
+}
+
+/* Such as 0-3,8. Returns the number of characters. */
+static int print_ranges(const struct ht_cpuset *set, const char *joint, FILE *file)
+{
+    int width = 0;
+
+    for (int first = ht_cpuset_next(set, -1), last; first >= 0; first = ht_cpuset_next(set, last)) {
+        for (last = first; ht_cpuset_next(set, last) == last + 1;)
+            last++;
+        width += fprintf(file, "%s%d", width ? joint : "", first);
+        if (last > first)
+            width += fprintf(file, "-%d", last);
+    }
+    return width;
+}
+
+static int write_mapping(const struct ht_plan *plan, FILE *file)
+{
+    for (int rank = 0; rank < plan->slots->count; rank++)
+        fprintf(file, "%d\n", plan->mapping[rank]);
+    return HIERTOPO_SUCCESS;
+}
+
+/* Open MPI counts cores as hwloc does, and hardware threads where there are none. */
+static int logical_cores_of(const struct ht_plan *plan, int rank, struct ht_cpuset *cores)
+{
+    const struct ht_node *node = ht_rank_node(&plan->machine.placement, plan->mapping[rank]);
+    struct ht_cpuset cpus;
+
+    *cores = (struct ht_cpuset){0};
+    int status = cpus_of(plan, rank, &cpus);
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+    for (int number = -1; (number = ht_cpuset_next(&cpus, number)) >= 0;) {
+        const struct ht_cpu *cpu = ht_node_cpu(node, number);
+        ht_cpuset_add(cores, cpu->core_index >= 0 ? cpu->core_index : (int)(cpu - node->cpus));
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+/* An unbound rank lists every core: Open MPI 4 takes "slot=*" for core 0. */
+static int write_rankfile(const struct ht_plan *plan, FILE *file)
+{
+    for (int rank = 0; rank < plan->slots->count; rank++) {
+        struct ht_cpuset cores;
+
+        int status = logical_cores_of(plan, rank, &cores);
+        if (status != HIERTOPO_SUCCESS)
+            return status;
+        if (plan->machine.unnamed)
+            fprintf(file, "rank %d=+n%d slot=", rank, place_of(plan, rank)->host);
+        else
+            fprintf(file, "rank %d=%s slot=", rank, place_of(plan, rank)->host_name);
+        if (print_ranges(&cores, ",", file) == 0)
+            return ht_fail(HIERTOPO_ERR_ARG, "a rankfile needs the hosts' cores: give --node");
+        fputc('\n', file);
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+/* The first rank after `rank` that is on another host. */
+static int end_of_run(const struct ht_plan *plan, int rank, int limit)
+{
+    int end = rank;
+
+    while (end < limit && place_of(plan, end)->host == place_of(plan, rank)->host)
+        end++;
+    return end;
+}
+
+/* The ranks of the first run on each host. */
+static int first_round(const struct ht_plan *plan)
+{
+    int end = 0;
+
+    for (int host = 0; host < plan->machine.placement.host_count; host++)
+        end = end_of_run(plan, end, plan->slots->count);
+    return end;
+}
+
+bool ht_hydra_can_wrap(const struct ht_plan *plan)
+{
+    int period = first_round(plan);
+
+    for (int rank = period; rank < plan->slots->count; rank++)
+        if (place_of(plan, rank)->host != place_of(plan, rank - period)->host)
+            return false;
+    return true;
+}
+
+/* The line for the ranks [first, end), and those that come to it in later rounds. */
+static int write_hydra_line(const struct ht_plan *plan, int first, int end, int period, FILE *file)
+{
+    int size = plan->slots->count;
+    int width = fprintf(file, "%s:%d", place_of(plan, first)->host_name, end - first);
+    const char *joint = " binding=user:";
+    bool bound = false;
+
+    for (int round = 0; round < size; round += period)
+        for (int rank = round + first; rank < round + end && rank < size; rank++)
+            bound = bound || !is_unbound(place_of(plan, rank));
+
+    for (int round = 0; bound && round < size; round += period) {
+        for (int rank = round + first; rank < round + end && rank < size; rank++, joint = ",") {
+            struct ht_cpuset cpus;
+
+            int status = cpus_of(plan, rank, &cpus);
+            if (status != HIERTOPO_SUCCESS)
+                return status;
+            width += fprintf(file, "%s", joint);
+            width += print_ranges(&cpus, "+", file);
+        }
+    }
+    fputc('\n', file);
+    if (width > LONGEST_HYDRA_LINE)
+        return ht_fail(HIERTOPO_ERR_LIMIT, "the line for %s has %d characters; hydra reads only %d",
+                       place_of(plan, first)->host_name, width, LONGEST_HYDRA_LINE);
+    return HIERTOPO_SUCCESS;
+}
+
+static int write_hydra(const struct ht_plan *plan, FILE *file)
+{
+    int period = ht_hydra_can_wrap(plan) ? first_round(plan) : plan->slots->count;
+    int status = HIERTOPO_SUCCESS;
+
+    for (int first = 0, end; status == HIERTOPO_SUCCESS && first < period; first = end) {
+        end = end_of_run(plan, first, period);
+        status = write_hydra_line(plan, first, end, period, file);
+    }
+    return status;
+}
+
+static int write_slurm(const struct ht_plan *plan, FILE *file)
+{
+    for (int rank = 0; rank < plan->slots->count; rank++)
+        fprintf(file, "%s\n", place_of(plan, rank)->host_name);
+    return HIERTOPO_SUCCESS;
+}
+
+/* The other way round: the rank of each slot, host after host. */
+static int write_cray(const struct ht_plan *plan, FILE *file)
+{
+    const struct ht_placement *placement = &plan->machine.placement;
+    int *rank_in;
+
+    if (HT_ALLOC(rank_in, placement->size))
+        return HIERTOPO_ERR_NOMEM;
+    for (int rank = 0; rank < placement->size; rank++)
+        rank_in[plan->mapping[rank]] = rank;
+
+    for (int host = 0; host < placement->host_count; host++) {
+        int count;
+        const int *slots = ht_host_ranks(placement, host, &count);
+
+        for (int i = 1; i <= count; i++)
+            fprintf(file, "%d%c", rank_in[slots[i - 1]],
+                    i == count || i % CRAY_RANKS_A_LINE == 0 ? '\n' : ',');
+    }
+    free(rank_in);
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_launch_write(const struct ht_plan *plan, FILE *file)
+{
+    static int (*const writers[])(const struct ht_plan *plan, FILE *file) = {
+        [HT_FORMAT_MAPPING] = write_mapping, [HT_FORMAT_RANKFILE] = write_rankfile,
+        [HT_FORMAT_HYDRA] = write_hydra,     [HT_FORMAT_SLURM] = write_slurm,
+        [HT_FORMAT_CRAY] = write_cray,
+    };
+
+    return writers[plan->format](plan, file);
+}

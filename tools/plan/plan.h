@@ -1,0 +1,38 @@
+/* What `hiertopo map` works out, and the ways to put it: a file, a summary, a picture. */
+#ifndef HT_TOOLS_PLAN_H
+#define HT_TOOLS_PLAN_H
+
+#include "formats/recording.h"
+#include "job/machine.h"
+#include "map/cost.h"
+
+#define HT_FORMAT_NAMES "mapping|rankfile|hydra|slurm|cray"
+enum ht_format {
+    HT_FORMAT_MAPPING,
+    HT_FORMAT_RANKFILE,
+    HT_FORMAT_HYDRA,
+    HT_FORMAT_SLURM,
+    HT_FORMAT_CRAY
+};
+
+struct ht_plan {
+    const char *source; /* the traffic's file */
+    const char *path;   /* of the output; NULL for standard output */
+    enum ht_format format;
+    const struct ht_options *options;
+
+    struct ht_recording recording;
+    struct ht_machine machine; /* all zero where the slots come from a file */
+    hiertopo_slots *slots;     /* slot s is where the machine's rank s stands */
+
+    int *mapping; /* the slot of each rank */
+    hiertopo_map_report report;
+    struct ht_traffic before, after;
+};
+
+static inline bool ht_plan_has_machine(const struct ht_plan *plan)
+{
+    return plan->machine.placement.size > 0;
+}
+
+#endif

@@ -1,0 +1,182 @@
+#include "plan/summary.h"
+
+#include "cli/buffer.h"
+#include "map/map.h"
+#include "plan/launch.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define LABEL_WIDTH 18
+
+struct ht_figure ht_summary_figure(const struct ht_plan *plan, double weight)
+{
+    return ht_figure_of(weight / plan->recording.scale, plan->recording.in_bytes ? "B" : "");
+}
+
+/* Exact, unless the file had fractions. */
+static struct ht_figure in_full(const struct ht_plan *plan, int64_t weight)
+{
+    struct ht_figure figure;
+
+    if (plan->recording.scale == 1)
+        snprintf(figure.text, sizeof figure.text, "%" PRId64, weight);
+    else
+        snprintf(figure.text, sizeof figure.text, "%.10g", (double)weight / plan->recording.scale);
+    return figure;
+}
+
+static size_t pair_count(const hiertopo_graph *graph)
+{
+    return graph->first[graph->vertex_count] / 2;
+}
+
+static void print_change(int64_t before, int64_t after, FILE *file)
+{
+    if (before == after)
+        fprintf(file, "%9s\n", "same");
+    else if (before == 0)
+        fprintf(file, "%9s\n", "new");
+    else
+        fprintf(file, "%+8.1f%%\n", 100 * (double)(after - before) / (double)before);
+}
+
+/* A negative cost is left out. */
+static void print_row(const struct ht_plan *plan, const char *label, int64_t cost, int64_t before,
+                      int64_t after, FILE *file)
+{
+    fprintf(file, "  %-*s", LABEL_WIDTH, label);
+    if (cost >= 0)
+        fprintf(file, "%6" PRId64, cost);
+    else
+        fprintf(file, "%6s", "");
+    fprintf(file, " %10s %10s ", ht_summary_figure(plan, (double)before).text,
+            ht_summary_figure(plan, (double)after).text);
+    print_change(before, after, file);
+}
+
+static void print_table(const struct ht_plan *plan, FILE *file)
+{
+    const hiertopo_slots *slots = plan->slots;
+    const int64_t *before = plan->before.at_level;
+    const int64_t *after = plan->after.at_level;
+    int last = slots->level_count;
+
+    fprintf(file, "  %-*s%6s %10s %10s %9s\n", LABEL_WIDTH, "traffic parts at", "cost", "before",
+            "after", "change");
+    for (int level = 0; level < last; level++) {
+        char number[32];
+
+        snprintf(number, sizeof number, "level %d", level);
+        print_row(plan, slots->names[level] ? slots->names[level] : number, slots->costs[level],
+                  before[level], after[level], file);
+    }
+    if (before[last] || after[last])
+        print_row(plan, "no level", 0, before[last], after[last], file);
+    if (slots->host_levels > 1)
+        print_row(plan, "all between hosts", -1, ht_traffic_between_hosts(&plan->before, slots),
+                  ht_traffic_between_hosts(&plan->after, slots), file);
+}
+
+/* Whether this machine's own node has stood in for any. */
+static bool assumes_node(const struct ht_placement *placement)
+{
+    for (int i = 0; i < placement->node_count; i++)
+        if (!placement->nodes[i].description)
+            return true;
+    return false;
+}
+
+void ht_summary_print(const struct ht_plan *plan, FILE *file)
+{
+    const hiertopo_map_report *report = &plan->report;
+    const struct ht_placement *placement = &plan->machine.placement;
+    const char *caveat = ht_launch_caveat(plan);
+
+    fprintf(file, "%d rank%s", plan->slots->count, ht_plural(plan->slots->count));
+    if (ht_plan_has_machine(plan))
+        fprintf(file, " on %d host%s", placement->host_count, ht_plural(placement->host_count));
+    fprintf(file, ", mapped by %s in %.2f s\n\n", report->mapper, report->seconds);
+    print_table(plan, file);
+
+    fprintf(file, "\nJ (traffic x cost): %s before, %s after",
+            in_full(plan, report->cost_before).text, in_full(plan, report->cost_after).text);
+    if (report->kept == HIERTOPO_KEPT_NOT)
+        fprintf(file, ", %.1f%% less\n",
+                100 - 100 * (double)report->cost_after / (double)report->cost_before);
+    else
+        fprintf(file, "\nThe order is kept: %s.\n", ht_kept_text(report->kept));
+
+    if (assumes_node(placement))
+        fputs("The hosts are taken to be like this machine; --node describes others.\n", file);
+    if (plan->format != HT_FORMAT_MAPPING) {
+        fputs("Launch with: ", file);
+        ht_launch_print_command(plan, file);
+        fputc('\n', file);
+    }
+    if (caveat)
+        fprintf(file, "%s\n", caveat);
+}
+
+static void print_json_pair(const struct ht_plan *plan, int64_t before, int64_t after, FILE *file)
+{
+    fprintf(file, "\"before\": %s, \"after\": %s}", in_full(plan, before).text,
+            in_full(plan, after).text);
+}
+
+static void print_json_traffic(const struct ht_plan *plan, FILE *file)
+{
+    const hiertopo_slots *slots = plan->slots;
+
+    fputs("  \"cost\": {", file);
+    print_json_pair(plan, plan->report.cost_before, plan->report.cost_after, file);
+    fputs(ht_plan_has_machine(plan) ? ",\n  \"between_hosts\": {" : ",\n  \"between_hosts\": null",
+          file);
+    if (ht_plan_has_machine(plan))
+        print_json_pair(plan, ht_traffic_between_hosts(&plan->before, slots),
+                        ht_traffic_between_hosts(&plan->after, slots), file);
+
+    fputs(",\n  \"levels\": [", file);
+    for (int level = 0; level < slots->level_count; level++) {
+        fprintf(file, "%s\n    {\"name\": ", level ? "," : "");
+        ht_print_json(file, slots->names[level]);
+        fprintf(file, ", \"cost\": %" PRId64 ", ", slots->costs[level]);
+        print_json_pair(plan, plan->before.at_level[level], plan->after.at_level[level], file);
+    }
+    fputs("\n  ],\n", file);
+}
+
+static void print_json_text(const char *key, const char *text, FILE *file)
+{
+    fprintf(file, "  \"%s\": ", key);
+    ht_print_json(file, text);
+    fputs(",\n", file);
+}
+
+int ht_summary_print_json(const struct ht_plan *plan, FILE *file)
+{
+    int kept = plan->report.kept;
+    struct ht_buffer command;
+
+    int status = ht_buffer_open(&command);
+    if (status == HIERTOPO_SUCCESS) {
+        ht_launch_print_command(plan, command.file);
+        status = ht_buffer_finish(&command, status);
+    }
+    if (status == HIERTOPO_SUCCESS) {
+        fprintf(file, "{\n  \"ranks\": %d,\n  \"pairs\": %zu,\n  \"seconds\": %.6f,\n",
+                plan->slots->count, pair_count(plan->recording.graph), plan->report.seconds);
+        print_json_text("graph", plan->source, file);
+        print_json_text("unit", plan->recording.in_bytes ? "bytes" : NULL, file);
+        print_json_text("mapper", plan->report.mapper, file);
+        print_json_text("kept", kept == HIERTOPO_KEPT_NOT ? NULL : ht_kept_text(kept), file);
+        print_json_traffic(plan, file);
+        print_json_text("launch", command.size ? command.text : NULL, file);
+        print_json_text("caveat", ht_launch_caveat(plan), file);
+        fputs("  \"mapping\": ", file);
+        ht_print_json_ints(file, plan->mapping, plan->slots->count);
+        fputs("\n}\n", file);
+    }
+    free(command.text);
+    return status;
+}
