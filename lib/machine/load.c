@@ -1,13 +1,11 @@
 /* Has hwloc load a node: this machine, an XML file, or a synthetic string. */
 #include "base/alloc.h"
-#include "base/log.h"
 #include "base/reader.h"
 #include "base/words.h"
 #include "machine/devices/device.h"
 #include "machine/flatten.h"
 
 #include <ctype.h>
-#include <pthread.h>
 #include <string.h>
 #include <strings.h>
 
@@ -146,54 +144,6 @@ int ht_node_read(const char *description, bool with_devices, struct ht_node *nod
     if (status != HIERTOPO_SUCCESS)
         ht_node_free(node);
     return status;
-}
-
-/* This machine without and with I/O. Once loaded, an entry never changes. */
-static struct {
-    bool loaded;
-    struct ht_node node;
-} cache[2];
-static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static int fill_cache(bool with_devices)
-{
-    struct ht_node *node = &cache[with_devices].node;
-    int status = HIERTOPO_SUCCESS;
-
-    pthread_mutex_lock(&cache_lock);
-    if (!cache[with_devices].loaded)
-        status = ht_node_read(NULL, with_devices, node);
-    if (status != HIERTOPO_SUCCESS && status != HIERTOPO_ERR_NOMEM) {
-        ht_log("levels inside the host are left out: %s", hiertopo_last_error());
-        ht_node_locate(node, &node->cpuset, &node->whole);
-        status = HIERTOPO_SUCCESS;
-    }
-    cache[with_devices].loaded = status == HIERTOPO_SUCCESS;
-    pthread_mutex_unlock(&cache_lock);
-    return status;
-}
-
-int ht_node_discover(bool with_devices, struct ht_node *node)
-{
-    const struct ht_node *plain = &cache[false].node;
-    const struct ht_node *full = &cache[with_devices].node;
-
-    memset(node, 0, sizeof *node);
-    int status = fill_cache(false);
-    if (status == HIERTOPO_SUCCESS)
-        status = fill_cache(with_devices);
-    if (status != HIERTOPO_SUCCESS)
-        return status;
-
-    /* Processors come from the load without I/O, which can add groups that other ranks lack. */
-    *node = *plain;
-    node->cpus = ht_copy(plain->cpus, (size_t)plain->cpu_count, sizeof *plain->cpus);
-    node->device_count = full->device_count;
-    node->devices = ht_copy(full->devices, (size_t)full->device_count, sizeof *full->devices);
-    if (node->cpus && node->devices)
-        return HIERTOPO_SUCCESS;
-    ht_node_free(node);
-    return HIERTOPO_ERR_NOMEM;
 }
 
 int ht_node_export(const char *description, char **xml)

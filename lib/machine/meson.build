@@ -3,6 +3,7 @@ core_sources += files(
   'cpukinds.c',
   'cpuset.c',
   'described.c',
+  'discover.c',
   'flatten.c',
   'host.c',
   'job.c',

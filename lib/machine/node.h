@@ -62,7 +62,8 @@ struct ht_node {
 /* Whether a node's description is an hwloc synthetic string, and no file's name. */
 bool ht_node_is_synthetic(const char *description);
 
-/* Reads a node from an hwloc XML file or synthetic string. Both leave the node safe to free. */
+/* Reads a node from an hwloc XML file or synthetic string; for NULL, this machine afresh. This and
+ * the next leave the node safe to free on failure too. */
 int ht_node_read(const char *description, bool with_devices, struct ht_node *node);
 
 /* This machine, looked at once per process. Hardware that cannot be discovered has no cpus. */
