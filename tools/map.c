@@ -14,6 +14,7 @@
 enum {
     RESULT,
     PICTURE,
+    JSON,
     OUTPUT_COUNT
 };
 
@@ -150,7 +151,9 @@ static int write_output(const struct ht_plan *plan, const char *path,
 {
     int status = ht_output_open(path, output);
 
-    return status == HIERTOPO_SUCCESS ? write(plan, output->file) : status;
+    if (status == HIERTOPO_SUCCESS)
+        status = write(plan, output->file);
+    return status == HIERTOPO_SUCCESS ? ht_output_finish(output) : status;
 }
 
 static int present(const struct ht_arguments *arguments, const struct ht_plan *plan)
@@ -164,13 +167,13 @@ static int present(const struct ht_arguments *arguments, const struct ht_plan *p
         status = write_output(plan, plan->path, ht_launch_write, &outputs[RESULT]);
     if (status == HIERTOPO_SUCCESS && svg)
         status = write_output(plan, svg, ht_picture_write, &outputs[PICTURE]);
+    if (status == HIERTOPO_SUCCESS && json)
+        status = write_output(plan, NULL, ht_summary_print_json, &outputs[JSON]);
     if (status == HIERTOPO_SUCCESS)
         status = ht_outputs_commit(outputs, OUTPUT_COUNT);
     ht_outputs_close(outputs, OUTPUT_COUNT);
 
-    if (status == HIERTOPO_SUCCESS && json)
-        return ht_summary_print_json(plan, stdout);
-    if (status == HIERTOPO_SUCCESS)
+    if (status == HIERTOPO_SUCCESS && !json)
         ht_summary_print(plan, stderr);
     return status;
 }

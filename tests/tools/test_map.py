@@ -176,7 +176,8 @@ class Writing(CommandTest):
     def test_a_full_standard_output_is_an_error(self) -> None:
         with open("/dev/full", "w") as full:
             self.hiertopo("map", write_pairs(8), *TWO_HOSTS, stdout=full, status=1)
-            self.hiertopo("map", "pairs.mtx", *TWO_HOSTS, "--json", stdout=full, status=1)
+            self.hiertopo("map", "pairs.mtx", *TWO_HOSTS, "--json", "-o", "out", stdout=full, status=1)
+        self.assertEqual(os.listdir(), ["pairs.mtx"])
 
     def test_a_closed_pipe_leaves_nothing_behind(self) -> None:
         reader, writer = os.pipe()
