@@ -43,6 +43,14 @@ class Mapping(CommandTest):
         self.assertEqual(plan["cost"], {"before": 600000, "after": 40000})
         self.assertEqual(plan["between_hosts"], {"before": 4000, "after": 0})
 
+    def test_counted_hosts_on_a_network(self) -> None:
+        Path("coordinates").write_text("# rank: group switch port\n0: 0 0 0\n1: 0 0 1\n2: 0 1 0\n3: 0 1 1\n")
+        Path("net").write_text("SwitchName=x Nodes=a,b,c,d\n")
+        flags = [write_pairs(4), "--hosts", "4", "--network"]
+        outermost = self.json_of("map", *flags, "coordinates")["levels"][0]
+        self.assertEqual([outermost[key] for key in ("name", "before", "after")], ["switch", 2000, 0])
+        self.assertIn("--hosts can name them", self.hiertopo("map", *flags, "net", status=1).stderr)
+
     def test_an_order_that_is_best_is_kept(self) -> None:
         plan = self.json_of("map", write_pairs(4), "--hosts", "2", "--distribution", "round-robin")
         self.assertEqual(plan["mapping"], [0, 1, 2, 3])

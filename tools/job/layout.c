@@ -67,11 +67,8 @@ static int read_hosts(const struct ht_arguments *arguments, struct layout *layou
     const char *hosts = ht_flag_text(arguments, "hosts");
     struct stat file;
 
-    if (!hosts || !hosts[strspn(hosts, "+-0123456789")]) {
-        if (*arguments->options.network)
-            return ht_usage_error("a network finds hosts by name: list them with --hosts");
+    if (!hosts || !hosts[strspn(hosts, "+-0123456789")])
         return ht_flag_count(arguments, "hosts", HT_MAX_RANKS, &layout->host_count);
-    }
 
     if (strchr(hosts, '/') || (stat(hosts, &file) == 0 && S_ISREG(file.st_mode)))
         return ht_usage_error("--hosts takes names, not a file: write --hosts \"$(cat FILE)\", or "

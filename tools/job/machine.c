@@ -79,6 +79,9 @@ int ht_machine_describe(const struct ht_arguments *arguments, int ranks, int wan
                        options->placement, machine->placement.size, ranks);
 
     status = ht_placement_job(&machine->placement, options->network, &machine->job);
+    if (status != HIERTOPO_SUCCESS && machine->unnamed && *options->network)
+        return ht_fail(status, "%s (counted hosts are host0, host1, ...; --hosts can name them)",
+                       hiertopo_last_error());
     if (status == HIERTOPO_SUCCESS && (wants & HT_MACHINE_XML))
         status = export_nodes(machine);
     return status;
