@@ -5,8 +5,10 @@
 #include <hiertopo/coll.h>
 #include <string.h>
 
-/* From here on a message is cut, and its shares take all lanes at once. */
-#define CUT_FROM (16 << 10)
+/* From here on a message is cut, and its shares take all lanes at once; and a share is cut again.
+ */
+#define CUT_FROM (32 << 10)
+#define CUT_AGAIN_FROM (4 << 10)
 #define WINDOW HT_HALF
 #define SEGMENT (8 << 10)
 
@@ -94,7 +96,7 @@ static int spread_in_lanes(const hiertopo_hier *hier, const struct ht_stage *sta
     int from = locate(hier, stage, root, &home);
     int status = HIERTOPO_SUCCESS;
 
-    if (count < CUT_FROM)
+    if (count < CUT_AGAIN_FROM)
         return ht_spread(hier, stage, ht_packed(bytes, count), root);
     if (stage == hier->top && count / SEGMENT >= stage->parts.count / 2)
         return pipeline(hier, bytes, count, from);

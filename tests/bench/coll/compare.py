@@ -17,7 +17,7 @@ PLACEMENTS = {
     "block": [rank // (RANKS // HOSTS) for rank in range(RANKS)],
     "round-robin": [rank % HOSTS for rank in range(RANKS)],
 }
-MESSAGES = (8, 64, 512, 4 << 10, 32 << 10, 256 << 10, 4 << 20)
+MESSAGES = (8, 64, 512, 4 << 10, 16 << 10, 64 << 10, 256 << 10, 1 << 20, 4 << 20)
 BLOCKS = (8, 64, 512, 4 << 10, (4 << 20) // RANKS)
 CASES = [f"{name}:{size}" for name in ("bcast", "allreduce") for size in MESSAGES] + [
     f"{name}:{size}" for name in ("allgather", "alltoall") for size in BLOCKS
