@@ -5,8 +5,9 @@
 #include <hiertopo/coll.h>
 #include <string.h>
 
-/* While all that one group has for another is no more than this, it goes as one message. */
-#define LEADERS_UP_TO (16 << 10)
+/* All that one group has for another goes as one message up to this size. Lanes pay once each of
+ * their messages reaches it. */
+#define MESSAGE (8 << 10)
 
 enum path {
     FLAT,
@@ -110,10 +111,10 @@ static enum path choose(const hiertopo_hier *hier, int64_t largest, int64_t tota
 
     int64_t rows = ht_layout_largest(hier->layout, hier->top->level - 1);
     if (ht_cargo_fits(largest, rows * hier->size) &&
-        (!hier->even || largest <= LEADERS_UP_TO / (rows * rows)))
+        (!hier->even || largest <= MESSAGE / (rows * rows)))
         return BY_LEADERS;
     if (hier->even && ht_cargo_fits(largest, hier->size))
-        return IN_LANES;
+        return hier->coll == HT_COLL_HIER || largest * rows >= MESSAGE ? IN_LANES : FLAT;
     return hier->coll == HT_COLL_HIER ? IN_PAIRS : FLAT;
 }
 

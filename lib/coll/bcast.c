@@ -45,7 +45,7 @@ static int locate(const hiertopo_hier *hier, const struct ht_stage *stage, int r
     return ht_layout_part_index(hier->layout, stage->level, vrank);
 }
 
-static int bcast_in(const struct ht_stage *stage, struct ht_data data, int from)
+int ht_bcast_in(const struct ht_stage *stage, struct ht_data data, int from)
 {
     return ht_mpi_status(MPI_Bcast(data.at, data.count, data.type.mpi, from, stage->comm));
 }
@@ -60,11 +60,11 @@ int ht_spread(const hiertopo_hier *hier, const struct ht_stage *stage, struct ht
     int lane = from < stage->lanes ? from : 0;
     bool home_first = home && lane != from;
 
-    int status = home_first ? bcast_in(stage, data, from) : HIERTOPO_SUCCESS;
+    int status = home_first ? ht_bcast_in(stage, data, from) : HIERTOPO_SUCCESS;
     if (status == HIERTOPO_SUCCESS && stage != hier->top && stage->rank == lane)
         status = ht_spread(hier, stage + 1, data, root);
     if (status == HIERTOPO_SUCCESS && !home_first)
-        status = bcast_in(stage, data, lane);
+        status = ht_bcast_in(stage, data, lane);
     return status;
 }
 

@@ -20,7 +20,7 @@ static const struct {
     struct sizes interleaved;
 } pays[] = {
     [HT_BARRIER] = {{0, ANY}, {0, ANY}},
-    [HT_BCAST] = {{32 * KIB, ANY}, {0, ANY}},
+    [HT_BCAST] = {{16 * KIB, ANY}, {0, ANY}},
     [HT_REDUCE] = {NEVER, {0, 32 * KIB}},
     [HT_ALLREDUCE] = {{0, ANY}, {0, ANY}},
     [HT_REDUCE_SCATTER] = {{0, ANY}, {0, ANY}},

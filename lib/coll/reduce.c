@@ -3,13 +3,6 @@
 
 #include <hiertopo/coll.h>
 
-static int reduce_in(const struct ht_reduction *r, const struct ht_stage *stage, struct ht_data in,
-                     struct ht_data out, int head)
-{
-    return ht_mpi_status(
-        MPI_Reduce(in.at, out.at, in.count, in.type.mpi, r->op, head, stage->comm));
-}
-
 static int reduce_window(const struct ht_reduction *r, struct ht_data in, struct ht_data out)
 {
     const hiertopo_hier *hier = r->hier;
@@ -18,7 +11,7 @@ static int reduce_window(const struct ht_reduction *r, struct ht_data in, struct
         struct ht_data sum = ht_reduction_vector(r, stage, in.count);
         int head = ht_head(hier, stage, r->root);
 
-        int status = reduce_in(r, stage, in, sum, head);
+        int status = ht_reduce_in(r, stage, in, sum, head);
         if (status != HIERTOPO_SUCCESS)
             return status;
         if (stage->rank != head)
@@ -57,7 +50,7 @@ static int scan_from(const struct ht_reduction *r, const struct ht_stage *stage,
     int status = HIERTOPO_SUCCESS;
 
     if (stage != r->hier->top) {
-        status = reduce_in(r, stage, own, before, 0);
+        status = ht_reduce_in(r, stage, own, before, 0);
         if (status == HIERTOPO_SUCCESS && stage->rank == 0)
             status = scan_from(r, stage + 1, count, false);
     }

@@ -46,6 +46,13 @@ int ht_reduction_take(struct ht_reduction *r, const void *sendbuf, void *recvbuf
     return status == HIERTOPO_SUCCESS ? ht_data_of(recvbuf, count, type, &r->out) : status;
 }
 
+int ht_reduce_in(const struct ht_reduction *r, const struct ht_stage *stage, struct ht_data in,
+                 struct ht_data out, int head)
+{
+    return ht_mpi_status(
+        MPI_Reduce(in.at, out.at, in.count, in.type.mpi, r->op, head, stage->comm));
+}
+
 int ht_combine(const struct ht_reduction *r, struct ht_data in, struct ht_data inout)
 {
     return ht_mpi_status(MPI_Reduce_local(in.at, inout.at, in.count, in.type.mpi, r->op));

@@ -34,6 +34,9 @@ void ht_reduction_lay_out(struct ht_reduction *r);
 struct ht_data ht_reduction_vector(const struct ht_reduction *r, const struct ht_stage *stage,
                                    int count);
 
+int ht_reduce_in(const struct ht_reduction *r, const struct ht_stage *stage, struct ht_data in,
+                 struct ht_data out, int head);
+
 /* inout = in op inout */
 int ht_combine(const struct ht_reduction *r, struct ht_data in, struct ht_data inout);
 

@@ -70,6 +70,8 @@ void ht_cargo_transpose(struct ht_cargo *cargo, int rows, int columns);
 int ht_climb(struct ht_cargo *cargo, int unit, const struct ht_stage *end, int root);
 int ht_descend(struct ht_cargo *cargo, int unit, const struct ht_stage *end, int root);
 
+int ht_bcast_in(const struct ht_stage *stage, struct ht_data data, int from);
+
 /* Broadcasts from the root, starting at a stage, without cutting the message. */
 int ht_spread(const hiertopo_hier *hier, const struct ht_stage *stage, struct ht_data data,
               int root);

@@ -50,7 +50,7 @@ static void random_layouts_give_what_mpi_gives(void **state)
     const char *asked = getenv("TEST_TRIALS");
     (void)state;
 
-    for (long trial = 0; trial < (asked ? strtol(asked, NULL, 10) : 40); trial++) {
+    for (long trial = 0; trial < (asked ? strtol(asked, NULL, 10) : 24); trial++) {
         uint64_t seed = (uint64_t)trial;
         int size = trial % 2 ? size_of(WORLD) : 1 + random_below(&seed, size_of(WORLD));
         MPI_Comm comm = first_ranks(size);

@@ -153,7 +153,7 @@ static void assert_labeled(MPI_Comm comm, const char *expected)
     MPI_Comm_get_name(comm, text, &number);
     assert_string_equal(text, expected);
     MPI_Comm_get_info(comm, &info);
-    MPI_Info_get(info, "mpi_assert_no_any_tag", sizeof text - 1, text, &number);
+    MPI_Info_get(info, "mpi_assert_no_any_source", sizeof text - 1, text, &number);
     assert_true(number);
     assert_string_equal(text, "true");
     MPI_Info_free(&info);
@@ -168,7 +168,7 @@ static void communicators_get_names_and_info_and_outlive_their_parent(void **sta
 
     describe_hosts(NODE, "AAAAAABB");
     MPI_Info_create(&info);
-    MPI_Info_set(info, "mpi_assert_no_any_tag", "true");
+    MPI_Info_set(info, "mpi_assert_no_any_source", "true");
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     assert_success(hiertopo_hier_comm(comm, "socket,machine", info, &hier));
     MPI_Comm_free(&comm);
@@ -178,6 +178,21 @@ static void communicators_get_names_and_info_and_outlive_their_parent(void **sta
     assert_labeled(hiertopo_hier_low(hier, 0), "hiertopo low 0 (socket)");
     assert_labeled(hiertopo_hier_up(hier, 1), "hiertopo up 1 (machine)");
     assert_success(hiertopo_hier_free(&hier));
+}
+
+static void one_rank_alone_may_give_info(void **state)
+{
+    MPI_Info info = MPI_INFO_NULL;
+    hiertopo_hier *hier;
+    (void)state;
+
+    describe_hosts(NODE, "AAAAAABB");
+    if (rank_in(MPI_COMM_WORLD) == 6)
+        MPI_Info_create(&info);
+    assert_success(hiertopo_hier_comm(MPI_COMM_WORLD, NULL, info, &hier));
+    assert_success(hiertopo_hier_free(&hier));
+    if (info != MPI_INFO_NULL)
+        MPI_Info_free(&info);
 }
 
 static void wrong_levels_fail_on_all_ranks(void **state)
@@ -274,6 +289,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hierarchies_match_the_table),
         cmocka_unit_test(communicators_get_names_and_info_and_outlive_their_parent),
+        cmocka_unit_test(one_rank_alone_may_give_info),
         cmocka_unit_test(wrong_levels_fail_on_all_ranks),
         cmocka_unit_test(queries_take_anything),
         cmocka_unit_test(freeing_returns_the_communicators),

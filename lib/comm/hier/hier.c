@@ -3,7 +3,6 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
-#include "comm/info.h"
 
 #include <stdio.h>
 
@@ -37,56 +36,58 @@ static int allocate(const struct ht_comm *comm, hiertopo_hier **hier)
     return HIERTOPO_SUCCESS;
 }
 
-/* The status is agreed: MPI may run out of communicators in one part of `whole` alone. */
-static int split(const struct ht_comm *comm, MPI_Comm whole, int color, int key, MPI_Comm *part)
+/* What each `low` and `up` is made with. */
+struct maker {
+    const struct ht_comm *comm;
+    const hiertopo_hier *hier;
+    MPI_Info info;
+    int any_info; /* on any rank */
+};
+
+/* The status is agreed: MPI may run out of communicators in one group alone. */
+static int agree_on_made(const struct ht_comm *comm, int code, MPI_Comm *made)
 {
-    int status = ht_mpi_status(MPI_Comm_split(whole, color, key, part));
-    if (status != HIERTOPO_SUCCESS)
-        *part = MPI_COMM_NULL;
-    return ht_agree(comm, status);
+    if (code != MPI_SUCCESS)
+        *made = MPI_COMM_NULL;
+    return ht_agree(comm, ht_mpi_status(code));
 }
 
-static int split_levels(const struct ht_comm *comm, hiertopo_hier *hier)
+static int split(const struct maker *maker, int level, const char *side, int color, MPI_Comm *part)
 {
-    int status = HIERTOPO_SUCCESS;
+    const hiertopo_hier *hier = maker->hier;
+    MPI_Comm whole = level > 0 ? hier->up[level - 1] : maker->comm->user;
+    char name[MPI_MAX_OBJECT_NAME];
 
-    for (int level = 0; status == HIERTOPO_SUCCESS && level < hier->layout->level_count; level++) {
-        MPI_Comm whole = level > 0 ? hier->up[level - 1] : comm->user;
-        int group = ht_layout_group(hier->layout, level, hier->vrank);
-        int lane;
+    int status = agree_on_made(maker->comm, MPI_Comm_split(whole, color, hier->vrank, part), part);
+    /* Not MPI_Comm_set_info, which Open MPI ignores on the result of a split. */
+    if (status == HIERTOPO_SUCCESS && maker->any_info) {
+        MPI_Comm plain = *part;
 
-        status = split(comm, whole, group, hier->vrank, &hier->low[level]);
-        if (status != HIERTOPO_SUCCESS)
-            break;
-        MPI_Comm_rank(hier->low[level], &lane);
-        status = split(comm, whole, lane, hier->vrank, &hier->up[level]);
+        status = agree_on_made(maker->comm, MPI_Comm_dup_with_info(plain, maker->info, part), part);
+        ht_comm_release(&plain);
     }
+    snprintf(name, sizeof name, "hiertopo %s %d (%.32s)", side, level,
+             hier->layout->levels[level].name);
+    if (status == HIERTOPO_SUCCESS)
+        MPI_Comm_set_name(*part, name);
     return status;
 }
 
-static int label(const struct ht_comm *comm, MPI_Comm mpi, MPI_Info info, const char *side,
-                 int level, const char *level_name)
+static int split_levels(const struct ht_comm *comm, MPI_Info info, hiertopo_hier *hier)
 {
-    char name[MPI_MAX_OBJECT_NAME];
+    struct maker maker = {comm, hier, info, info != MPI_INFO_NULL};
 
-    snprintf(name, sizeof name, "hiertopo %s %d (%.32s)", side, level, level_name);
-
-    int status = ht_info_pass_on(info, mpi);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_mpi_status(MPI_Comm_set_name(mpi, name));
-    return ht_agree(comm, status);
-}
-
-static int label_levels(const struct ht_comm *comm, MPI_Info info, const hiertopo_hier *hier)
-{
-    int status = HIERTOPO_SUCCESS;
-
+    int status =
+        ht_mpi_status(MPI_Allreduce(MPI_IN_PLACE, &maker.any_info, 1, MPI_INT, MPI_MAX, comm->mpi));
     for (int level = 0; status == HIERTOPO_SUCCESS && level < hier->layout->level_count; level++) {
-        const char *name = hier->layout->levels[level].name;
+        int group = ht_layout_group(hier->layout, level, hier->vrank);
+        int lane;
 
-        status = label(comm, hier->low[level], info, "low", level, name);
-        if (status == HIERTOPO_SUCCESS)
-            status = label(comm, hier->up[level], info, "up", level, name);
+        status = split(&maker, level, "low", group, &hier->low[level]);
+        if (status != HIERTOPO_SUCCESS)
+            break;
+        MPI_Comm_rank(hier->low[level], &lane);
+        status = split(&maker, level, "up", lane, &hier->up[level]);
     }
     return status;
 }
@@ -116,9 +117,7 @@ static int fill(const struct ht_comm *comm, const char *levels, MPI_Info info, h
     if (hier->coll == HT_COLL_AUTO && (one_host || ht_layout_is_flat(hier->layout)))
         hier->coll = HT_COLL_FLAT;
 
-    status = split_levels(comm, hier);
-    if (status == HIERTOPO_SUCCESS)
-        status = label_levels(comm, info, hier);
+    status = split_levels(comm, info, hier);
     if (status == HIERTOPO_SUCCESS && hier->coll != HT_COLL_FLAT)
         status = ht_agree(comm, ht_stages_prepare(hier));
     return status;
