@@ -4,6 +4,6 @@ subdir('scotch')
 test('map', executable('test_map', 'test_map.c', dependencies: test_dep), env: test_env,
      suite: 'unit')
 
-test('example: mapper',
+test('example-mapper',
      executable('mapper', meson.project_source_root() / 'examples/mapper.c', dependencies: hiertopo_dep),
      suite: 'unit')
