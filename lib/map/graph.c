@@ -95,7 +95,7 @@ static void merge_repeats(hiertopo_graph *graph)
 static int fill_rows(const struct edge_list *edges, hiertopo_graph *graph)
 {
     size_t arc_count = graph->first[graph->vertex_count];
-    hiertopo_graph unsorted = *graph;
+    hiertopo_graph unsorted = {.vertex_count = graph->vertex_count, .first = graph->first};
     size_t *next = NULL;
     int status = HIERTOPO_ERR_NOMEM;
 
