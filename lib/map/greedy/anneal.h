@@ -6,6 +6,6 @@
 /* Replaces the division by a lighter one with parts of the same sizes, if it finds one. Takes
  * memory for each vertex and part, so the parts must be few. */
 int ht_anneal(struct ht_worker *worker, const struct ht_subgraph *graph, struct ht_parts parts,
-              int sweeps, int part[]);
+              int stages, int part[]);
 
 #endif

@@ -9,8 +9,8 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_AXES 30   /* an int has no more factors */
-#define MAX_DEGREE 80 /* of a corner: a full stencil in four dimensions */
+#define MAX_AXES 30    /* an int has no more factors */
+#define MAX_DEGREE 128 /* bounds the work for each vertex; a box of 5 x 5 x 5 fits */
 #define NOWHERE (-1)
 
 struct search {
@@ -207,11 +207,12 @@ int ht_lattice_find(struct ht_arena *arena, const struct ht_subgraph *graph, str
     int corner = 0;
 
     *grid = (struct ht_grid){0};
-    for (int v = 0; v < graph->count; v++)
+    for (int v = 0; v < graph->count; v++) {
+        if (ht_degree(graph, v) > MAX_DEGREE)
+            return HIERTOPO_SUCCESS;
         if (ht_degree(graph, v) < ht_degree(graph, corner))
             corner = v;
-    if (ht_degree(graph, corner) > MAX_DEGREE)
-        return HIERTOPO_SUCCESS;
+    }
     HT_EACH_ARC (arc, graph, corner)
         search.unweighted &= arc->weight == graph->arcs[graph->first[corner]].weight;
 

@@ -7,7 +7,7 @@ open_mpi = dependency('ompi-c', required: false)
 plugins = open_mpi.found() ? open_mpi.get_variable('libdir') / 'openmpi3' : ''
 
 contest_dep = declare_dependency(
-  link_with: static_library('contest', 'peers.c', 'suite.c',
+  link_with: static_library('contest', 'descent.c', 'peers.c', 'suite.c',
     c_args: '-DTREEMATCH_PLUGIN="@0@"'.format(plugins / 'mca_topo_treematch.so'),
     dependencies: [generate_dep, metis, dependency('dl')],
   ),

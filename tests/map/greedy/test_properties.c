@@ -54,7 +54,33 @@ static void draw_slots(uint64_t *random, struct problem *problem)
     }
 }
 
-/* From no edges to many, in one piece or several; some weigh 0. */
+static void add_edge(struct problem *problem, int u, int v, int64_t weight)
+{
+    problem->sources[problem->edge_count] = u;
+    problem->destinations[problem->edge_count] = v;
+    problem->weights[problem->edge_count++] = weight;
+}
+
+/* Lines and rings of any lengths that make up the count. */
+static void draw_grid(uint64_t *random, struct problem *problem)
+{
+    for (int stride = 1, length; stride < problem->count; stride *= length) {
+        bool ring = random_below(random, 2);
+        int64_t weight = 1 + random_below(random, 3);
+
+        do
+            length = 2 + random_below(random, problem->count / stride - 1);
+        while (problem->count / stride % length != 0);
+        for (int v = 0; v < problem->count; v++) {
+            if (v / stride % length < length - 1)
+                add_edge(problem, v, v + stride, weight);
+            else if (ring)
+                add_edge(problem, v, v - (length - 1) * stride, weight);
+        }
+    }
+}
+
+/* A grid; or from no edges to many, in one piece or several, of which some weigh 0. */
 static struct problem draw_problem(uint64_t seed, int max_count)
 {
     uint64_t random = seed;
@@ -63,13 +89,15 @@ static struct problem draw_problem(uint64_t seed, int max_count)
     int heaviest = 2 << random_below(&random, 8);
 
     draw_slots(&random, &problem);
-    problem.edge_count = random_below(&random, problem.count << random_below(&random, 4));
-    for (int e = 0; e < problem.edge_count; e++) {
+    if (random_below(&random, 4) == 0) {
+        draw_grid(&random, &problem);
+        return problem;
+    }
+    for (int left = random_below(&random, problem.count << random_below(&random, 4)); left > 0;
+         left--) {
         int u = random_below(&random, problem.count);
         int v = random_below(&random, problem.count) / pieces * pieces + u % pieces;
-        problem.sources[e] = u;
-        problem.destinations[e] = v < problem.count ? v : u;
-        problem.weights[e] = random_below(&random, heaviest);
+        add_edge(&problem, u, v < problem.count ? v : u, random_below(&random, heaviest));
     }
     return problem;
 }
