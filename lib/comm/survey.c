@@ -24,14 +24,14 @@ static int world_rank(void)
     return rank;
 }
 
-/* Collective. `node` counts on rank 0; the ranks that want it get a copy. */
+/* Collective. Rank 0 gives `node`, and the others NULL; the ranks that want it get a copy. */
 static int share_node(struct ht_site *site, const struct ht_node *node, bool wanted)
 {
     const struct ht_comm *comm = site->comm;
     struct ht_node copy = {0};
     int status = HIERTOPO_SUCCESS;
 
-    if (comm->rank == 0) {
+    if (node) {
         copy = *node;
         copy.cpus = ht_copy(node->cpus, (size_t)node->cpu_count, sizeof *node->cpus);
         copy.devices = ht_copy(node->devices, (size_t)node->device_count, sizeof *node->devices);
@@ -186,7 +186,7 @@ static int receive_described_node(struct ht_site *site, bool with_devices)
         status = ht_node_read(comm->options.node, with_devices, &node);
     status = ht_agree(comm, status);
     if (status == HIERTOPO_SUCCESS)
-        status = share_node(site, &node, true);
+        status = share_node(site, comm->rank == 0 ? &node : NULL, true);
     ht_node_free(&node);
     return status;
 }
