@@ -6,6 +6,7 @@
 #include "formats/fields.h"
 #include "formats/parsers.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -17,12 +18,18 @@ struct dense {
     struct ht_reader *text;
     char separator; /* ' ' for any run of blanks */
     bool decimal_commas;
+    bool last_has_label;
     char **cells; /* of the current row */
     size_t capacity;
     int64_t count;
     int64_t rows_left; /* with the current one */
     struct ht_edges edges;
 };
+
+static bool is_label(const char *row)
+{
+    return !strchr(DIGITS "+-.", *row);
+}
 
 /* A spreadsheet's tabs part cells that hold spaces, as the label "rank 7", or decimal commas. */
 static bool needs_tabs(const char *row, size_t length)
@@ -34,21 +41,23 @@ static bool needs_tabs(const char *row, size_t length)
         return false;
     if (comma)
         return !memmem(row, length, ",\t", 2) && !memmem(row, length, "\t,", 2);
-    return !strchr(DIGITS ".+", *row) && memchr(row, ' ', (size_t)(tab - row));
+    return is_label(row) && memchr(row, ' ', (size_t)(tab - row));
 }
 
-/* Titles may lack the separator, but the last row cannot. */
+/* Titles may lack the separator, but the last row with a digit cannot. */
 static void survey(struct dense *dense)
 {
     const char *last = "";
 
     for (const char *line = ht_peek_content(dense->text->rest, FILLER); line;
          line = ht_peek_next(line, FILLER)) {
-        last = line;
+        if (isdigit((unsigned char)line[strcspn(line, DIGITS "\r\n" HT_COMMENT_MARKS)]))
+            last = line;
         dense->rows_left++;
     }
 
     size_t length = strcspn(last, "\r\n" HT_COMMENT_MARKS);
+    dense->last_has_label = is_label(last);
     dense->separator = ' ';
     if (memchr(last, ',', length))
         dense->separator = ',';
@@ -117,15 +126,18 @@ static bool counts_ranks(const struct dense *dense, int64_t first)
     return true;
 }
 
+/* A full row that is half numbers or more is of the matrix, and its other cells are faults. */
 static bool is_heading(const struct dense *dense)
 {
     bool has_corner = !looks_numeric(dense->cells[0]);
+    int64_t words = 0;
 
+    for (int64_t i = 1; has_corner && i < dense->count; i++)
+        words += *dense->cells[i] && !looks_numeric(dense->cells[i]);
     if (has_corner && dense->count == 1)
         return true;
-    for (int64_t i = 1; has_corner && i < dense->count; i++)
-        if (*dense->cells[i] && !looks_numeric(dense->cells[i]))
-            return true;
+    if (words > 0)
+        return 2 * words >= dense->count || dense->count < dense->rows_left;
     return dense->count - has_corner == dense->rows_left - 1 && counts_ranks(dense, has_corner);
 }
 
@@ -221,9 +233,11 @@ static int check_shape(const struct dense *dense, int row, bool labelled, int64_
 static int parse_rows(struct dense *dense, bool has_heading)
 {
     int64_t first_label = -1;
-    bool labelled = dense->count == dense->rows_left + 1 &&
-                    (!looks_numeric(dense->cells[0]) ||
-                     (has_heading && ht_parse_integer(dense->cells[0], 0, 1, &first_label)));
+    bool is_wider = dense->count == dense->rows_left + 1;
+    bool labelled =
+        looks_numeric(dense->cells[0])
+            ? is_wider && has_heading && ht_parse_integer(dense->cells[0], 0, 1, &first_label)
+            : is_wider || dense->last_has_label;
     int status = HIERTOPO_SUCCESS;
 
     for (int row = 0; status == HIERTOPO_SUCCESS && row < dense->rows_left; row++) {
