@@ -21,11 +21,11 @@ static const struct {
 } pays[] = {
     [HT_BARRIER] = {{0, ANY}, {0, ANY}},
     [HT_BCAST] = {{16 * KIB, ANY}, {0, ANY}},
-    [HT_REDUCE] = {NEVER, {0, 32 * KIB}},
+    [HT_REDUCE] = {{1 * KIB, 256 * KIB}, {1 * KIB, 256 * KIB}},
     [HT_ALLREDUCE] = {{0, ANY}, {0, ANY}},
-    [HT_REDUCE_SCATTER] = {{0, ANY}, {0, ANY}},
+    [HT_REDUCE_SCATTER] = {{0, 1 * KIB}, {0, ANY}},
     [HT_SCAN] = {{1 * KIB, ANY}, NEVER},
-    [HT_GATHER] = {NEVER, {0, 512}},
+    [HT_GATHER] = {NEVER, {0, 64}},
     [HT_ALLGATHER] = {{0, ANY}, {0, ANY}},
     [HT_ALLTOALL] = {{0, 4 * KIB}, {0, 4 * KIB}},
 };

@@ -25,8 +25,13 @@ static int plan(struct rooted *r, int status, const void *buffer, int count, MPI
     if (status != HIERTOPO_SUCCESS)
         return status;
 
+    /* Where not even the smallest blocks take the hierarchy, nobody need learn the largest. */
+    r->flat = !ht_takes_hierarchy(hier, HT_GATHER, 0);
+    if (r->flat)
+        return HIERTOPO_SUCCESS;
+
     r->largest = varying ? r->blocks.largest : ht_bytes(r->own);
-    if (varying && hier->coll != HT_COLL_FLAT)
+    if (varying)
         status = ht_spread(hier, hier->stages, ht_packed(&r->largest, sizeof r->largest), r->root);
     r->flat = !ht_takes_hierarchy(hier, HT_GATHER, r->largest) ||
               (hier->coll == HT_COLL_AUTO && !ht_cargo_fits(r->largest, hier->size));
