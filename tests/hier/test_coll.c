@@ -86,9 +86,10 @@ static void large_messages_give_what_mpi_gives(void **state)
 
         hiertopo_hier *hier = hierarchy(comm, NULL, "hier");
         for (int kind = 0; kind < COLLECTIVE_COUNT; kind++) {
-            int length = kind == BCAST                             ? 100000
-                         : kind < GATHER && kind != REDUCE_SCATTER ? 40000
-                                                                   : 12000;
+            bool is_vector = kind < GATHER && kind != REDUCE_SCATTER;
+            /* The broadcast ends with a window of 12 KB, too short for the pipeline. */
+            int length = kind == BCAST ? 87881 : is_vector ? 40000 : 12000;
+
             compare_with_mpi((struct trial){kind, seed++, length, false}, comm, hier);
         }
         assert_success(hiertopo_hier_free(&hier));
