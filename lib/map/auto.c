@@ -1,7 +1,7 @@
 #include "map/registry.h"
 
-/* On every kind and size of problem in docs/benchmarks/mapping.md, the built-in matcher at each
- * effort is cheaper on average than the Scotch mapper, and takes less time to get as far. */
+/* Always the built-in matcher: in docs/benchmarks/mapping.md even its effort "fast" costs less on
+ * average than the Scotch mapper's default, in a fraction of the time. */
 const char *ht_mapper_choose(const hiertopo_graph *graph, const hiertopo_slots *slots, int effort)
 {
     (void)graph;

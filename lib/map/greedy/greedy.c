@@ -56,7 +56,8 @@ static int enter_layouts(struct ht_worker *worker, const struct ht_subgraph *gra
         return status;
 
     status = ht_stencil_fits(&stencil, contest->slots, &fits);
-    if (plan->trust == HT_TRUST_EVEN && stencil.even && ht_slots_are_even(contest->slots))
+    if (plan->trust == HT_TRUST_EVEN && stencil.even && !stencil.skewed &&
+        ht_slots_are_even(contest->slots))
         plan->walks = 0;
     if (fits) {
         *plan = ht_plan_share(*plan, SHARE_AFTER_BLOCKS);

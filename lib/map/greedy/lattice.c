@@ -1,7 +1,7 @@
 /* Recognizing grids. A vertex of the least degree is a corner. From there each axis is followed to
- * its end, or round to the corner again; then every other cell is the one that completes a square
- * with three known ones. An edge is diagonal, and no axis, if it is the loosest side of a triangle.
- * Other graphs fail within a few steps. */
+ * its end, or round to the corner again, unless it is a clique, which counts as a ring; then every
+ * other cell is the one that completes a square with three known ones. An edge is diagonal, and no
+ * axis, if it is the loosest side of a triangle. Other graphs fail within a few steps. */
 #include "map/greedy/lattice.h"
 
 #include "base/status.h"
@@ -9,7 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_AXES 30    /* an int has no more factors */
 #define MAX_DEGREE 128 /* bounds the work for each vertex; a box of 5 x 5 x 5 fits */
 #define NOWHERE (-1)
 
@@ -23,7 +22,7 @@ struct search {
 /* The neighbors that lie along an axis. */
 struct cross {
     int count;
-    int arms[2 * MAX_AXES];
+    int arms[MAX_DEGREE];
 };
 
 static void mark_neighbors(const struct ht_subgraph *graph, int v, int marks[])
@@ -67,18 +66,49 @@ static bool is_diagonal(const struct search *search, int v, const struct ht_arc 
     return false;
 }
 
-static bool find_cross(const struct search *search, int v, struct cross *cross)
+static void find_cross(const struct search *search, int v, struct cross *cross)
 {
     cross->count = 0;
     mark_neighbors(search->graph, v, search->marks[0]);
-    HT_EACH_ARC (arc, search->graph, v) {
-        if (is_diagonal(search, v, arc))
-            continue;
-        if (cross->count == HT_COUNT(cross->arms))
-            return false;
-        cross->arms[cross->count++] = arc->to;
-    }
+    HT_EACH_ARC (arc, search->graph, v)
+        if (!is_diagonal(search, v, arc))
+            cross->arms[cross->count++] = arc->to;
+}
+
+static bool has_arm(const struct cross *cross, int v)
+{
+    for (int i = 0; i < cross->count; i++)
+        if (cross->arms[i] == v)
+            return true;
+    return false;
+}
+
+/* Puts a vertex on the axis whose cells are `stride` apart, if it is free and there is room. */
+static bool extend_axis(const struct search *search, int v, int stride, int length, int cells[])
+{
+    if (search->placed[v] || length >= search->graph->count / stride)
+        return false;
+    search->placed[v] = true;
+    cells[length * stride] = v;
     return true;
+}
+
+/* Makes an axis of the corner, `at` and the arms that they share. Returns its length, which is 1 if
+ * they share none; or 0 on failure. */
+static int gather_clique(const struct search *search, const struct cross *corner, int at,
+                         int stride, int cells[])
+{
+    struct cross cross;
+    int length = 1;
+
+    find_cross(search, at, &cross);
+    for (int i = 0; i < cross.count; i++)
+        if (has_arm(corner, cross.arms[i]) &&
+            !extend_axis(search, cross.arms[i], stride, length++, cells))
+            return 0;
+    if (length > 1 && !extend_axis(search, at, stride, length++, cells))
+        return 0;
+    return length;
 }
 
 /* Whether the step from `at` to `next` closes a square with an arm of the vertex before. */
@@ -102,11 +132,9 @@ static int follow_axis(const struct search *search, struct cross before, int at,
 
     for (; at != NOWHERE && at != cells[0]; length++, before = cross) {
         int next = NOWHERE;
-        if (search->placed[at] || length >= search->graph->count / stride ||
-            !find_cross(search, at, &cross))
+        if (!extend_axis(search, at, stride, length, cells))
             return 0;
-        search->placed[at] = true;
-        cells[length * stride] = at;
+        find_cross(search, at, &cross);
         for (int i = 0; i < cross.count; i++) {
             if (cross.arms[i] == cells[(length - 1) * stride] ||
                 turns(search, &before, at, cross.arms[i]))
@@ -176,14 +204,17 @@ static bool lay_out(const struct search *search, struct ht_grid *grid, int cells
     struct cross cross;
     int size = 1;
 
-    if (!find_cross(search, cells[0], &cross))
-        return false;
+    find_cross(search, cells[0], &cross);
     search->placed[cells[0]] = true;
     for (int i = 0; i < cross.count; i++) {
         if (search->placed[cross.arms[i]])
-            continue; /* the far end of a ring */
-        int length =
-            follow_axis(search, cross, cross.arms[i], size, cells, &axes.periods[axes.ndims]);
+            continue; /* the far end of a ring, or in a clique */
+
+        int length = gather_clique(search, &cross, cross.arms[i], size, cells);
+        bool *periodic = &axes.periods[axes.ndims];
+        *periodic = true;
+        if (length == 1)
+            length = follow_axis(search, cross, cross.arms[i], size, cells, periodic);
         if (length == 0 || search->graph->count / size % length != 0 ||
             !extrude(search, &axes, size, length, cells))
             return false;

@@ -19,7 +19,7 @@ static const struct ht_plan fast = {
 
 static const struct ht_plan normal = {
     .trust = HT_TRUST_COMPACT,
-    .layouts = 4,
+    .layouts = 6,
     .walks = 1,
     .exact_size = 10,
     .tries = 3,
@@ -31,7 +31,7 @@ static const struct ht_plan normal = {
 
 static const struct ht_plan best = {
     .trust = HT_TRUST_NONE,
-    .layouts = 16,
+    .layouts = 32,
     .walks = 3,
     .exact_size = 12,
     .tries = 4,

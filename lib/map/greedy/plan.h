@@ -8,7 +8,7 @@
 enum ht_trust {
     HT_TRUST_NONE,
     HT_TRUST_COMPACT, /* rings, and even grids that fall into compact blocks */
-    HT_TRUST_EVEN     /* any even grid on an even machine, too */
+    HT_TRUST_EVEN     /* also any even grid that is not skewed, on an even machine */
 };
 
 struct ht_plan {

@@ -13,10 +13,16 @@
 /* The heaviest edge along a dimension over the mean, in an even grid. */
 #define UNEVENNESS 1.1
 
-#define SHAKE_PERCENT 25
+/* Shaking multiplies a weight by up to this: enough to break ties in an even grid, and to try quite
+ * other shapes in one that its weights describe only roughly. */
+#define GENTLE_SHAKE 1.25
+#define HARD_SHAKE 32
+
+/* Geometric cuts are reliable where no dimension weighs more than this times another. */
+#define SKEW 2
 
 /* The grid's weights are fractions of this, so that those of all its edges add up to an int64_t. */
-#define FULL_WEIGHT (1 << 24)
+#define FULL_WEIGHT (1 << 20)
 
 /* A dimension's bits in a vertex's coordinates, and the edges that run along it. */
 struct axis {
@@ -87,8 +93,10 @@ static void weigh(const struct ht_subgraph *graph, const uint64_t coordinates[],
         axes[d].crossing /= edges;
         heaviest = fmax(heaviest, axes[d].crossing);
     }
-    for (int d = 0; d < grid->ndims; d++)
+    for (int d = 0; d < grid->ndims; d++) {
         grid->weights[d] = (int64_t)ceil(axes[d].crossing / heaviest * FULL_WEIGHT);
+        stencil->skewed |= grid->weights[d] * SKEW < FULL_WEIGHT;
+    }
 }
 
 int ht_stencil_find(struct ht_arena *arena, const struct ht_subgraph *graph,
@@ -130,12 +138,14 @@ int ht_stencil_map(struct ht_arena *arena, const struct ht_stencil *stencil,
 {
     const struct ht_arena before = *arena;
     struct ht_grid grid = stencil->grid;
+    double shake = stencil->even ? GENTLE_SHAKE : HARD_SHAKE;
     int *slot_of_cell;
 
     if (!HT_TAKE(arena, slot_of_cell, slots->count))
         return HIERTOPO_ERR_NOMEM;
     for (int d = 0; random && d < grid.ndims; d++)
-        grid.weights[d] += grid.weights[d] * ht_random_below(random, SHAKE_PERCENT) / 100;
+        grid.weights[d] =
+            llround((double)grid.weights[d] * pow(shake, ht_random_below(random, 1024) / 1024.0));
 
     int status = ht_grid_map(&grid, slots, slot_of_cell);
     for (int cell = 0; status == HIERTOPO_SUCCESS && cell < slots->count; cell++)

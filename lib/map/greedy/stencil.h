@@ -10,6 +10,7 @@ struct ht_stencil {
     int *cells;          /* the name of the vertex in each */
     bool even;           /* only adjacent cells are joined, about equally along each dimension */
     bool diagonal;       /* some edges run along several dimensions */
+    bool skewed;         /* some dimension weighs far more than another */
 };
 
 int ht_stencil_find(struct ht_arena *arena, const struct ht_subgraph *graph,
@@ -19,7 +20,7 @@ int ht_stencil_find(struct ht_arena *arena, const struct ht_subgraph *graph,
  * beats. */
 int ht_stencil_fits(const struct ht_stencil *stencil, const hiertopo_slots *slots, bool *fits);
 
-/* Maps by coordinates. Unless `random` is NULL, the weights are shaken a little first. */
+/* Maps by coordinates. Unless `random` is NULL, the weights are shaken first. */
 int ht_stencil_map(struct ht_arena *arena, const struct ht_stencil *stencil,
                    const hiertopo_slots *slots, uint64_t *random, int mapping[]);
 

@@ -14,9 +14,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Short runs are repeated for about this long, and the quickest counts. */
-#define ENOUGH_SECONDS 0.02
-
 static const struct {
     const char *name;
     contender *run;
@@ -39,16 +36,6 @@ struct score {
     double log_cost, log_time, worst;
 };
 
-static double time_runs(size_t c, const struct instance *instance, int mapping[])
-{
-    double start = cpu_seconds();
-    double least = contenders[c].run(instance, contenders[c].variant, mapping);
-
-    while (!isnan(least) && cpu_seconds() - start < ENOUGH_SECONDS)
-        least = fmin(least, contenders[c].run(instance, contenders[c].variant, mapping));
-    return least;
-}
-
 /* Consumes the instance. A reference of INFINITY stands for the least cost among the peers. */
 static void compete(struct instance instance, double reference, struct score scores[])
 {
@@ -58,7 +45,7 @@ static void compete(struct instance instance, double reference, struct score sco
 
     require(HT_ALLOC(mapping, hiertopo_slots_count(instance.slots)));
     for (size_t c = 0; c < CONTENDERS; c++) {
-        seconds[c] = time_runs(c, &instance, mapping);
+        seconds[c] = contenders[c].run(&instance, contenders[c].variant, mapping);
         costs[c] = isnan(seconds[c]) ? NAN : cost_of(&instance, mapping);
         if (!given && contenders[c].run != run_greedy)
             reference = fmin(reference, costs[c]);

@@ -130,6 +130,8 @@ static void regular_graphs_get_their_least_cut(void **state)
         {"torus", {{6, AXIS_RING, 1}, {6, AXIS_RING, 1}, {6, AXIS_RING, 1}}, {"", {8}, 0, 0}, 324},
         /* Whole heavy lines: 7 cuts of 12. */
         {"skewed", {{12, AXIS_LINE, 100}, {8, AXIS_LINE, 1}}, {"", {12}, 0, 0}, 84},
+        /* Of 2,496 edges, each node keeps three cliques of 16 and the 48 between them. */
+        {"transpose", {{12, AXIS_CLIQUE, 1}, {16, AXIS_CLIQUE, 1}}, {"", {48}, 0, 0}, 864},
         /* Whole heavy cliques: 8 light ones of 45 edges are cut. */
         {"cliques", {{8, AXIS_CLIQUE, 3}, {10, AXIS_CLIQUE, 1}}, {"", {8}, 0, 0}, 360},
     };
