@@ -10,15 +10,10 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-RANKS = 256
-HOSTS = 16
 SELECTORS = ("mpich", "ompi")
-PLACEMENTS = {
-    "block": [rank // (RANKS // HOSTS) for rank in range(RANKS)],
-    "round-robin": [rank % HOSTS for rank in range(RANKS)],
-}
+PLACEMENTS = ("block", "round-robin")
 MESSAGES = (8, 64, 512, 4 << 10, 16 << 10, 64 << 10, 256 << 10, 1 << 20, 4 << 20)
-BLOCKS = (8, 64, 512, 4 << 10, (4 << 20) // RANKS)
+BLOCKS = (8, 64, 512, 4 << 10, 16 << 10)
 CASES = [f"{name}:{size}" for name in ("bcast", "allreduce") for size in MESSAGES] + [
     f"{name}:{size}" for name in ("allgather", "alltoall") for size in BLOCKS
 ]
@@ -29,12 +24,13 @@ Results = dict[str, Times]
 
 
 def simulate(args: argparse.Namespace, placement: str, selector: str) -> Times:
-    hosts = [f"n{host}" for host in PLACEMENTS[placement]]
+    ranks = range(args.side**2)
+    hosts = [f"n{r // args.side if placement == 'block' else r % args.side}" for r in ranks]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "hosts").write_text("".join(f"{host}\n" for host in hosts))
         Path(folder, "placement").write_text("".join(f"{host} -\n" for host in hosts))
         output = subprocess.run(
-            [args.smpirun, "-np", str(RANKS), "-hostfile", "hosts"]
+            [args.smpirun, "-np", str(len(ranks)), "-hostfile", "hosts"]
             + ["-platform", args.platform.resolve(), "--log=root.thres:error"]
             + ["--cfg=smpi/simulate-computation:no", f"--cfg=smpi/coll-selector:{selector}"]
             + [args.program.resolve(), f"flat,{args.path}", *args.cases],
@@ -61,13 +57,11 @@ def report(placement: str, results: Results, path: str, cases: list[str]) -> Non
         figures = [f"{results[selector][way, case]:.1f}" for way, selector in columns]
         print("|", " | ".join(case.split(":") + figures), "|")
 
-    comparisons = {"better against better": [best(results, "flat", c) / best(results, path, c)
-                                             for c in cases]}
-    for selector, times in results.items():
-        comparisons[f"{selector} against {selector}"] = [
-            times["flat", c] / times[path, c] for c in cases]
-        comparisons[f"{selector} against better"] = [
-            best(results, "flat", c) / times[path, c] for c in cases]
+    flat = {case: best(results, "flat", case) for case in cases}
+    comparisons = {"better against better": [flat[c] / best(results, path, c) for c in cases]}
+    for name, times in results.items():
+        comparisons[f"{name} against {name}"] = [times["flat", c] / times[path, c] for c in cases]
+        comparisons[f"{name} against better"] = [flat[c] / times[path, c] for c in cases]
     print(f"\n| {path} against flat | speed-up, geometric mean | least | over 10% behind |")
     print("| --- | ---: | ---: | --- |")
     for name, gains in comparisons.items():
@@ -82,6 +76,7 @@ def main() -> int:
     parser.add_argument("program", type=Path, help="libtime_collectives.so")
     parser.add_argument("--path", choices=("auto", "hier"), default="auto")
     parser.add_argument("--cases", nargs="+", default=CASES, metavar="NAME:BYTES")
+    parser.add_argument("--side", type=int, default=16, help="hosts, and ranks on each")
     parser.add_argument("--jobs", type=int, default=2, help="simulations at a time")
     args = parser.parse_args()
 
