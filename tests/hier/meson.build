@@ -9,6 +9,6 @@ endforeach
 foreach name : ['leaders', 'tree_bcast']
   example = executable(name, meson.project_source_root() / 'examples' / name + '.c',
                        dependencies: [hiertopo_dep, yield_dep])
-  test('example ' + name, launch, args: ['2,3', example],
+  test('example-' + name, launch, args: ['2,3', example],
        env: test_env, suite: 'mpi', timeout: 300, is_parallel: false)
 endforeach
