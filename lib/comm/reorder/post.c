@@ -4,60 +4,48 @@
 #include "comm/reorder/message.h"
 #include "map/divide/edges.h"
 
-/* Takes in an announcement if there is one, and makes room for its letter. It probes, since some
- * MPIs hang in a receive from MPI_ANY_SOURCE. A rank that is out of memory must still listen. */
-static int listen_once(const struct ht_comm *comm, struct ht_mail *inbox, bool *has_room)
+/* Takes in the announcements that have arrived, and makes room for their letters. It probes, since
+ * some MPIs hang in a receive from MPI_ANY_SOURCE. A rank that is out of memory must still listen.
+ */
+static int take_announcements(const struct ht_comm *comm, struct ht_mail *inbox, bool *has_room,
+                              int64_t *balance)
 {
-    MPI_Status probed;
-    uint64_t size;
-    int found;
+    for (;; --*balance) {
+        MPI_Status probed;
+        size_t size;
+        int found;
 
-    int code = MPI_Iprobe(MPI_ANY_SOURCE, HT_TAG_LETTER_SIZE, comm->mpi, &found, &probed);
-    if (code != MPI_SUCCESS || !found)
-        return code;
-    code = MPI_Recv(&size, 1, MPI_UINT64_T, probed.MPI_SOURCE, HT_TAG_LETTER_SIZE, comm->mpi,
-                    MPI_STATUS_IGNORE);
-    if (code == MPI_SUCCESS && *has_room)
-        *has_room = ht_mail_add(inbox, probed.MPI_SOURCE, size) != NULL;
-    return code;
-}
-
-static int listen_until(const struct ht_comm *comm, MPI_Request *request, struct ht_mail *inbox,
-                        bool *has_room)
-{
-    int code = MPI_SUCCESS;
-
-    for (int done = 0; code == MPI_SUCCESS && !done;) {
-        code = listen_once(comm, inbox, has_room);
-        if (code == MPI_SUCCESS)
-            code = MPI_Test(request, &done, MPI_STATUS_IGNORE);
+        int code = MPI_Iprobe(MPI_ANY_SOURCE, HT_TAG_LETTER_SIZE, comm->mpi, &found, &probed);
+        if (code == MPI_SUCCESS && found)
+            code = MPI_Recv(&size, sizeof size, MPI_BYTE, probed.MPI_SOURCE, HT_TAG_LETTER_SIZE,
+                            comm->mpi, MPI_STATUS_IGNORE);
+        if (code != MPI_SUCCESS || !found)
+            return code;
+        if (*has_room)
+            *has_room = ht_mail_add(inbox, probed.MPI_SOURCE, size) != NULL;
     }
-    return code;
 }
 
-/* A synchronous send ends only once it is received, so when every rank has reached the barrier,
- * no announcement is still on its way. */
-static int announce(const struct ht_comm *comm, const struct ht_mail *outbox, struct ht_mail *inbox)
+/* All listen until as many announcements have been received as sent. Synchronous sends and
+ * MPI_Ibarrier() could tell that too, but SimGrid lets ranks out of that barrier early. */
+static int announce(const struct ht_comm *comm, const struct ht_mail *outbox, struct ht_mail *inbox,
+                    MPI_Request requests[])
 {
-    MPI_Request request;
+    int64_t balance = (int64_t)outbox->count; /* sent less received, on this rank */
     bool has_room = true;
     int code = MPI_SUCCESS;
 
-    for (size_t i = 0; code == MPI_SUCCESS && i < outbox->count; i++) {
-        uint64_t size = outbox->letters[i].size;
-
-        code = MPI_Issend(&size, 1, MPI_UINT64_T, outbox->letters[i].peer, HT_TAG_LETTER_SIZE,
-                          comm->mpi, &request);
+    for (size_t i = 0; code == MPI_SUCCESS && i < outbox->count; i++)
+        code = MPI_Isend(&outbox->letters[i].size, sizeof(size_t), MPI_BYTE,
+                         outbox->letters[i].peer, HT_TAG_LETTER_SIZE, comm->mpi, &requests[i]);
+    for (int64_t under_way = 1; code == MPI_SUCCESS && under_way > 0;) {
+        code = take_announcements(comm, inbox, &has_room, &balance);
         if (code == MPI_SUCCESS)
-            code = listen_until(comm, &request, inbox, &has_room);
+            code = MPI_Allreduce(&balance, &under_way, 1, MPI_INT64_T, MPI_SUM, comm->mpi);
     }
-    if (code == MPI_SUCCESS)
-        code = MPI_Ibarrier(comm->mpi, &request);
-    if (code == MPI_SUCCESS)
-        code = listen_until(comm, &request, inbox, &has_room);
-    if (code == MPI_SUCCESS && !has_room)
-        return HIERTOPO_ERR_NOMEM;
-    return ht_mpi_status(code);
+    for (size_t i = 0; code == MPI_SUCCESS && i < outbox->count; i++)
+        code = MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+    return code == MPI_SUCCESS && !has_room ? HIERTOPO_ERR_NOMEM : ht_mpi_status(code);
 }
 
 /* Receives the letter if there is a request for that, and else sends it. */
@@ -98,18 +86,22 @@ static int compare_peers(const void *left, const void *right)
 
 int ht_post(const struct ht_comm *comm, const struct ht_mail *outbox, struct ht_mail *inbox)
 {
-    MPI_Request *requests = NULL;
+    MPI_Request *sends;
+    MPI_Request *receives = NULL;
 
     *inbox = (struct ht_mail){0};
 
-    int status = announce(comm, outbox, inbox);
+    int status = ht_agree(comm, HT_ALLOC(sends, outbox->count));
     if (status == HIERTOPO_SUCCESS)
-        status = HT_ALLOC(requests, inbox->count);
+        status = announce(comm, outbox, inbox, sends);
+    if (status == HIERTOPO_SUCCESS)
+        status = HT_ALLOC(receives, inbox->count);
     status = ht_agree(comm, status);
     if (status == HIERTOPO_SUCCESS)
-        status = ht_agree(comm, deliver(comm, outbox, inbox, requests));
+        status = ht_agree(comm, deliver(comm, outbox, inbox, receives));
     if (inbox->count > 1)
         qsort(inbox->letters, inbox->count, sizeof *inbox->letters, compare_peers);
-    free(requests);
+    free(sends);
+    free(receives);
     return status;
 }

@@ -116,8 +116,11 @@ static int fill(const struct ht_comm *comm, MPI_Comm newcomm, struct ht_record *
     if (newcomm != MPI_COMM_NULL)
         MPI_Comm_rank(newcomm, &mine);
 
+    /* Not MPI_Allgather(), for which SimGrid sends a message between every two ranks. */
     int status =
-        ht_mpi_status(MPI_Allgather(&mine, 1, MPI_INT, record->new_ranks, 1, MPI_INT, comm->mpi));
+        ht_mpi_status(MPI_Gather(&mine, 1, MPI_INT, record->new_ranks, 1, MPI_INT, 0, comm->mpi));
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_mpi_status(MPI_Bcast(record->new_ranks, comm->size, MPI_INT, 0, comm->mpi));
     if (status == HIERTOPO_SUCCESS)
         status = ht_mpi_status(
             MPI_Bcast(&record->report, sizeof record->report, MPI_BYTE, 0, comm->mpi));
