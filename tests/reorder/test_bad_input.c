@@ -142,6 +142,29 @@ static void wrong_options_and_files_fail_in_every_mode(void **state)
     describe(NULL, NULL);
 }
 
+static void a_wrong_mapper_fails_with_nothing_to_map(void **state)
+{
+    static const char message[] = "rank 0: unknown mapper 'magic'";
+    const struct graph graphs[] = {pairs(4, 1), pairs(4, 0), {.count = 0}};
+    MPI_Info info = info_with("hiertopo_mapper", "magic");
+    MPI_Comm newcomm;
+    int dims[] = {4};
+    (void)state;
+
+    for (int reorder = 0; reorder <= 1; reorder++) {
+        for (size_t i = 0; i < HT_COUNT(graphs); i++)
+            for (enum form form = ADJACENT; form <= OWN_EDGES; form++)
+                assert_all_fail(WORLD,
+                                reorder_graph(WORLD, &graphs[i], form, info, reorder, &newcomm),
+                                HIERTOPO_ERR_OPTION, message);
+        assert_all_fail(WORLD, hiertopo_reorder_cart(WORLD, 1, dims, one, info, reorder, &newcomm),
+                        HIERTOPO_ERR_OPTION, message);
+    }
+    assert_all_fail(WORLD, hiertopo_dims_create(WORLD, 1, NULL, NULL, info, dims, NULL),
+                    HIERTOPO_ERR_OPTION, message);
+    MPI_Info_free(&info);
+}
+
 static void outputs_and_communicators_are_checked(void **state)
 {
     const struct graph graph = pairs(4, 1);
@@ -212,6 +235,7 @@ int main(void)
         cmocka_unit_test(ranks_without_edges_may_pass_any_weights),
         cmocka_unit_test(degrees_may_not_add_up_past_int_max),
         cmocka_unit_test(wrong_options_and_files_fail_in_every_mode),
+        cmocka_unit_test(a_wrong_mapper_fails_with_nothing_to_map),
         cmocka_unit_test(outputs_and_communicators_are_checked),
         cmocka_unit_test(compute_checks_its_arguments),
     };

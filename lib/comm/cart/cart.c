@@ -114,7 +114,7 @@ static int serve(MPI_Comm user, const struct request *request, const char *missi
     if (newcomm)
         *newcomm = MPI_COMM_NULL;
 
-    int status = ht_comm_open(user, request->info, &comm);
+    int status = ht_order_open(user, request->info, &comm);
     if (status == HIERTOPO_SUCCESS)
         status = ht_agree(&comm, missing ? ht_fail(HIERTOPO_ERR_ARG, "%s is NULL", missing)
                                          : read_grid(request, comm.size, &grid));

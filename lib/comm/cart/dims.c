@@ -1,6 +1,7 @@
 #include <hiertopo/cart.h>
 
 #include "comm/cart/arguments.h"
+#include "comm/reorder/order.h"
 #include "comm/site.h"
 #include "map/grid/dims.h"
 
@@ -53,7 +54,7 @@ int hiertopo_dims_create(MPI_Comm comm, int ndims, const int64_t extents[], cons
     struct ht_comm ours;
     struct ht_grid grid;
 
-    int status = ht_comm_open(comm, info, &ours);
+    int status = ht_order_open(comm, info, &ours);
     if (status != HIERTOPO_SUCCESS)
         goto out;
 

@@ -53,7 +53,7 @@ int hiertopo_reorder_compute(MPI_Comm comm, int degree, const int destinations[]
     if (newcomm)
         *newcomm = MPI_COMM_NULL;
 
-    int status = ht_comm_open(comm, info, &ours);
+    int status = ht_order_open(comm, info, &ours);
     if (status == HIERTOPO_SUCCESS)
         status = ht_agree(&ours, new_rank ? read_edges(&ours, degree, destinations, weights, &edges)
                                           : ht_fail(HIERTOPO_ERR_ARG, "new_rank is NULL"));

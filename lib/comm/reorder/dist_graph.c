@@ -23,7 +23,7 @@ static int open_call(MPI_Comm comm, MPI_Info info, int reorder, MPI_Comm *newcom
     *call = (struct call){.info = info, .reorder = reorder != 0, .newcomm = newcomm};
     if (newcomm)
         *newcomm = MPI_COMM_NULL;
-    return ht_comm_open(comm, info, &call->comm);
+    return ht_order_open(comm, info, &call->comm);
 }
 
 static void close_call(struct call *call)

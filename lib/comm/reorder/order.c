@@ -6,12 +6,25 @@
 #include "comm/reorder/modes.h"
 #include "map/cost.h"
 #include "map/map.h"
+#include "map/registry.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* From this size on, the mode `auto` spreads the work. */
 #define LEAST_DISTRIBUTED 4096
+
+int ht_order_open(MPI_Comm user, MPI_Info info, struct ht_comm *comm)
+{
+    struct ht_mapper mapper;
+
+    int status = ht_comm_open(user, info, comm);
+    if (status != HIERTOPO_SUCCESS)
+        return status;
+    if (comm->rank == 0)
+        status = ht_mapper_find(comm->options.mapper, &mapper);
+    return ht_agree(comm, status);
+}
 
 static int choose_mode(const struct ht_comm *comm)
 {
