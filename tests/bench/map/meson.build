@@ -15,7 +15,7 @@ contest_dep = declare_dependency(
 )
 
 bench_map = executable('bench_map', 'bench_map.c', dependencies: contest_dep)
-benchmark('map-generated', bench_map, args: '1', timeout: 1800)
+benchmark('map-generated', bench_map, args: '11', timeout: 1800)
 if test_data != ''
   benchmark('map-folder', bench_map, args: test_data / 'mapping/instances', timeout: 1800)
 endif
