@@ -10,19 +10,11 @@
  * ones and that other lanes load them too, and would choose its algorithm by the wrong size. */
 #define BUTTERFLY_FROM (1 << 10)
 
-/* Open MPI 4.1's MPI_Allreduce overruns a buffer if elements do not start at their own address. */
 static int allreduce_in(const struct ht_reduction *r, const struct ht_stage *stage,
                         struct ht_data in, struct ht_data out)
 {
-    if (in.type.dense)
-        return ht_mpi_status(MPI_Allreduce(in.at == out.at ? MPI_IN_PLACE : in.at, out.at, in.count,
-                                           in.type.mpi, r->op, stage->comm));
-
-    struct ht_data sum = ht_reduction_vector(r, stage, in.count);
-    int status = ht_reduce_in(r, stage, in, sum, 0);
-    if (status == HIERTOPO_SUCCESS && stage->rank == 0)
-        status = ht_transfer(r->hier, sum, out);
-    return status == HIERTOPO_SUCCESS ? ht_bcast_in(stage, out, 0) : status;
+    return ht_mpi_status(MPI_Allreduce(in.at == out.at ? MPI_IN_PLACE : in.at, out.at, in.count,
+                                       in.type.mpi, r->op, stage->comm));
 }
 
 /* Of a long vector each side reduces one half. Near groups trade first, so that little goes far. */

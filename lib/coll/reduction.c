@@ -5,12 +5,13 @@
 struct ht_data ht_reduction_vector(const struct ht_reduction *r, const struct ht_stage *stage,
                                    int count)
 {
-    char *at = (char *)((uintptr_t)r->first_vector + (stage - r->hier->stages) * r->vector_bytes);
+    char *at = r->hier->scratch + (stage - r->hier->stages) * r->vector_bytes;
 
     return (struct ht_data){at, count, r->in.type};
 }
 
-/* Addresses keep their natural alignment. */
+/* Open MPI 4.1 and MPICH 5 corrupt memory in some algorithms if elements do not start at their own
+ * address. Such datatypes stay with the one call that the user asked for, and meet no others. */
 void ht_reduction_lay_out(struct ht_reduction *r)
 {
     const hiertopo_hier *hier = r->hier;
@@ -19,9 +20,8 @@ void ht_reduction_lay_out(struct ht_reduction *r)
 
     MPI_Type_get_true_extent(r->in.type.mpi, &start, &span);
     r->vector_bytes = HT_SCRATCH_SIZE / (hier->top - hier->stages + 2) / ALIGNMENT * ALIGNMENT;
-    r->first_vector = (char *)((uintptr_t)hier->scratch - (uintptr_t)(start & -ALIGNMENT));
-    if (r->in.type.extent > 0 && span <= r->vector_bytes - ALIGNMENT)
-        r->room = (int)((r->vector_bytes - ALIGNMENT - span) / r->in.type.extent + 1);
+    if (start == 0 && r->in.type.extent > 0 && span <= r->vector_bytes)
+        r->room = (int)((r->vector_bytes - span) / r->in.type.extent + 1);
 }
 
 int ht_reduction_plan(struct ht_reduction *r, enum ht_collective collective, int64_t total)

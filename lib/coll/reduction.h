@@ -17,7 +17,6 @@ struct ht_reduction {
 
     /* The scratch memory has a vector for each stage, and one more. */
     int room; /* elements in each; 0 where the call is MPI's own */
-    char *first_vector;
     int64_t vector_bytes;
 };
 

@@ -169,11 +169,9 @@ static void draw_call(const struct trial *trial, struct call *c)
     /* MPICH 4.0's own overruns a buffer on other datatypes. */
     if (kind == REDUCE_SCATTER && c->op == composing)
         common = datatypes[common != MPI_INT];
-#ifdef OPEN_MPI
-    /* So does Open MPI 4.1's, if elements do not start at their own address. */
+    /* Open MPI 4.1 and MPICH 5 cannot reduce elements that do not start at their own address. */
     if (is_among(kind, REDUCE, EXSCAN) && shape_of(common) >= &shapes[4])
         common = datatypes[3];
-#endif
     draw_units(c, trial->length, units);
     for (int from = 0; from < c->size; from++)
         incoming[from] = units[from][c->rank];
