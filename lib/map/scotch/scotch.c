@@ -46,16 +46,9 @@ static void sort_by_part(struct work *work, int part_count, int start, int end)
         work->order[work->position[work->parts[i - start]]] = (int)work->parts[i - start];
 }
 
-/* Shares the vertices [start, end) of the order out to the groups at `level`. */
-static int cut_group(struct work *work, int level, int start, int end)
+/* Cuts the vertices [start, end) of the order into parts of work->sizes. */
+static int cut(struct work *work, int part_count, int start, int end)
 {
-    int part_count = 0;
-
-    for (int at = start; at < end; at += (int)work->sizes[part_count++])
-        work->sizes[part_count] = group_end(work->slots, level, at) - at;
-    if (part_count == 1 || part_count == end - start)
-        return HIERTOPO_SUCCESS;
-
     ht_piece_fill(&work->piece, work->graph, work->order, work->position, start, end);
     if (work->piece.first[end - start] == 0)
         return HIERTOPO_SUCCESS;
@@ -65,6 +58,35 @@ static int cut_group(struct work *work, int level, int start, int end)
     if (status == HIERTOPO_SUCCESS)
         sort_by_part(work, part_count, start, end);
     return status;
+}
+
+/* Shares the vertices [start, end) of the order out to the groups at `level`. */
+static int cut_group(struct work *work, int level, int start, int end)
+{
+    const int half = start + (end - start) / 2;
+    int middle = start; /* the border of two groups that is nearest to `half` */
+    int part_count = 0;
+    bool even = true;
+
+    for (int at = start; at < end; at += (int)work->sizes[part_count++]) {
+        work->sizes[part_count] = group_end(work->slots, level, at) - at;
+        even = even && work->sizes[part_count] == work->sizes[0];
+        if (abs(at - half) <= abs(middle - half))
+            middle = at;
+    }
+    if (part_count == 1 || part_count == end - start)
+        return HIERTOPO_SUCCESS;
+    if (even)
+        return cut(work, part_count, start, end);
+
+    /* Given many unequal parts at once, Scotch's cut can be much heavier than by halving. */
+    work->sizes[0] = middle - start;
+    work->sizes[1] = end - middle;
+
+    int status = cut(work, 2, start, end);
+    if (status == HIERTOPO_SUCCESS)
+        status = cut_group(work, level, start, middle);
+    return status == HIERTOPO_SUCCESS ? cut_group(work, level, middle, end) : status;
 }
 
 static int cut_levels(struct work *work, const hiertopo_map_options *options)

@@ -82,6 +82,7 @@ static void cliques_find_their_hosts(void **state)
         {"even", {8, 8, 8, 8}, 1, 100},
         {"unlike", {2, 4}, 1, 100},
         {"one alone", {1, 9, 5}, 3, 100},
+        {"the last alone", {4, 1}, 3, 100},
         {"weights past 32 bits", {6, 6, 6}, INT64_C(1) << 50, 1},
         {"cost past 32 bits", {6, 6, 6}, 1, INT64_C(1) << 50},
     };
