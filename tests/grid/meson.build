@@ -19,5 +19,5 @@ test('cart', launch,
 
 cart_example = executable('cart', meson.project_source_root() / 'examples/cart.c',
                           dependencies: [hiertopo_dep, yield_dep])
-test('cart example', launch, args: ['4', cart_example],
+test('example-cart', launch, args: ['4', cart_example],
      env: test_env, suite: 'mpi', timeout: 300, is_parallel: false)
