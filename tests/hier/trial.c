@@ -159,8 +159,8 @@ static void draw_call(const struct trial *trial, struct call *c)
     int units[MAX_RANKS][MAX_RANKS] = {{0}};
     int incoming[MAX_RANKS];
     MPI_Datatype common = draw_type(&c->shared, trial);
-    MPI_Datatype send_type = draw_type(&c->own, trial);
-    /* MPICH 4.0's own cuts long blocks wrongly if the ranks' datatypes differ. */
+    /* If the ranks' datatypes differ, MPICH 4.0's own allgatherv fails and Open MPI 4.1's hangs. */
+    MPI_Datatype send_type = kind == ALLGATHERV ? common : draw_type(&c->own, trial);
     MPI_Datatype recv_type = kind == ALLGATHERV ? common : draw_type(&c->own, trial);
 
     c->root = random_below(&c->shared, c->size);
