@@ -30,19 +30,6 @@ int ht_cut_take(struct ht_worker *worker, int count, struct ht_cut *cut)
     return HIERTOPO_SUCCESS;
 }
 
-void ht_cut_measure(struct ht_cut *cut)
-{
-    int64_t twice = 0;
-
-    for (int v = 0; v < cut->graph->count; v++) {
-        int64_t across = 0;
-        HT_EACH_ARC (arc, cut->graph, v)
-            across += arc->weight & -(int64_t)(cut->side[arc->to] ^ cut->side[v]);
-        twice += cut->across[v] = across;
-    }
-    cut->weight = twice / 2;
-}
-
 static int imbalance(const struct ht_cut *cut)
 {
     return abs(cut->surplus) > cut->tolerance ? abs(cut->surplus) : 0;

@@ -23,9 +23,6 @@ struct ht_cut {
 /* Takes the arrays for cuts of graphs with up to `count` vertices. */
 int ht_cut_take(struct ht_worker *worker, int count, struct ht_cut *cut);
 
-/* Sets `across` and `weight` from the sides. */
-void ht_cut_measure(struct ht_cut *cut);
-
 /* Whether a is nearer to balance than b, or else lighter. */
 bool ht_cut_is_better(const struct ht_cut *a, const struct ht_cut *b);
 
