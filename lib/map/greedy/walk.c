@@ -201,8 +201,14 @@ static int map_group(struct ht_worker *worker, struct group group, int begin)
         ht_group_by_part(&worker->arena, count, part, group.parts.count, &group.grouping))
         return HIERTOPO_ERR_NOMEM;
     group.last_part = group.parts.count - 1;
-    if (worker->plan.minds_shapes && choose_last_part(worker, &group))
-        return HIERTOPO_ERR_NOMEM;
+    if (worker->plan.minds_shapes) {
+        /* Trials within trials would multiply the work with each level. */
+        worker->plan.minds_shapes = false;
+        int status = choose_last_part(worker, &group);
+        worker->plan.minds_shapes = true;
+        if (status != HIERTOPO_SUCCESS)
+            return status;
+    }
     return ht_worker_run(worker, map_subgroup, &group, group.parts.count,
                          ht_element_count(group.graph));
 }
