@@ -44,8 +44,16 @@ struct annealing {
     uint64_t random;
     struct candidate *candidates;
     int candidate_count;
+
+    /* The lightest division of the right sizes so far, and its `stands_for`. */
     int *best;
+    int best_stands_for[HT_MAX_PARTS];
     int64_t best_cut;
+
+    /* The vertices moved since then, so that a new best costs no more than the moves to it. A full
+     * list stands for all vertices. */
+    int *moved;
+    int moved_count;
 };
 
 static void keep_if_best(struct annealing *state)
@@ -55,8 +63,12 @@ static void keep_if_best(struct annealing *state)
     if (division->unrest > 0 || division->cut >= state->best_cut)
         return;
     state->best_cut = division->cut;
-    for (int v = 0; v < division->graph->count; v++)
-        state->best[v] = state->stands_for[division->part[v]];
+    memcpy(state->best_stands_for, state->stands_for, sizeof state->stands_for);
+    for (int i = 0; i < state->moved_count; i++) {
+        int v = state->moved_count < division->graph->count ? state->moved[i] : i;
+        state->best[v] = division->part[v];
+    }
+    state->moved_count = 0;
 }
 
 /* The most attractive among a random part and those of a few neighbors. */
@@ -151,6 +163,8 @@ static int sweep(struct annealing *state)
         random = random * 747796405U + 2891336453U; /* a linear congruence is enough here */
         if (loss < state->temperature * exponential(random)) {
             ht_division_move(division, candidate->vertex, candidate->to);
+            if (state->moved_count < division->graph->count)
+                state->moved[state->moved_count++] = candidate->vertex;
             keep_if_best(state);
             candidate->to = from;
             losses += loss > 0;
@@ -229,14 +243,18 @@ int ht_anneal(struct ht_worker *worker, const struct ht_subgraph *graph, struct 
     if (unit == 0)
         return HIERTOPO_SUCCESS;
     if (!HT_TAKE(&worker->arena, state.candidates, graph->count) ||
+        !HT_TAKE(&worker->arena, state.moved, graph->count) ||
         ht_division_take(&worker->arena, graph, parts.count, part, &state.division))
         return HIERTOPO_ERR_NOMEM;
     state.best_cut = state.division.cut;
     for (int p = 0; p < parts.count; p++)
-        state.stands_for[p] = p;
+        state.stands_for[p] = state.best_stands_for[p] = p;
     cool(&state, parts, stages);
 
     int status = ht_division_balance(&worker->arena, &state.division);
+    state.moved_count = graph->count;
     keep_if_best(&state);
+    for (int v = 0; v < graph->count; v++)
+        part[v] = state.best_stands_for[part[v]];
     return status;
 }
