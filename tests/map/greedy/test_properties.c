@@ -7,7 +7,8 @@
 #include <string.h>
 
 #define MAX_COUNT 160
-#define MAX_LEVELS 5
+#define MAX_LEVELS 64
+#define USUAL_LEVELS 5
 #define MAX_EDGES (8 * MAX_COUNT)
 
 static const int efforts[] = {HIERTOPO_EFFORT_FAST, HIERTOPO_EFFORT_DEFAULT, HIERTOPO_EFFORT_BEST};
@@ -45,7 +46,7 @@ static void draw_slots(uint64_t *random, struct problem *problem)
 {
     bool falling = random_below(random, 3);
 
-    problem->level_count = 1 + random_below(random, MAX_LEVELS);
+    problem->level_count = 1 + random_below(random, USUAL_LEVELS);
     for (int level = 0; level < problem->level_count; level++) {
         int arity = 1 + random_below(random, random_below(random, 4) ? 4 : problem->count);
         problem->costs[level] = falling ? 1000 >> 2 * level : random_below(random, 4);
@@ -153,6 +154,27 @@ static void mappings_are_permutations_and_no_worse(void **state)
     }
 }
 
+/* Siblings of one size and unlike shapes, on level after level. */
+static void trees_may_be_deep(void **state)
+{
+    int mapping[MAX_COUNT];
+    (void)state;
+
+    for (uint64_t seed = 0; seed < 9; seed++) {
+        uint64_t random = seed;
+        struct problem problem = draw_problem(seed, 48);
+
+        problem.level_count = MAX_LEVELS;
+        for (int level = 0; level < MAX_LEVELS; level++) {
+            problem.costs[level] = MAX_LEVELS - level;
+            for (int slot = 0; slot < problem.count; slot++)
+                problem.ids[slot * MAX_LEVELS + level] =
+                    level < 3 ? slot >> level & 1 : random_below(&random, 16) == 0;
+        }
+        map_and_check(&problem, efforts[seed % 3], mapping);
+    }
+}
+
 static int64_t brute_force(const struct problem *problem, int mapping[], int from)
 {
     int64_t least = from == problem->count ? cost_by_definition(problem, mapping) : INT64_MAX;
@@ -240,6 +262,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mappings_are_permutations_and_no_worse),
+        cmocka_unit_test(trees_may_be_deep),
         cmocka_unit_test(best_equals_brute_force_up_to_8),
         cmocka_unit_test(a_common_factor_changes_nothing),
         cmocka_unit_test(weights_may_add_up_to_the_limit),
