@@ -6,6 +6,7 @@ core_sources += files(
   'divide.c',
   'division.c',
   'exact.c',
+  'fill.c',
   'greedy.c',
   'lattice.c',
   'plan.c',

@@ -4,6 +4,7 @@
 #include "map/greedy/walk.h"
 
 #include "base/status.h"
+#include "map/greedy/fill.h"
 #include "map/greedy/regroup.h"
 
 #include <math.h>
@@ -94,6 +95,8 @@ static int divide_group(struct ht_worker *worker, const struct group *group, dou
     worker->arena = before.arena;
     if (status == HIERTOPO_SUCCESS)
         status = ht_regroup(worker, group->graph, group->parts, part);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_prefer_filling(worker, group->graph, group->parts, part);
     worker->plan = before.plan;
     return status;
 }

@@ -210,6 +210,32 @@ static void a_star_keeps_its_heaviest_leaves_near(void **state)
     free_instance(&instance);
 }
 
+/* Half of the slots are in one host, and each of the others is a host of its own. The hub belongs
+ * in the large one, with the heavy leaves, so that only the edges of weight 1 are cut. */
+static void a_hub_goes_to_the_one_large_host(void **state)
+{
+    enum {
+        COUNT = 400
+    };
+    int ids[COUNT];
+    (void)state;
+
+    for (int slot = 0; slot < COUNT; slot++)
+        ids[slot] = slot < COUNT / 2 ? 0 : slot;
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        uint64_t random = seed;
+        struct edges edges = generate_star(COUNT, &random);
+        struct instance instance;
+
+        for (size_t e = 0; e < edges.count; e++)
+            edges.list[e].weight = e < 20 ? 1000000 : 1;
+        instance.graph = finish_graph(&edges, &random);
+        assert_success(hiertopo_slots_create(COUNT, 1, (const int64_t[]){1}, ids, &instance.slots));
+        assert_int_equal(outer_cut(&instance, efforts[seed % 2]), COUNT / 2);
+        free_instance(&instance);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +246,7 @@ int main(void)
         cmocka_unit_test(best_finds_planted_clusters_of_unlike_sizes),
         cmocka_unit_test(best_matches_clusters_to_the_shapes_of_nodes),
         cmocka_unit_test(a_star_keeps_its_heaviest_leaves_near),
+        cmocka_unit_test(a_hub_goes_to_the_one_large_host),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
