@@ -211,7 +211,7 @@ static void a_star_keeps_its_heaviest_leaves_near(void **state)
 }
 
 /* Half of the slots are in one host, and each of the others is a host of its own. The hub belongs
- * in the large one, with the heavy leaves, so that only the edges of weight 1 are cut. */
+ * in the large one, with the heavy leaves, so that only the lightest edges are cut. */
 static void a_hub_goes_to_the_one_large_host(void **state)
 {
     enum {
@@ -226,12 +226,15 @@ static void a_hub_goes_to_the_one_large_host(void **state)
         uint64_t random = seed;
         struct edges edges = generate_star(COUNT, &random);
         struct instance instance;
+        int64_t least = 0;
 
-        for (size_t e = 0; e < edges.count; e++)
-            edges.list[e].weight = e < 20 ? 1000000 : 1;
+        for (size_t e = 0; e < edges.count; e++) {
+            edges.list[e].weight = INT64_C(1) << e / 14;
+            least += e < COUNT / 2 ? edges.list[e].weight : 0;
+        }
         instance.graph = finish_graph(&edges, &random);
         assert_success(hiertopo_slots_create(COUNT, 1, (const int64_t[]){1}, ids, &instance.slots));
-        assert_int_equal(outer_cut(&instance, efforts[seed % 2]), COUNT / 2);
+        assert_int_equal(outer_cut(&instance, efforts[seed % 2]), least);
         free_instance(&instance);
     }
 }
