@@ -97,6 +97,32 @@ static void large_messages_give_what_mpi_gives(void **state)
     }
 }
 
+/* MPICH 4.0's own crashes on these, and `auto` often takes MPI's own. */
+static void any_root_reduces_long_vectors_in_place(void **state)
+{
+    static const char *const paths[] = {"flat", "auto", "hier"};
+    int values[3000];
+    int size = size_of(WORLD);
+    int rank = rank_in(WORLD);
+    (void)state;
+
+    describe_hosts(NODE, "AAAAAAAA");
+    for (size_t path = 0; path < HT_COUNT(paths); path++) {
+        hiertopo_hier *hier = hierarchy(WORLD, NULL, paths[path]);
+
+        for (int root = 0; root < size; root++) {
+            for (int i = 0; i < (int)HT_COUNT(values); i++)
+                values[i] = i + rank;
+            assert_success(hiertopo_reduce(rank == root ? MPI_IN_PLACE : values,
+                                           rank == root ? values : NULL, HT_COUNT(values), MPI_INT,
+                                           MPI_SUM, root, hier));
+            for (int i = 0; rank == root && i < (int)HT_COUNT(values); i++)
+                assert_int_equal(values[i], size * i + size * (size - 1) / 2);
+        }
+        assert_success(hiertopo_hier_free(&hier));
+    }
+}
+
 /* Without the communicator of all ranks, a call that is only passed on would fail. */
 static void each_collective_takes_the_hierarchy(void **state)
 {
@@ -266,6 +292,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_layouts_give_what_mpi_gives),
         cmocka_unit_test(large_messages_give_what_mpi_gives),
+        cmocka_unit_test(any_root_reduces_long_vectors_in_place),
         cmocka_unit_test(each_collective_takes_the_hierarchy),
         cmocka_unit_test(nobody_leaves_a_barrier_early),
         cmocka_unit_test(broadcasts_take_huge_elements),
