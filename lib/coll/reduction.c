@@ -10,8 +10,8 @@ struct ht_data ht_reduction_vector(const struct ht_reduction *r, const struct ht
     return (struct ht_data){at, count, r->in.type};
 }
 
-/* Open MPI 4.1 and MPICH 5 corrupt memory in some algorithms if elements do not start at their own
- * address. Such datatypes stay with the one call that the user asked for, and meet no others. */
+/* Some reductions of Open MPI 4.1 and MPICH 5 corrupt memory if elements do not start at their own
+ * address. Such datatypes meet only the one call that the user asked for. */
 void ht_reduction_lay_out(struct ht_reduction *r)
 {
     const hiertopo_hier *hier = r->hier;

@@ -20,6 +20,7 @@ static const struct shape {
     {2, {-3, -1}, 4},  /* before its own address */
     {3, {4, 6, 5}, 3}, /* beyond its own extent */
 };
+#define FIRST_DISPLACED 4 /* from here on, the true lower bound is not 0 */
 #define SHAPE_COUNT ((int)HT_COUNT(shapes))
 
 static MPI_Datatype datatypes[SHAPE_COUNT];
@@ -153,6 +154,17 @@ static void draw_units(struct call *c, int most, int units[][MAX_RANKS])
         }
 }
 
+/* These calls of MPI's own corrupt memory on displaced datatypes, so there is nothing to compare.
+ */
+static bool mpi_fails_on_displaced(enum collective collective)
+{
+#ifdef OPEN_MPI
+    return collective == ALLREDUCE;
+#else
+    return is_among(collective, REDUCE, ALLREDUCE) && MPICH_NUMVERSION >= 50000000;
+#endif
+}
+
 static void draw_call(const struct trial *trial, struct call *c)
 {
     enum collective kind = c->collective;
@@ -169,8 +181,7 @@ static void draw_call(const struct trial *trial, struct call *c)
     /* MPICH 4.0's own overruns a buffer on other datatypes. */
     if (kind == REDUCE_SCATTER && c->op == composing)
         common = datatypes[common != MPI_INT];
-    /* Open MPI 4.1 and MPICH 5 cannot reduce elements that do not start at their own address. */
-    if (is_among(kind, REDUCE, EXSCAN) && shape_of(common) >= &shapes[4])
+    if (mpi_fails_on_displaced(kind) && shape_of(common) >= &shapes[FIRST_DISPLACED])
         common = datatypes[3];
     draw_units(c, trial->length, units);
     for (int from = 0; from < c->size; from++)
