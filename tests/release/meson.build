@@ -1,4 +1,5 @@
 test('layers', find_program('layers'), suite: 'release')
+test('docs', find_program('check_docs.py'), suite: 'release')
 
 # A plain compiler cannot link a library that was built with a sanitizer.
 if get_option('b_sanitize') == 'none'

@@ -14,9 +14,9 @@ SELECTORS = ("mpich", "ompi")
 PLACEMENTS = ("block", "round-robin")
 MESSAGES = (8, 64, 512, 4 << 10, 16 << 10, 64 << 10, 256 << 10, 1 << 20, 4 << 20)
 BLOCKS = (8, 64, 512, 4 << 10, 16 << 10)
-CASES = [f"{name}:{size}" for name in ("bcast", "allreduce") for size in MESSAGES] + [
-    f"{name}:{size}" for name in ("allgather", "alltoall") for size in BLOCKS
-]
+# Under the ompi selector, an alltoall of the two largest blocks takes too long to simulate.
+SIZES = {"bcast": MESSAGES, "allreduce": MESSAGES, "allgather": BLOCKS, "alltoall": BLOCKS[:-2]}
+CASES = [f"{name}:{size}" for name, sizes in SIZES.items() for size in sizes]
 
 # Microseconds by path and case, and those by selector.
 Times = dict[tuple[str, str], float]
@@ -50,7 +50,7 @@ def best(results: Results, path: str, case: str) -> float:
 
 def report(placement: str, results: Results, path: str, cases: list[str]) -> None:
     print(f"\n{placement} placement, simulated microseconds\n")
-    columns = [(way, selector) for way in ("flat", path) for selector in SELECTORS]
+    columns = [(way, selector) for way in ("flat", path) for selector in results]
     print("| collective | bytes |", " | ".join(f"{w}, {s}" for w, s in columns), "|")
     print("| --- |" + " ---: |" * (1 + len(columns)))
     for case in cases:
@@ -76,14 +76,17 @@ def main() -> int:
     parser.add_argument("program", type=Path, help="libtime_collectives.so")
     parser.add_argument("--path", choices=("auto", "hier"), default="auto")
     parser.add_argument("--cases", nargs="+", default=CASES, metavar="NAME:BYTES")
+    parser.add_argument("--selectors", nargs="+", choices=SELECTORS, default=SELECTORS)
     parser.add_argument("--side", type=int, default=16, help="hosts, and ranks on each")
     parser.add_argument("--jobs", type=int, default=2, help="simulations at a time")
     args = parser.parse_args()
 
     with ThreadPoolExecutor(args.jobs) as pool:
-        runs = {(p, s): pool.submit(simulate, args, p, s) for p in PLACEMENTS for s in SELECTORS}
+        runs = {
+            (p, s): pool.submit(simulate, args, p, s) for p in PLACEMENTS for s in args.selectors
+        }
         for placement in PLACEMENTS:
-            results = {selector: runs[placement, selector].result() for selector in SELECTORS}
+            results = {selector: runs[placement, selector].result() for selector in args.selectors}
             report(placement, results, args.path, args.cases)
     return 0
 
