@@ -32,10 +32,12 @@ static bool synthetic_fits(const char *text)
         nesting += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
         in_indexes = strncmp(at, "indexes=", strlen("indexes=")) == 0 ||
                      (in_indexes && *at != ' ' && *at != ')');
-        if (!isdigit((unsigned char)*at) || (at > text && isalnum((unsigned char)at[-1])))
+        if (!isdigit((unsigned char)*at) || (at > text && isalpha((unsigned char)at[-1])))
             continue;
 
-        double number = (double)strtoull(at, NULL, 0);
+        char *end;
+        double number = (double)strtoull(at, &end, 0); /* as hwloc reads it: 079 is 7, then 9 */
+        at = end - 1;
         if (nesting <= 0)
             processors *= number;
         if (processors > HT_MAX_CPUS || (nesting <= 0 && number > MAX_ARITY) ||

@@ -75,6 +75,7 @@ static void mistakes_name_the_line_and_the_cause(void **state)
         {"a 0 none.xml", HIERTOPO_ERR_FILE, "job:1: cannot read none.xml"},
         {"a 0 /dev/null", HIERTOPO_ERR_FILE, "/dev/null is no XML"},
         {"a 0 pack:9999 pu:9999", HIERTOPO_ERR_LIMIT, "limit of 8192"},
+        {"a 0 06690669 3", HIERTOPO_ERR_LIMIT, "1024 children"},
         {"a 0 7073", HIERTOPO_ERR_LIMIT, "1024 children"},
         {"a 0 pu:2(indexes=0,4000000000)", HIERTOPO_ERR_LIMIT, "limit of 8192"},
         {"a 0 pack:2 pu:2\na 1 pack:1 pu:4", HIERTOPO_ERR_FILE,
