@@ -121,6 +121,17 @@ void ht_comm_release(MPI_Comm *mpi)
         MPI_Comm_free(mpi);
 }
 
+int ht_agree_on_made(const struct ht_comm *comm, int code, MPI_Comm *made)
+{
+    if (code != MPI_SUCCESS)
+        *made = MPI_COMM_NULL;
+
+    int status = ht_agree(comm, ht_mpi_status(code));
+    if (status != HIERTOPO_SUCCESS)
+        ht_comm_release(made);
+    return status;
+}
+
 void ht_comm_close(struct ht_comm *comm)
 {
     ht_comm_release(&comm->mpi);

@@ -54,4 +54,8 @@ static inline int ht_mpi_status(int code)
     return HIERTOPO_ERR_MPI;
 }
 
+/* Collective. Agrees on `code`, the result of the MPI call that was to make *made: MPI may run out
+ * of communicators in one group alone. On failure *made is null on every rank. */
+int ht_agree_on_made(const struct ht_comm *comm, int code, MPI_Comm *made);
+
 #endif

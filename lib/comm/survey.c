@@ -60,13 +60,13 @@ static int share_node(struct ht_site *site, const struct ht_node *node, bool wan
 /* Collective. Takes over the outcome of the split that made host_comm. */
 static int enter_host(struct ht_site *site, int split_code)
 {
-    if (split_code == MPI_SUCCESS) {
+    int status = ht_agree_on_made(site->comm, split_code, &site->host_comm);
+
+    if (status == HIERTOPO_SUCCESS) {
         MPI_Comm_rank(site->host_comm, &site->host_rank);
         MPI_Comm_size(site->host_comm, &site->host_size);
-    } else {
-        site->host_comm = MPI_COMM_NULL;
     }
-    return ht_agree(site->comm, ht_mpi_status(split_code));
+    return status;
 }
 
 static int read_placement(struct ht_site *site, bool with_devices)

@@ -44,26 +44,20 @@ struct maker {
     int any_info; /* on any rank */
 };
 
-/* The status is agreed: MPI may run out of communicators in one group alone. */
-static int agree_on_made(const struct ht_comm *comm, int code, MPI_Comm *made)
-{
-    if (code != MPI_SUCCESS)
-        *made = MPI_COMM_NULL;
-    return ht_agree(comm, ht_mpi_status(code));
-}
-
 static int split(const struct maker *maker, int level, const char *side, int color, MPI_Comm *part)
 {
     const hiertopo_hier *hier = maker->hier;
     MPI_Comm whole = level > 0 ? hier->up[level - 1] : maker->comm->user;
     char name[MPI_MAX_OBJECT_NAME];
 
-    int status = agree_on_made(maker->comm, MPI_Comm_split(whole, color, hier->vrank, part), part);
+    int status =
+        ht_agree_on_made(maker->comm, MPI_Comm_split(whole, color, hier->vrank, part), part);
     /* Not MPI_Comm_set_info, which Open MPI ignores on the result of a split. */
     if (status == HIERTOPO_SUCCESS && maker->any_info) {
         MPI_Comm plain = *part;
 
-        status = agree_on_made(maker->comm, MPI_Comm_dup_with_info(plain, maker->info, part), part);
+        status =
+            ht_agree_on_made(maker->comm, MPI_Comm_dup_with_info(plain, maker->info, part), part);
         ht_comm_release(&plain);
     }
     snprintf(name, sizeof name, "hiertopo %s %d (%.32s)", side, level,

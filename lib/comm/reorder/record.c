@@ -87,15 +87,9 @@ hiertopo_reorder_report ht_report_unasked(void)
 int ht_comm_reorder(const struct ht_comm *comm, int new_rank, MPI_Comm *ordered)
 {
     bool is_in = new_rank != HIERTOPO_NONE;
+    int code = MPI_Comm_split(comm->user, is_in ? 0 : MPI_UNDEFINED, is_in ? new_rank : 0, ordered);
 
-    int status = ht_mpi_status(
-        MPI_Comm_split(comm->user, is_in ? 0 : MPI_UNDEFINED, is_in ? new_rank : 0, ordered));
-    if (status != HIERTOPO_SUCCESS)
-        *ordered = MPI_COMM_NULL;
-    status = ht_agree(comm, status);
-    if (status != HIERTOPO_SUCCESS)
-        ht_comm_release(ordered);
-    return status;
+    return ht_agree_on_made(comm, code, ordered);
 }
 
 static int create(int old_size, struct ht_record **record)
