@@ -2,6 +2,7 @@
 #include "cli/text.h"
 #include "job/switches.h"
 #include "machine/devices/device.h"
+#include "map/divide/edges.h"
 #include "outline/outline.h"
 
 struct printer {
@@ -16,11 +17,6 @@ struct printer {
     const char **names;
     int name_count;
 };
-
-static int compare_ints(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
 
 static const struct ht_device *device_of(const struct printer *printer, const struct ht_item *item)
 {
@@ -85,7 +81,7 @@ static const char *noun_of(const struct printer *printer, const struct ht_item *
 /* Ends the line with the ranks that were collected. */
 static void print_ranks(struct printer *printer, enum ht_item_type type)
 {
-    qsort(printer->ranks, (size_t)printer->rank_count, sizeof *printer->ranks, compare_ints);
+    qsort(printer->ranks, (size_t)printer->rank_count, sizeof *printer->ranks, ht_compare_ranks);
     if (type == HT_ITEM_RANK)
         fputs(": ", printer->file);
     else if (printer->rank_count > 0)
