@@ -8,8 +8,11 @@ core_args = []
 subdir('base')
 subdir('tree')
 subdir('map')
+subdir('network')
 subdir('machine')
-subdir('formats')
+subdir('launch')
+subdir('traffic')
+subdir('plan')
 subdir('comm')
 subdir('coll')
 
@@ -52,4 +55,4 @@ import('pkgconfig').generate(libhiertopo,
   requires: mpi_requires,
 )
 
-subdir('pmpi')
+subdir('run')

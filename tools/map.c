@@ -2,15 +2,15 @@
 #include "base/alloc.h"
 #include "base/output.h"
 #include "cli/progress.h"
-#include "formats/picture/picture.h"
-#include "formats/slots_file.h"
-#include "formats/totals.h"
-#include "machine/layout/layout.h"
-#include "machine/place/machine.h"
+#include "launch/layout/layout.h"
+#include "launch/place/machine.h"
 #include "map/registry.h"
 #include "plan/launch.h"
 #include "plan/launch_file.h"
+#include "plan/picture/picture.h"
 #include "plan/summary.h"
+#include "plan/totals.h"
+#include "traffic/slots_file.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* hiertopo probe: measures the job's network, and writes it as a network file. */
 #include "base/output.h"
 #include "cli/machine.h"
-#include "machine/network/hostlist.h"
+#include "network/hostlist.h"
 #include "probe/findings.h"
 #include "probe/measure.h"
 

@@ -3,7 +3,6 @@ core_sources += files(
   'connect.c',
   'cpukinds.c',
   'cpuset.c',
-  'describe.c',
   'discover.c',
   'flatten.c',
   'host.c',
@@ -12,7 +11,6 @@ core_sources += files(
   'load.c',
   'machine.c',
   'node.c',
-  'pin.c',
   'placement.c',
   'queries.c',
   'save.c',
@@ -20,7 +18,3 @@ core_sources += files(
 )
 subdir('devices')
 subdir('hints')
-subdir('layout')
-subdir('network')
-subdir('place')
-subdir('probe')

@@ -1,8 +1,8 @@
 #include "machine/save.h"
 
 #include "base/alloc.h"
-#include "machine/network/hostlist.h"
 #include "machine/placement.h"
+#include "network/hostlist.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "failing_heap.h"
 #include "support/support.h"
 
-#include "machine/probe/probe.h"
+#include "network/probe/probe.h"
 
 #include <glob.h>
 #include <hiertopo/machine.h>

@@ -1,7 +1,7 @@
 /* The core without MPI, from several threads at once. CI also runs this under ThreadSanitizer. */
 #include "support/support.h"
 
-#include "machine/describe.h"
+#include "launch/describe.h"
 
 #include <hiertopo/tree.h>
 #include <pthread.h>

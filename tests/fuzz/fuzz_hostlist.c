@@ -1,6 +1,6 @@
 #include "base/reader.h"
-#include "machine/layout/hosts.h"
-#include "machine/network/hostlist.h"
+#include "launch/layout/hosts.h"
+#include "network/hostlist.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Takes its input as a network file; and again as a pattern, then an address for each host;
  * and again as a path for each. */
-#include "machine/network/sources.h"
+#include "network/sources.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Any text as traffic: as it looks, and as each format. */
-#include "formats/recording.h"
+#include "traffic/recording.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Every star stencil among the mapping instances, against the peers' results. */
 #include "grids.h"
 
-#include "formats/recording.h"
-#include "formats/slots_file.h"
+#include "traffic/recording.h"
+#include "traffic/slots_file.h"
 
 #include <stdio.h>
 #include <string.h>

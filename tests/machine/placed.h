@@ -4,7 +4,7 @@
 
 #include "support/support.h"
 
-#include "machine/describe.h"
+#include "launch/describe.h"
 #include "map/slots.h"
 
 /* With the default options. */

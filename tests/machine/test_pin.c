@@ -1,6 +1,6 @@
 #include "placed.h"
 
-#include "machine/pin.h"
+#include "launch/pin.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "network_support.h"
 
 #include "base/alloc.h"
-#include "machine/network/hostlist.h"
+#include "network/hostlist.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "machine/network/hostlist.h"
+#include "network/hostlist.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "network_support.h"
 
 #include "base/alloc.h"
-#include "machine/probe/probe.h"
+#include "network/probe/probe.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,7 +4,7 @@ recorded = static_library('recorded', 'test_record.c', 'traffic_neighbors.c', 't
 
 foreach name : ['draft', 'table']
   test('pmpi-' + name,
-       executable('test_' + name, 'test_@0@.c'.format(name), '../../lib/pmpi/table.c',
+       executable('test_' + name, 'test_@0@.c'.format(name), '../../lib/run/table.c',
                   dependencies: test_dep),
        env: test_env, suite: 'unit')
 endforeach

@@ -3,7 +3,7 @@
 #include "support/mpi_support.h"
 
 #include "base/alloc.h"
-#include "pmpi/matrix.h"
+#include "run/matrix.h"
 
 #include <glob.h>
 #include <signal.h>

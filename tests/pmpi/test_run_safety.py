@@ -55,7 +55,7 @@ class Process(JobTest):
         self.assert_said(self.launch("2", *RECORD, "true"), "never called a shared library's")
 
     def test_a_moved_tree_with_a_space_in_its_name_works(self):
-        shutil.copytree(Path(os.environ["LOADER"]).parent, "a b/lib/pmpi/run",
+        shutil.copytree(Path(os.environ["LOADER"]).parent, "a b/lib/run/run",
                         ignore=shutil.ignore_patterns("*.p"))
         os.mkdir("a b/tools")
         moved = shutil.copy(COMMAND, "a b/tools")

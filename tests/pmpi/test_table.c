@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "pmpi/table.h"
+#include "run/table.h"
 
 #define KEYS 300
 

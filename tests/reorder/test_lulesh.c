@@ -1,6 +1,6 @@
 /* The recorded traffic of LULESH on six described hosts. Runs on 64 ranks. */
 #include "fixture.h"
-#include "formats/recording.h"
+#include "traffic/recording.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* Host lists, in the forms that launchers and schedulers write. */
-#include "machine/layout/hosts.h"
+#include "launch/layout/hosts.h"
 #include "support/support.h"
 
 #include <stdio.h>

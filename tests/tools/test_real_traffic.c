@@ -1,7 +1,7 @@
 /* Published matrices and Open MPI's own files, against the METIS graphs that were made of them. */
-#include "formats/recording.h"
 #include "map/graph.h"
 #include "support/support.h"
+#include "traffic/recording.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Recordings of version 2: written, read, and turned into pairs. */
-#include "formats/pairs.h"
-#include "formats/recording.h"
-#include "formats/totals.h"
+#include "plan/totals.h"
 #include "support/support.h"
+#include "traffic/pairs.h"
+#include "traffic/recording.h"
 
 #include <limits.h>
 #include <stdio.h>

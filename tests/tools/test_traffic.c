@@ -1,7 +1,7 @@
 /* The readers of traffic, on files small enough to work out by hand. */
-#include "formats/recording.h"
 #include "map/graph.h"
 #include "support/support.h"
+#include "traffic/recording.h"
 
 #include <hiertopo/traffic.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 #include "cli/machine.h"
 
 #include "base/words.h"
-#include "machine/describe.h"
-#include "machine/layout/layout.h"
-#include "machine/place/machine.h"
+#include "launch/describe.h"
+#include "launch/layout/layout.h"
+#include "launch/place/machine.h"
 
 #include <stdlib.h>
 #include <string.h>

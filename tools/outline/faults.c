@@ -1,7 +1,7 @@
 #include "outline/faults.h"
 
 #include "base/alloc.h"
-#include "machine/place/bound.h"
+#include "launch/place/bound.h"
 
 const struct ht_fault_text ht_fault_texts[HT_FAULT_COUNT] = {
     [HT_UNBOUND] = {"unbound", "free to run anywhere on the host"},

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/integers.h"
+#include "launch/layout/cores.h"
 #include "machine/devices/device.h"
-#include "machine/layout/cores.h"
 
 const struct ht_part ht_parts[HT_PART_COUNT] = {
     {HT_PACKAGE, "package"}, {HT_DIE, "die"},     {HT_GROUP, "group"},

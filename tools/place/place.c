@@ -4,9 +4,9 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "cli/machine.h"
+#include "launch/place/bound.h"
+#include "launch/place/place.h"
 #include "machine/affinity.h"
-#include "machine/place/bound.h"
-#include "machine/place/place.h"
 #include "place/exchange.h"
 #include "place/table.h"
 

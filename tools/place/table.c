@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/output.h"
 #include "cli/text.h"
-#include "machine/place/bound.h"
+#include "launch/place/bound.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef HT_TOOLS_PLACE_TABLE_H
 #define HT_TOOLS_PLACE_TABLE_H
 
-#include "machine/place/variables.h"
+#include "launch/place/variables.h"
 
 /* Plain data, so that each rank can send its own. What does not fit is cut off. */
 struct ht_table_row {

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "cli/text.h"
-#include "machine/place/machine.h"
+#include "launch/place/machine.h"
 #include "plan/launch_file.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 #include "plan/launch_file.h"
 
 #include "base/alloc.h"
-#include "machine/layout/cores.h"
+#include "launch/layout/cores.h"
 
 #include <string.h>
 

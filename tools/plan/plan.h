@@ -3,8 +3,8 @@
 #define HT_TOOLS_PLAN_H
 
 #include "cli/machine.h"
-#include "formats/recording.h"
 #include "map/cost.h"
+#include "traffic/recording.h"
 
 #define HT_FORMAT_NAMES "mapping|rankfile|hydra|slurm|cray"
 enum ht_format {

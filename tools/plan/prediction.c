@@ -1,8 +1,8 @@
 #include "plan/prediction.h"
 
 #include "base/print.h"
-#include "formats/estimate.h"
 #include "map/routes/links.h"
+#include "plan/estimate.h"
 
 #include <math.h>
 

@@ -1,11 +1,11 @@
 #include "plan/summary.h"
 
 #include "base/output.h"
-#include "formats/totals.h"
 #include "map/map.h"
 #include "outline/devices.h"
 #include "plan/launch.h"
 #include "plan/prediction.h"
+#include "plan/totals.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/drain.h"
 #include "base/log.h"
-#include "machine/probe/probe.h"
+#include "network/probe/probe.h"
 
 #include <sched.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef HT_TOOLS_FINDINGS_H
 #define HT_TOOLS_FINDINGS_H
 
-#include "machine/probe/probe.h"
+#include "network/probe/probe.h"
 
 /* What was found, and what is in doubt. `network` is the probe's; each line starts with `prefix`.
  */

@@ -3,7 +3,7 @@
 #define HT_TOOLS_MEASURE_H
 
 #include "machine/machine.h"
-#include "machine/probe/probe.h"
+#include "network/probe/probe.h"
 #include "probe/exchange.h"
 
 /* Measures between the hosts, and then inside the first. The probe is safe to free on failure too.

@@ -1,8 +1,8 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "comm/survey/steps.h"
+#include "launch/pin.h"
 #include "machine/affinity.h"
-#include "machine/pin.h"
 #include "map/slots.h"
 
 #include <hiertopo/discover.h>

@@ -5,10 +5,10 @@
  *                      "instance"; costs are over its column "best" */
 #include "base/alloc.h"
 #include "base/reader.h"
-#include "formats/recording.h"
-#include "formats/slots_file.h"
 #include "peers.h"
 #include "suite.h"
+#include "traffic/recording.h"
+#include "traffic/slots_file.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  *
  *   bench_large_recording alltoall|alltoallv
  */
-#include "formats/totals.h"
+#include "plan/totals.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #include "support/support.h"
 
 #include "base/alloc.h"
-#include "machine/describe.h"
+#include "launch/describe.h"
 #include "machine/hints/groups.h"
 
 #include <stdio.h>

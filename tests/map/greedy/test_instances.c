@@ -1,10 +1,10 @@
 /* Costs on the recorded problems, against the best peer's and the known optima. */
 #include "base/alloc.h"
 #include "base/reader.h"
-#include "formats/recording.h"
-#include "formats/slots_file.h"
 #include "generate.h"
 #include "support/support.h"
+#include "traffic/recording.h"
+#include "traffic/slots_file.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The mapper `scotch` on a mesh over hosts of 128, 96 and 24 ranks. */
 #include "support/support.h"
 
-#include "formats/recording.h"
-#include "formats/slots_file.h"
+#include "traffic/recording.h"
+#include "traffic/slots_file.h"
 
 #define INSTANCE "mapping/instances/mesh3d-600-mixed-rr"
 #define RANKS 600

@@ -1,0 +1,11 @@
+/* A whole machine from a description, with no MPI job. */
+#ifndef HT_LAUNCH_DESCRIBE_H
+#define HT_LAUNCH_DESCRIBE_H
+
+#include "machine/machine.h"
+
+/* From the layout; if that is NULL, from the option `placement`. NULL on failure. */
+int ht_machine_describe(const hiertopo_layout *layout, const struct ht_options *options,
+                        bool with_devices, hiertopo_machine **machine);
+
+#endif

@@ -1,0 +1,3 @@
+core_sources += files('describe.c', 'pin.c')
+subdir('layout')
+subdir('place')

@@ -1,0 +1,314 @@
+/* Each rank aims at a GPU, and takes free cores in regions that widen from the GPU's own processors
+ * to the node. Narrow regions are served first, so that no rank takes another's nearest cores. */
+#include "launch/place/place.h"
+
+#include "base/alloc.h"
+#include "base/print.h"
+#include "launch/place/bound.h"
+#include "launch/place/cores.h"
+#include "machine/devices/device.h"
+
+#include <string.h>
+
+/* A region is starved if the job has this many times less of it than of the node. */
+#define STARVED 4
+
+struct request {
+    struct ht_cpuset home;   /* the processors of its GPU, or the node's */
+    struct ht_cpuset region; /* where it looks now */
+    int region_size;
+    int lacking; /* cores */
+};
+
+struct placing {
+    struct ht_host *host;
+    struct ht_core_pool pool;
+    struct request *requests; /* by rank */
+    int *group;               /* room for all ranks */
+};
+
+/* To the smallest object that holds more; to the whole node at last. */
+static void widen(const struct ht_node *node, struct ht_cpuset *region)
+{
+    int size = ht_cpuset_count(region);
+    int best = HT_ABSENT;
+    struct ht_objects around;
+
+    ht_node_locate(node, region, &around);
+    for (int kind = HT_PACKAGE; kind <= HT_PU; kind++)
+        if (around.ids[kind] >= 0 && around.widths[kind] > size &&
+            (best == HT_ABSENT || around.widths[kind] < around.widths[best]))
+            best = kind;
+    for (const struct ht_cpu *cpu = node->cpus; cpu < node->cpus + node->cpu_count; cpu++)
+        if (best == HT_ABSENT || cpu->objects.ids[best] == around.ids[best])
+            ht_cpuset_add(region, cpu->number);
+    /* Nested NUMA nodes can be wider than the processors that carry their id. */
+    if (ht_cpuset_count(region) == size)
+        *region = node->cpuset;
+}
+
+/* The GPUs that all ranks may use, in the order of their cores, so that neighbouring ranks are near
+ * each other. Counts them. */
+static int list_gpus(struct placing *placing, bool with_cores_only, const struct ht_device *gpus[])
+{
+    const struct ht_node *node = placing->host->node;
+    int count = 0;
+
+    for (int d = 0; d < node->device_count; d++) {
+        const struct ht_device *gpu = &node->devices[d];
+
+        if (gpu->kind != HT_DEVICE_GPU ||
+            ht_gpu_is_hidden(&placing->host->processes[0].place.hidden_gpus, gpu) ||
+            (with_cores_only && ht_core_pool_list(&placing->pool, &gpu->local_cpus) == 0))
+            continue;
+
+        int position = ht_first_core(node, &gpu->local_cpus);
+        int at = count++;
+        for (; at > 0 && ht_first_core(node, &gpus[at - 1]->local_cpus) > position; at--)
+            gpus[at] = gpus[at - 1];
+        gpus[at] = gpu;
+    }
+    return count;
+}
+
+static bool see_the_same_gpus(const struct ht_host *host)
+{
+    for (int i = 1; i < host->count; i++)
+        if (memcmp(&host->processes[i].place.hidden_gpus, &host->processes[0].place.hidden_gpus,
+                   sizeof(struct ht_hidden_gpus)) != 0)
+            return false;
+    return true;
+}
+
+static int choose_homes(struct placing *placing)
+{
+    struct ht_host *host = placing->host;
+    const struct ht_device *gpus[HT_MAX_GPUS];
+    bool is_uniform = see_the_same_gpus(host);
+
+    int gpu_count = list_gpus(placing, true, gpus);
+    if (gpu_count < host->count)
+        gpu_count = list_gpus(placing, false, gpus);
+    for (int i = 0; i < host->count; i++)
+        ht_process_place(host->node, &host->node->cpuset, &host->processes[i]);
+    if (!is_uniform)
+        HT_TRY(ht_devices_assign(host));
+    for (int i = 0; i < host->count; i++) {
+        int own = is_uniform ? HT_ABSENT : host->processes[i].place.gpu;
+
+        if (is_uniform && gpu_count > 0)
+            placing->requests[i].home = gpus[(int64_t)i * gpu_count / host->count]->local_cpus;
+        else
+            placing->requests[i].home =
+                own == HT_ABSENT ? host->node->cpuset : host->node->devices[own].local_cpus;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+/* The cores of a region for each rank that is at home in it. */
+static int share_of(struct placing *placing, const struct ht_cpuset *region)
+{
+    int ranks = 0;
+
+    for (int i = 0; i < placing->host->count; i++)
+        ranks += ht_cpuset_within(&placing->requests[i].home, region);
+    return ranks ? ht_core_pool_list(&placing->pool, region) / ranks : 0;
+}
+
+static bool is_starved(struct placing *placing, const struct ht_cpuset *region)
+{
+    return (int64_t)STARVED * ht_core_pool_list(&placing->pool, region) *
+               placing->host->node->cpu_count <
+           (int64_t)placing->pool.count * ht_cpuset_count(region);
+}
+
+/* The most cores that every rank can have near its GPU. Equal ranks take equal times. */
+static int widest_near_gpus(struct placing *placing)
+{
+    const struct ht_host *host = placing->host;
+    int widest = placing->pool.count / host->count;
+
+    for (int i = 0; i < host->count && widest > 1; i++) {
+        struct ht_cpuset region = placing->requests[i].home;
+        int share;
+
+        while ((share = share_of(placing, &region)) == 0 || is_starved(placing, &region))
+            widen(host->node, &region);
+        widest = share < widest ? share : widest;
+    }
+    return widest;
+}
+
+static void take(struct placing *placing, const int ranks[], int count, int width)
+{
+    int free_count = ht_core_pool_list(&placing->pool, &placing->requests[*ranks].region);
+
+    if (width == 0)
+        return;
+    ht_cores_deal(placing->pool.free, free_count, ranks, count, width);
+    for (int i = 0; i < count; i++)
+        placing->requests[ranks[i]].lacking -= width;
+}
+
+/* Serves the ranks that look where `first` does, and lack as much. Where several can be served in
+ * full, the rest look further rather than be split. */
+static void serve_group(struct placing *placing, int first, int width)
+{
+    const struct request like = placing->requests[first];
+    int free_count = ht_core_pool_list(&placing->pool, &like.region);
+    int count = 1;
+
+    placing->group[0] = first;
+    for (int i = first + 1; i < placing->host->count; i++)
+        if (placing->requests[i].lacking == like.lacking &&
+            memcmp(&placing->requests[i].region, &like.region, sizeof like.region) == 0)
+            placing->group[count++] = i;
+
+    int served = free_count / like.lacking < count ? free_count / like.lacking : count;
+    if (served == count || (served > 0 && like.lacking == width))
+        take(placing, placing->group, served, like.lacking);
+    else
+        take(placing, placing->group, count, free_count / count);
+    for (int i = 0; i < count; i++) {
+        struct request *request = &placing->requests[placing->group[i]];
+
+        if (request->lacking > 0)
+            widen(placing->host->node, &request->region);
+        request->region_size = ht_cpuset_count(&request->region);
+    }
+}
+
+/* HT_ABSENT once all are served. */
+static int next_to_serve(const struct placing *placing)
+{
+    const struct request *requests = placing->requests;
+    int next = HT_ABSENT;
+
+    for (int i = 0; i < placing->host->count; i++)
+        if (requests[i].lacking > 0 &&
+            (next == HT_ABSENT || requests[i].region_size < requests[next].region_size))
+            next = i;
+    return next;
+}
+
+/* There are enough cores for all, so the whole node serves whoever is left. */
+static void serve_all(struct placing *placing, int width)
+{
+    for (int i = 0; i < placing->host->count; i++) {
+        struct request *request = &placing->requests[i];
+
+        request->region = request->home;
+        request->region_size = ht_cpuset_count(&request->home);
+        request->lacking = width;
+    }
+    for (int c = 0; c < placing->pool.count; c++)
+        placing->pool.cores[c].owner = HT_ABSENT;
+    for (int first; (first = next_to_serve(placing)) != HT_ABSENT;)
+        serve_group(placing, first, width);
+}
+
+/* Whether a rank spans several objects of the kind, and shares one of them with another rank. */
+static bool straddles_another(const struct ht_core_pool *pool, enum ht_kind kind)
+{
+    const struct ht_core_share *end = pool->cores + pool->count;
+
+    for (const struct ht_core_share *core = pool->cores; core < end; core++) {
+        bool spans = false;
+        bool shares = false;
+
+        for (const struct ht_core_share *other = pool->cores;
+             core->owner != HT_ABSENT && other < end; other++) {
+            bool is_beside = other->cpus->objects.ids[kind] == core->cpus->objects.ids[kind];
+
+            spans = spans || (other->owner == core->owner && !is_beside);
+            shares =
+                shares || (other->owner != core->owner && other->owner != HT_ABSENT && is_beside);
+        }
+        if (spans && shares)
+            return true;
+    }
+    return false;
+}
+
+/* Cores stay idle rather than let ranks straddle each other's caches or memory. */
+static void serve_widest(struct placing *placing)
+{
+    const struct ht_core_pool *pool = &placing->pool;
+    int width = widest_near_gpus(placing);
+
+    do
+        serve_all(placing, width);
+    while (--width > 0 &&
+           (straddles_another(pool, HT_PACKAGE) || straddles_another(pool, HT_NUMA) ||
+            straddles_another(pool, HT_L3) || straddles_another(pool, HT_CPUKIND)));
+}
+
+static void bind(struct placing *placing)
+{
+    struct ht_host *host = placing->host;
+
+    for (int rank = 0; rank < host->count; rank++) {
+        struct ht_cpuset binding = {0};
+
+        for (const struct ht_core_share *core = placing->pool.cores;
+             core < placing->pool.cores + placing->pool.count; core++)
+            for (int i = 0; core->owner == rank && i < core->cpu_count; i++)
+                ht_cpuset_add(&binding, core->cpus[i].number);
+        ht_process_place(host->node, &binding, &host->processes[rank]);
+    }
+}
+
+static int place(struct placing *placing, const struct ht_cpuset *allowed,
+                 struct ht_rank_width width)
+{
+    int count = placing->host->count;
+
+    if (!ht_cpuset_overlaps(allowed, &placing->host->node->cpuset))
+        return ht_fail(HIERTOPO_ERR_ARG, "the job may use no processor of the node");
+    HT_TRY(ht_core_pool_create(placing->host->node, allowed, count, &placing->pool));
+    HT_TRY(HT_ALLOC(placing->requests, count));
+    HT_TRY(HT_ALLOC(placing->group, count));
+
+    int most = placing->pool.count / count;
+    if (width.cores > most)
+        return ht_fail(HIERTOPO_ERR_ARG,
+                       "%d rank%s cannot have %d cores each: the job's cores on this node allow %d",
+                       count, ht_plural(count), width.cores, most);
+    HT_TRY(choose_homes(placing));
+    if (width.cores || width.threads)
+        serve_all(placing, width.cores ? width.cores : width.threads < most ? width.threads : most);
+    else
+        serve_widest(placing);
+    bind(placing);
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_place_ranks(struct ht_host *host, const struct ht_cpuset *allowed,
+                   struct ht_rank_width width)
+{
+    struct placing placing = {.host = host};
+
+    int status = host->count > 0 ? place(&placing, allowed, width) : HIERTOPO_SUCCESS;
+    ht_core_pool_free(&placing.pool);
+    free(placing.requests);
+    free(placing.group);
+    return status;
+}
+
+bool ht_share_one_binding(const struct ht_host *host)
+{
+    const struct ht_process *all = host->processes;
+
+    for (int i = 1; i < host->count; i++)
+        if (memcmp(&all[i].cpus, &all[0].cpus, sizeof all->cpus) != 0)
+            return false;
+    return true;
+}
+
+int ht_threads_wanted(void)
+{
+    const char *text = getenv("OMP_NUM_THREADS");
+    long threads = text ? strtol(text, NULL, 10) : 0;
+
+    return threads < 0 ? 0 : threads > HT_MAX_CPUS ? HT_MAX_CPUS : (int)threads;
+}

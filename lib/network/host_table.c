@@ -1,0 +1,68 @@
+#include "network/host_table.h"
+
+#include "base/alloc.h"
+#include "network/hostlist.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Cuts the last label off a qualified name. A numeric address has no shorter form. */
+static bool shorten(char *name)
+{
+    char *dot = strrchr(name, '.');
+
+    if (!dot || !name[strspn(name, "0123456789.")])
+        return false;
+    *dot = '\0';
+    return true;
+}
+
+static int add_short_names(struct ht_host_table *table)
+{
+    HT_TRY(HT_ALLOC(table->owners, table->names.count));
+    for (int host = 0; host < table->names.count; host++) {
+        char name[HT_MAX_HOSTLIST_NAME + 1];
+        int count = table->short_names.count;
+        int number;
+
+        snprintf(name, sizeof name, "%s", ht_names_text(&table->names, host));
+        if (!shorten(name))
+            continue;
+        name[strcspn(name, ".")] = '\0';
+        HT_TRY(ht_names_add(&table->short_names, 0, name, &number));
+        if (number == count)
+            table->owners[number] = (struct ht_host_match){host, -1};
+        else
+            table->owners[number].other = host;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_host_table_find(struct ht_host_table *table, const char *name, struct ht_host_match *match)
+{
+    char start[HT_MAX_HOSTLIST_NAME + 2];
+
+    snprintf(start, sizeof start, "%s", name);
+    do
+        *match = (struct ht_host_match){ht_names_find(&table->names, 0, start), -1};
+    while (match->host < 0 && shorten(start));
+    if (match->host >= 0)
+        return HIERTOPO_SUCCESS;
+
+    /* Only once they are needed: most files match the job's names as they are. */
+    if (!table->owners)
+        HT_TRY(add_short_names(table));
+
+    int number = ht_names_find(&table->short_names, 0, name);
+    if (number >= 0)
+        *match = table->owners[number];
+    return HIERTOPO_SUCCESS;
+}
+
+void ht_host_table_free(struct ht_host_table *table)
+{
+    ht_names_free(&table->names);
+    ht_names_free(&table->short_names);
+    free(table->owners);
+}

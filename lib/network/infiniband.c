@@ -1,0 +1,111 @@
+/* From cables, which have no up or down, to levels of switches. */
+#include "network/infiniband.h"
+
+#include "base/alloc.h"
+
+/* A switch's level is its distance from the nearest leaf. */
+static void set_levels(struct ht_network *network)
+{
+    struct ht_switch *switches = network->switches;
+
+    for (int level = 0; level + 1 < HT_UNREACHED; level++) {
+        for (size_t i = 0; i < network->link_count; i++) {
+            struct ht_link *link = &network->links[i];
+
+            if (switches[link->upper].level < switches[link->lower].level)
+                *link = (struct ht_link){link->lower, link->upper, link->rate};
+            if (switches[link->lower].level == level && switches[link->upper].level == HT_UNREACHED)
+                switches[link->upper].level = level + 1;
+        }
+    }
+    for (int i = 0; i < network->names.count; i++)
+        if (switches[i].level == HT_UNREACHED)
+            switches[i].level = 0;
+}
+
+/* What the ports of a host come to. */
+struct attachment {
+    bool is_in_job;
+    int port_count;
+    int leaf;
+    double rate;
+};
+
+static int find_host(struct ht_subnet *subnet, const char *file, const char *name, int *host)
+{
+    struct ht_host_match match;
+
+    HT_TRY(ht_host_table_find(&subnet->hosts, name, &match));
+    if (match.host < 0)
+        return ht_fail(HT_HOST_UNLISTED,
+                       "%s: host %s is missing: no adapter's description starts with its name",
+                       file, name);
+    if (match.other >= 0)
+        return ht_fail(HIERTOPO_ERR_FILE, "%s: host %s could be %s or %s", file, name,
+                       ht_names_text(&subnet->hosts.names, match.host),
+                       ht_names_text(&subnet->hosts.names, match.other));
+    *host = match.host;
+    return HIERTOPO_SUCCESS;
+}
+
+/* Leaves that share a host count as one, but only for the job's hosts: adapters that keep their
+ * maker's description look like one host all over the subnet. */
+static void add_port(struct ht_network *network, const struct ht_host_port *port,
+                     struct attachment *host)
+{
+    int level = network->switches[port->leaf].level;
+
+    if (host->port_count++ == 0 || level < network->switches[host->leaf].level)
+        host->leaf = port->leaf;
+    else if (host->is_in_job && level == network->switches[host->leaf].level)
+        ht_network_merge(network, host->leaf, port->leaf);
+    host->rate += port->rate;
+}
+
+static int attach_hosts(struct ht_subnet *subnet, const char *file,
+                        const struct ht_network_query *query, struct attachment hosts[])
+{
+    struct ht_network *network = subnet->network;
+    int host;
+
+    for (int i = 0; i < query->host_count; i++) {
+        HT_TRY(find_host(subnet, file, query->hosts[i].name, &host));
+        hosts[host].is_in_job = true;
+    }
+    for (size_t i = 0; i < subnet->port_count; i++)
+        add_port(network, &subnet->ports[i], &hosts[subnet->ports[i].host]);
+
+    HT_TRY(ht_network_add_endpoints(network, query, false));
+    for (int i = 0; i < query->host_count; i++) {
+        HT_TRY(find_host(subnet, file, query->hosts[i].name, &host));
+        network->endpoints[i].leaf = hosts[host].leaf;
+        network->endpoints[i].rate = hosts[host].rate;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+static int build(struct ht_reader *reader, const struct ht_network_query *query,
+                 struct ht_subnet *subnet)
+{
+    struct attachment *hosts;
+
+    HT_TRY(ht_subnet_read(reader, subnet));
+    HT_TRY(ht_subnet_find_leaves(subnet));
+    set_levels(subnet->network);
+    HT_TRY(HT_ALLOC(hosts, subnet->hosts.names.count));
+
+    int status = attach_hosts(subnet, reader->name, query, hosts);
+    free(hosts);
+    return status;
+}
+
+int ht_read_ibnetdiscover(struct ht_reader *reader, const struct ht_network_query *query,
+                          struct ht_network *network)
+{
+    struct ht_subnet subnet = {.network = network};
+    int status = build(reader, query, &subnet);
+
+    ht_host_table_free(&subnet.hosts);
+    free(subnet.ports);
+    return status;
+}

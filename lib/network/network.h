@@ -1,0 +1,143 @@
+/* The network of a job: its switches, the links between them, and where each rank is attached. A
+ * block, a ring and a torus each count as one switch. Levels count from 0, the leaves. */
+#ifndef HT_NETWORK_NETWORK_H
+#define HT_NETWORK_NETWORK_H
+
+#include "base/rates.h"
+#include "base/reader.h"
+#include "network/names.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#define HT_MAX_TORUS_DIMENSIONS 8
+#define HT_MAX_NETWORK_LEVELS 40
+#define HT_MAX_HOST_NICS 8
+
+/* Not an option: each process has its own value. */
+#define HT_PATH_VARIABLE "HIERTOPO_NETWORK_PATH"
+#define HT_MAX_PATH_LENGTH 1023
+
+/* Stands for a length that Slurm's variables do not give: too long for wrapping around to pay. */
+#define HT_ENDLESS (1 << 30)
+
+/* The level of what stands in for the leaf of a host that has none. */
+#define HT_NO_LEVEL (-1)
+
+/* Here and below, a rate is in bytes a second each way, and 0 where the source gives none. */
+struct ht_switch {
+    int level;
+    int merged_into; /* another of its level that it counts as, or itself */
+    double rate;     /* of all its uplinks, for a source that does not rate each link */
+};
+
+/* Where both switches are at one level, it joins no groups. */
+struct ht_link {
+    int upper;
+    int lower;
+    double rate;
+};
+
+/* Where a host is attached; or a rank, for a source that tells a host's ranks apart. */
+struct ht_endpoint {
+    int leaf;    /* a switch */
+    int height;  /* the levels up to its highest switch; 0 if it is under none */
+    double rate; /* of all its host's links */
+    int coordinates[HT_MAX_TORUS_DIMENSIONS];
+    int lengths[HT_MAX_TORUS_DIMENSIONS]; /* of its torus; 0 where that has no such dimension */
+};
+
+/* Switches that share children. An endpoint with no switch at a level keeps its group from below.
+ */
+struct ht_switch_group {
+    int id;           /* within its level, from 0 by first endpoint */
+    const char *name; /* of the first of its highest switches */
+    double rate;      /* of the links that leave it */
+};
+
+/* All zero where nothing is known. */
+struct ht_network {
+    struct ht_names names; /* of the switches, by number */
+    struct ht_switch *switches;
+    struct ht_link *links;
+    size_t link_count, link_capacity, switch_capacity;
+    int endpoint_count;
+    struct ht_endpoint *endpoints;
+    int *endpoint_of;      /* by rank */
+    int dimension_count;   /* the most of any ring or torus */
+    struct ht_rates rates; /* of whole levels; endpoints and groups without their own get these */
+    bool is_measured;      /* the rates come from `hiertopo probe` */
+
+    /* Derived from the above. A lone ring or torus is no level of switches. */
+    int switch_levels;
+    struct ht_switch_group *groups; /* [endpoint * switch_levels + level] */
+    int level_count;                /* the levels of switches, and then each halving of a torus */
+    int *ids; /* [endpoint * level_count + level], outermost first, as hiertopo_slots_create() */
+};
+
+static inline const struct ht_endpoint *ht_network_endpoint(const struct ht_network *network,
+                                                            int rank)
+{
+    return &network->endpoints[network->endpoint_of[rank]];
+}
+
+static inline const struct ht_switch_group *ht_network_group(const struct ht_network *network,
+                                                             int rank, int level)
+{
+    return &network->groups[(size_t)network->endpoint_of[rank] * network->switch_levels + level];
+}
+
+/* Whether the rank is under no switch of this level, so that its group is the one from below. */
+static inline bool ht_network_skips(const struct ht_network *network, int rank, int level)
+{
+    const struct ht_switch_group *group = ht_network_group(network, rank, level);
+
+    return level > 0 && strcmp(group->name, group[-1].name) == 0;
+}
+
+static inline const int *ht_network_ids(const struct ht_network *network, int rank)
+{
+    return network->ids + (size_t)network->endpoint_of[rank] * network->level_count;
+}
+
+/* Sorts ranks switch by switch; on a torus with dimension 0 varying fastest. */
+void ht_network_sort(const struct ht_network *network, int count, int ranks[]);
+
+/* What a host says of itself. No string is NULL; one that is unknown is empty. */
+struct ht_host_facts {
+    const char *name;
+    const char *slurm_address;                /* SLURM_TOPOLOGY_ADDR */
+    const char *slurm_pattern;                /* SLURM_TOPOLOGY_ADDR_PATTERN */
+    uint64_t nic_addresses[HT_MAX_HOST_NICS]; /* of its Slingshot NICs, and then 0 */
+};
+
+/* The job whose network is wanted. */
+struct ht_network_query {
+    int host_count;
+    const struct ht_host_facts *hosts;
+    int size;
+    const int *host_of;       /* by rank */
+    const int *world_ranks;   /* by rank */
+    const char *const *paths; /* by rank: its HT_PATH_VARIABLE, or empty. May be NULL */
+    bool may_be_unlisted;     /* a file that lacks a host gives no network, and no error */
+};
+
+/* From the file at `path`; if that is empty, from what the hosts say. All zero on failure. */
+int ht_network_locate(const char *path, const struct ht_network_query *query,
+                      struct ht_network *network);
+
+/* The same from an open file, whose format is told by its content. */
+int ht_network_read(struct ht_reader *reader, const struct ht_network_query *query,
+                    struct ht_network *network);
+
+/* Writes the groups and rates as a topology.conf. Host h has name h, and is where ranks[h] is;
+ * these ascend.
+ */
+int ht_network_write(const struct ht_network *network, const struct ht_names *hosts,
+                     const int ranks[], FILE *file);
+
+void ht_network_free(struct ht_network *network);
+
+#endif

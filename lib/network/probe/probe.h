@@ -1,0 +1,68 @@
+/* Finding a network's switches and rates from measurements. Nothing here sends a message. */
+#ifndef HT_NETWORK_PROBE_PROBE_H
+#define HT_NETWORK_PROBE_PROBE_H
+
+#include "network/network.h"
+#include "network/probe/cluster.h"
+
+#define HT_NO_PARTNER (-1)
+
+/* The least difference that tells of a leaf, as the natural logarithm of a ratio of rates. */
+#define HT_PROBE_MARGIN 0.1
+
+struct ht_probed_level {
+    int group_count;
+    int *groups;       /* by host */
+    double *rates;     /* by group: what leaves it; 0 if that was not measured */
+    bool *is_at_least; /* by group: its hosts' own links were the limit */
+};
+
+struct ht_probe {
+    int host_count;
+    int level_count; /* leaves first; the last has one group */
+    struct ht_probed_level levels[HT_MAX_SWITCH_LEVELS];
+    struct ht_rates rates; /* of the levels inside a host; for the caller to set */
+    double host_rate;
+    double *host_rates; /* by host: 0 unless it is slower than that */
+    bool *doubtful;     /* by host: it might be under another switch */
+    double resolution;  /* pairs that are slower by less than this share count as equal */
+    double coverage;    /* the share of all pairs that was measured */
+    bool is_refuted;    /* the pairs formed groups, but no uplink of theirs could be filled */
+};
+
+/* Finds the switches, but not their rates. A pair may be listed many times, and one must be, so
+ * that the noise shows. Each rate was measured while all other hosts were busy in random pairs.
+ * Noise widens the margin. The probe is safe to free on failure too. */
+int ht_probe_infer(int host_count, const struct ht_pair_rate pairs[], size_t count, double margin,
+                   struct ht_probe *probe);
+
+/* What takes the measurements. */
+struct ht_meter {
+    /* Lets all the pairs exchange messages at once, and gives the rate that each item sent at. A
+     * rough measurement need only tell slow pairs from fast ones. */
+    int (*measure)(struct ht_meter *meter, const int partners[], bool is_rough, double rates[]);
+    double spent; /* the share of the time limit that has gone; `measure` sets it */
+};
+
+/* Decides what to measure, and infers switches and rates from it. */
+int ht_probe_hosts(int host_count, struct ht_meter *meter, struct ht_probe *probe);
+
+/* Measures what leaves a group: its items send to as many others as there are. Those whose
+ * `parents` entry is the group's are taken, unless there are none; and both sides in `order`. Gives
+ * 0 pairs if the group holds all items. */
+struct ht_cut {
+    int count;
+    const int *order, *groups, *parents;
+    int group;
+};
+int ht_probe_cut(const struct ht_cut *cut, struct ht_meter *meter, int *pair_count, double *rate);
+
+/* Builds the network of a job with one rank on each host. Safe to free on failure too. */
+int ht_probe_network(const struct ht_probe *probe, struct ht_network *network);
+
+/* Drops all switches but the top one. */
+void ht_probe_refute(struct ht_probe *probe);
+
+void ht_probe_free(struct ht_probe *probe);
+
+#endif
