@@ -7,6 +7,7 @@ mpi_sources = []
 core_args = []
 subdir('base')
 subdir('tree')
+subdir('model')
 subdir('map')
 subdir('network')
 subdir('machine')
