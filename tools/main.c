@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/machine.h"
 #include "cli/text.h"
-#include "place/launcher.h"
+#include "launch/launcher.h"
 
 #include <errno.h>
 #include <hiertopo/version.h>
@@ -130,6 +130,6 @@ int main(int argc, char *argv[])
 
     MPI_Initialized(&has_joined);
     if (!has_joined && command != &ht_map_command)
-        ht_launcher_end_job(exit_status);
+        ht_launch_abort(exit_status);
     return exit_status;
 }

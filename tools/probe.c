@@ -5,8 +5,6 @@
 #include "probe/findings.h"
 #include "probe/measure.h"
 
-#include <stdlib.h>
-
 #define DEFAULT_TIME_LIMIT 30
 #define MAX_TIME_LIMIT 86400
 #define LEAST_PATIENCE 30
@@ -82,24 +80,6 @@ static int probe(struct ht_comm *world, const char *path, int time_limit)
     return status;
 }
 
-/* Under the launcher of another MPI each process is a job of its own, and would replace the file.
- */
-static int check_launcher(const struct ht_comm *world)
-{
-    static const char *const variables[] = {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE"};
-    bool has_others = ht_is_later_rank();
-
-    for (size_t i = 0; i < HT_COUNT(variables); i++) {
-        const char *size = getenv(variables[i]);
-
-        has_others |= size && strcmp(size, "1") != 0;
-    }
-    if (world->size > 1 || !has_others)
-        return HIERTOPO_SUCCESS;
-    return ht_fail(HIERTOPO_ERR_MPI, "the launcher started several ranks, but MPI sees each alone: "
-                                     "use the launcher of the MPI that hiertopo was built for");
-}
-
 static int run(const struct ht_arguments *arguments)
 {
     const char *path = ht_flag_text(arguments, "output");
@@ -112,7 +92,7 @@ static int run(const struct ht_arguments *arguments)
 
     int status = ht_world_open(arguments, &world);
     if (status == HIERTOPO_SUCCESS)
-        status = check_launcher(&world);
+        status = ht_launch_check_world(world.size);
     if (status == HIERTOPO_SUCCESS)
         status = probe(&world, path, time_limit ? time_limit : DEFAULT_TIME_LIMIT);
     return ht_world_close(&world, status);

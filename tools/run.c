@@ -244,7 +244,7 @@ static int run(const struct ht_arguments *arguments)
     fprintf(stderr, ": %s\n", strerror(error));
 
     int exit_status = error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-    ht_launcher_end_job(exit_status);
+    ht_launch_abort(exit_status);
     exit(exit_status);
 }
 

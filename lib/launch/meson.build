@@ -1,3 +1,3 @@
-core_sources += files('describe.c', 'pin.c')
+core_sources += files('describe.c', 'launcher.c', 'pin.c')
 subdir('layout')
 subdir('place')

@@ -1,15 +1,8 @@
 #include "cli/machine.h"
 
-#include "base/words.h"
 #include "launch/describe.h"
 #include "launch/layout/layout.h"
 #include "launch/place/machine.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-/* Slurm numbers the steps that are no srun, such as a batch script, from here. */
-#define FIRST_SPECIAL_STEP 0xfffffff0
 
 static bool has_layout_flag(const struct ht_arguments *arguments)
 {
@@ -20,37 +13,6 @@ static bool has_layout_flag(const struct ht_arguments *arguments)
         if (ht_flag_text(arguments, flags[i]))
             return true;
     return false;
-}
-
-/* A batch script and an interactive shell have SLURM_PROCID=0 too, but are no rank of a job. */
-static const char *srun_rank(void)
-{
-    const char *rank = getenv("SLURM_PROCID");
-    const char *step = getenv("SLURM_STEP_ID");
-    int64_t number;
-
-    if (!rank || strcmp(rank, "0") != 0)
-        return rank;
-    return step && ht_parse_integer(step, 0, FIRST_SPECIAL_STEP - 1, &number) &&
-                   !getenv("SLURM_PTY_PORT")
-               ? rank
-               : NULL;
-}
-
-/* What mpiexec or srun told this process; NULL where none started it. */
-static const char *launcher_rank(void)
-{
-    static const char *const variables[] = {"PMI_RANK", "PMIX_RANK", "PALS_RANKID"};
-    const char *rank = NULL;
-
-    for (size_t i = 0; !rank && i < HT_COUNT(variables); i++)
-        rank = getenv(variables[i]);
-    return rank ? rank : srun_rank();
-}
-
-bool ht_is_later_rank(void)
-{
-    return launcher_rank() && strcmp(launcher_rank(), "0") != 0;
 }
 
 static bool places_ranks(const struct ht_arguments *arguments)
@@ -121,8 +83,7 @@ int ht_world_close(struct ht_comm *world, int status)
     return world->rank == 0 ? status : HIERTOPO_SUCCESS;
 }
 
-static int discover(const struct ht_arguments *arguments, const char *rank, int flags,
-                    hiertopo_machine **machine)
+static int discover(const struct ht_arguments *arguments, int flags, hiertopo_machine **machine)
 {
     struct ht_comm world;
 
@@ -138,20 +99,17 @@ static int discover(const struct ht_arguments *arguments, const char *rank, int 
     /* Under the launcher of another MPI, each process is a job of its own. */
     hiertopo_machine_free(*machine);
     *machine = NULL;
-    if (strcmp(rank, "1") != 0)
-        return HIERTOPO_SUCCESS;
-    return ht_fail(HIERTOPO_ERR_MPI, "the launcher started several ranks, but MPI sees each alone: "
-                                     "use the launcher of the MPI that hiertopo was built for");
+    return ht_launch_read().rank == 1 ? ht_launch_check_world(world.size) : HIERTOPO_SUCCESS;
 }
 
 int ht_machine_open(const struct ht_arguments *arguments, int flags, hiertopo_machine **machine)
 {
-    const char *rank = launcher_rank();
+    const bool is_launched = ht_launch_read().rank >= 0;
 
     *machine = NULL;
     /* Under a launcher, a node alone only stands in for the hardware of the running job. */
-    if (rank ? !places_ranks(arguments) : !ht_flags_describe_machine(arguments))
-        return discover(arguments, rank, flags, machine);
+    if (is_launched ? !places_ranks(arguments) : !ht_flags_describe_machine(arguments))
+        return discover(arguments, flags, machine);
     if (ht_is_later_rank())
         return HIERTOPO_SUCCESS;
     return ht_machine_from_flags(arguments, 0, NULL, flags, machine);

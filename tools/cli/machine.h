@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "comm/survey/survey.h"
+#include "launch/launcher.h"
 
 /* Rows for a command's flags. */
 // clang-format off
@@ -21,9 +22,6 @@
 
 #define HT_PLACE_FLAG {"place", NULL, "bind ranks near their GPUs, as `run --place` would", 0}
 // clang-format on
-
-/* Whether a launcher started this process as another rank than 0. */
-bool ht_is_later_rank(void);
 
 /* Whether the flags or the variables describe a machine, if only by its node. */
 bool ht_flags_describe_machine(const struct ht_arguments *arguments);

@@ -1,8 +1,9 @@
-/* What the launcher and a process tell each other before MPI starts. */
+/* A process's place on its host, where flags may overrule the launcher. */
 #ifndef HT_TOOLS_PLACE_LAUNCHER_H
 #define HT_TOOLS_PLACE_LAUNCHER_H
 
 #include "cli/command.h"
+#include "launch/launcher.h"
 
 #define HT_MAX_LOCAL_RANKS 65536
 #define HT_NO_LOCAL_RANK (-1)
@@ -16,8 +17,5 @@ struct ht_local_job {
  * `needs_rank` is false, a size alone will do, and the rank is then HT_NO_LOCAL_RANK. */
 int ht_local_job_read(const struct ht_arguments *arguments, bool needs_rank,
                       struct ht_local_job *job);
-
-/* For a process that gives up before MPI_Init, where Hydra would let the others wait for ever. */
-void ht_launcher_end_job(int exit_status);
 
 #endif

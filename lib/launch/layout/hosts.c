@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/words.h"
+#include "launch/launcher.h"
 #include "network/hostlist.h"
 
 #include <string.h>
@@ -297,19 +298,13 @@ int ht_hosts_read(const char *list_or_path, struct ht_hosts *hosts)
     return status;
 }
 
-/* TASKS[(xNODES)],... */
 static bool parse_tasks(const char *tasks, struct ht_hosts *hosts)
 {
     int host = 0;
 
-    for (char *end; *tasks; tasks = end + (*end == ',')) {
-        long count = strtol(tasks, &end, 10);
-        long nodes = 1;
-
-        if (strncmp(end, "(x", 2) == 0 &&
-            ((nodes = strtol(end + 2, &end, 10)) < 1 || *end++ != ')'))
-            return false;
-        if (count < 1 || count > HT_MAX_RANKS_A_HOST || nodes > hosts->names.count - host)
+    for (long count, nodes; *tasks;) {
+        if (!ht_slurm_next_count(&tasks, &count, &nodes) || count > HT_MAX_RANKS_A_HOST ||
+            nodes > hosts->names.count - host)
             return false;
         while (nodes-- > 0)
             hosts->ranks[host++] = (int)count;

@@ -1,0 +1,30 @@
+/* What the launcher and a process tell each other without MPI. */
+#ifndef HT_LAUNCH_LAUNCHER_H
+#define HT_LAUNCH_LAUNCHER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A number that no launcher gives is -1. A batch script has no ranks, but may have a local size. */
+struct ht_launch {
+    int rank, size;             /* among all tasks that the launcher started */
+    int local_rank, local_size; /* among those on this host */
+    uint64_t key;               /* the same for those and for no others; 0 if there is none */
+};
+
+/* From the variables of the innermost launcher. */
+struct ht_launch ht_launch_read(void);
+
+/* Whether a launcher started this process as another rank than 0. */
+bool ht_is_later_rank(void);
+
+/* Fails, saying what to do, if the launcher started several tasks and `world_size` is 1. */
+int ht_launch_check_world(int world_size);
+
+/* For a process that gives up before MPI_Init, where the others would wait for ever. */
+void ht_launch_abort(int exit_status);
+
+/* Steps through Slurm's counts for each node, such as "4(x2),3". False at the end or a fault. */
+bool ht_slurm_next_count(const char **list, long *tasks, long *nodes);
+
+#endif
