@@ -5,12 +5,12 @@
 #include "launch/layout/layout.h"
 #include "launch/place/machine.h"
 #include "map/registry.h"
+#include "map/slots_file.h"
 #include "plan/launch.h"
 #include "plan/launch_file.h"
 #include "plan/picture/picture.h"
 #include "plan/summary.h"
 #include "plan/totals.h"
-#include "traffic/slots_file.h"
 
 #include <string.h>
 

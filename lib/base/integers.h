@@ -25,6 +25,11 @@ static inline uint64_t ht_hash(uint64_t value)
     return value ^ value >> 31;
 }
 
+static inline uint64_t ht_hash_pair(int source, int destination)
+{
+    return ht_hash((uint64_t)source << 32 | (uint32_t)destination);
+}
+
 /* Continues `hash` over some bytes, eight at a time. */
 static inline uint64_t ht_hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {

@@ -1,5 +1,6 @@
 core_sources += files(
   'alloc.c',
+  'file_set.c',
   'log.c',
   'options.c',
   'output.c',

@@ -15,7 +15,8 @@ struct rooted {
     struct ht_coll_choice choice;
 };
 
-static int plan_for(struct rooted *r, enum ht_collective collective, int64_t largest, int64_t total)
+static int plan_for(struct rooted *r, enum ht_collective_kind collective, int64_t largest,
+                    int64_t total)
 {
     struct ht_coll_call call = {collective, HT_PATH_DIRECT, total, largest, 0};
 

@@ -1,4 +1,3 @@
-core_sources += files('choice.c')
 mpi_sources += files(
   'allgather.c',
   'alltoall.c',

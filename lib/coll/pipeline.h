@@ -6,8 +6,8 @@
 #ifndef HT_COLL_PIPELINE_H
 #define HT_COLL_PIPELINE_H
 
-#include "coll/choice.h"
 #include "coll/data.h"
+#include "model/collective_time.h"
 #include "tree/route.h"
 
 struct ht_segment {

@@ -2,8 +2,8 @@
 #ifndef HT_COLL_PLAN_H
 #define HT_COLL_PLAN_H
 
-#include "coll/choice.h"
 #include "coll/data.h"
+#include "model/collective_time.h"
 
 /* Adds MPI's own path to those of the call, as the option `coll` says. The first call that needs
  * the scratch memory allocates it; if any rank has none, that call and all later are MPI's own. */

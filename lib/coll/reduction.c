@@ -13,7 +13,8 @@ int ht_reduction_take(struct ht_reduction *r, const void *sendbuf, void *recvbuf
 
 /* Stages keep the order of the operands only where groups are runs of ranks, and only there is a
  * prefix of the ranks made of whole groups. A scan's pipeline follows the ranks themselves. */
-static int correct_paths(const struct ht_reduction *r, enum ht_collective collective, int *paths)
+static int correct_paths(const struct ht_reduction *r, enum ht_collective_kind collective,
+                         int *paths)
 {
     bool is_scan = collective == HT_SCAN;
     int commutes;
@@ -35,7 +36,7 @@ static bool can_combine_locally(void)
 #endif
 }
 
-int ht_reduction_plan(struct ht_reduction *r, enum ht_collective collective, int64_t total,
+int ht_reduction_plan(struct ht_reduction *r, enum ht_collective_kind collective, int64_t total,
                       int largest)
 {
     const struct ht_type *type = &r->in.type;

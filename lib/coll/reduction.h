@@ -24,7 +24,7 @@ int ht_reduction_take(struct ht_reduction *r, const void *sendbuf, void *recvbuf
                       MPI_Datatype type);
 
 /* Collective. Chooses the path for `total` elements, of which a block has `largest` at most. */
-int ht_reduction_plan(struct ht_reduction *r, enum ht_collective collective, int64_t total,
+int ht_reduction_plan(struct ht_reduction *r, enum ht_collective_kind collective, int64_t total,
                       int largest);
 
 /* The scratch memory has a vector for each stage and one more, or two for each segment in flight.

@@ -1,6 +1,6 @@
 #include "coll/stages.h"
 
-#include "coll/choice.h"
+#include "model/collective_time.h"
 
 #include <stdalign.h>
 #include <string.h>

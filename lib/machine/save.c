@@ -10,38 +10,6 @@
 
 #define NODE_FILE "node%d.xml"
 
-int ht_saved_machine_add(struct ht_saved_machine *saved, const char *name, FILE **file)
-{
-    HT_TRY(ht_saved_machine_finish(saved));
-    HT_TRY(HT_RESERVE(saved->files, saved->capacity, saved->count + 1));
-
-    struct ht_saved_file *added = &saved->files[saved->count++];
-    *added = (struct ht_saved_file){0};
-    HT_TRY(ht_format(&added->name, "%s", name));
-    HT_TRY(ht_memory_file_open(&added->content));
-    *file = added->content.file;
-    return HIERTOPO_SUCCESS;
-}
-
-int ht_saved_machine_finish(struct ht_saved_machine *saved)
-{
-    if (saved->count == 0 || !saved->files[saved->count - 1].content.file)
-        return HIERTOPO_SUCCESS;
-    return ht_memory_file_close(&saved->files[saved->count - 1].content, HIERTOPO_SUCCESS);
-}
-
-void ht_saved_machine_free(struct ht_saved_machine *saved)
-{
-    for (size_t i = 0; i < saved->count; i++) {
-        if (saved->files[i].content.file)
-            fclose(saved->files[i].content.file);
-        free(saved->files[i].name);
-        free(saved->files[i].content.text);
-    }
-    free(saved->files);
-    *saved = (struct ht_saved_machine){0};
-}
-
 struct printer {
     const hiertopo_machine *machine;
     struct ht_names hosts; /* host h is name h */
@@ -96,7 +64,7 @@ static int print_network(struct printer *printer, FILE *file)
     return ht_network_write(&machine->network, &printer->hosts, printer->leaders, file);
 }
 
-static int print(struct printer *printer, struct ht_saved_machine *saved)
+static int print(struct printer *printer, struct ht_file_set *saved)
 {
     const hiertopo_machine *machine = printer->machine;
     FILE *file;
@@ -110,19 +78,19 @@ static int print(struct printer *printer, struct ht_saved_machine *saved)
         char name[32];
 
         snprintf(name, sizeof name, NODE_FILE, node);
-        HT_TRY(ht_saved_machine_add(saved, name, &file));
+        HT_TRY(ht_file_set_add(saved, name, &file));
         fputs(machine->nodes[node].xml, file);
     }
     if (ht_machine_has_network(machine)) {
-        HT_TRY(ht_saved_machine_add(saved, HT_SAVED_NETWORK, &file));
+        HT_TRY(ht_file_set_add(saved, HT_SAVED_NETWORK, &file));
         HT_TRY(print_network(printer, file));
     }
-    HT_TRY(ht_saved_machine_add(saved, HT_SAVED_PLACEMENT, &file));
+    HT_TRY(ht_file_set_add(saved, HT_SAVED_PLACEMENT, &file));
     print_placement(printer, file);
-    return ht_saved_machine_finish(saved);
+    return ht_file_set_finish(saved);
 }
 
-int ht_machine_print(const hiertopo_machine *machine, struct ht_saved_machine *saved)
+int ht_machine_print(const hiertopo_machine *machine, struct ht_file_set *saved)
 {
     struct printer printer = {.machine = machine};
     int status = print(&printer, saved);
@@ -147,7 +115,7 @@ static int restore_file(struct ht_reader *text, bool with_devices, hiertopo_mach
     return ht_node_parse(text, with_devices, &node->node);
 }
 
-static int load(const struct ht_saved_file *file, bool with_devices, hiertopo_machine *machine)
+static int load(const struct ht_named_file *file, bool with_devices, hiertopo_machine *machine)
 {
     struct ht_reader text;
 
@@ -158,13 +126,12 @@ static int load(const struct ht_saved_file *file, bool with_devices, hiertopo_ma
     return status;
 }
 
-static int restore(const struct ht_saved_machine *saved, bool with_devices,
-                   hiertopo_machine *machine)
+static int restore(const struct ht_file_set *saved, bool with_devices, hiertopo_machine *machine)
 {
-    const struct ht_saved_file *placement = NULL;
-    const struct ht_saved_file *network = NULL;
+    const struct ht_named_file *placement = NULL;
+    const struct ht_named_file *network = NULL;
 
-    for (const struct ht_saved_file *file = saved->files; file < saved->files + saved->count;
+    for (const struct ht_named_file *file = saved->files; file < saved->files + saved->count;
          file++) {
         if (strcmp(file->name, HT_SAVED_PLACEMENT) == 0)
             placement = file;
@@ -182,7 +149,7 @@ static int restore(const struct ht_saved_machine *saved, bool with_devices,
     return network ? load(network, with_devices, machine) : HIERTOPO_SUCCESS;
 }
 
-int ht_machine_restore(const struct ht_saved_machine *saved, const struct ht_options *options,
+int ht_machine_restore(const struct ht_file_set *saved, const struct ht_options *options,
                        bool with_devices, hiertopo_machine **machine)
 {
     HT_TRY(ht_machine_create(options, machine));
@@ -190,7 +157,7 @@ int ht_machine_restore(const struct ht_saved_machine *saved, const struct ht_opt
 }
 
 struct saver {
-    struct ht_saved_machine saved;
+    struct ht_file_set saved;
     struct ht_output *outputs;
     char **paths;
 };
@@ -224,6 +191,6 @@ int ht_machine_save(const hiertopo_machine *machine, const char *folder)
     }
     free(saver.paths);
     free(saver.outputs);
-    ht_saved_machine_free(&saver.saved);
+    ht_file_set_free(&saver.saved);
     return status;
 }

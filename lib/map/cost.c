@@ -2,10 +2,10 @@
 
 #include "base/alloc.h"
 
-void ht_traffic_measure(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                        const int mapping[], struct ht_traffic *traffic)
+void ht_level_sums_measure(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                           const int mapping[], struct ht_level_sums *traffic)
 {
-    *traffic = (struct ht_traffic){{0}};
+    *traffic = (struct ht_level_sums){{0}};
     for (int v = 0; v < graph->vertex_count; v++) {
         const int slot = mapping ? mapping[v] : v;
 
@@ -18,7 +18,8 @@ void ht_traffic_measure(const hiertopo_graph *graph, const hiertopo_slots *slots
     }
 }
 
-int64_t ht_traffic_between_hosts(const struct ht_traffic *traffic, const hiertopo_slots *slots)
+int64_t ht_level_sums_between_hosts(const struct ht_level_sums *traffic,
+                                    const hiertopo_slots *slots)
 {
     int64_t sum = 0;
 
@@ -27,7 +28,8 @@ int64_t ht_traffic_between_hosts(const struct ht_traffic *traffic, const hiertop
     return sum;
 }
 
-int ht_traffic_cost(const struct ht_traffic *traffic, const hiertopo_slots *slots, int64_t *cost)
+int ht_level_sums_cost(const struct ht_level_sums *traffic, const hiertopo_slots *slots,
+                       int64_t *cost)
 {
     int64_t sum = 0;
 
@@ -64,7 +66,7 @@ int ht_check_permutation(int count, const int mapping[])
 int hiertopo_map_cost(const hiertopo_graph *graph, const hiertopo_slots *slots, const int mapping[],
                       int64_t *cost)
 {
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
 
     if (!graph || !slots || !cost)
         return ht_fail(HIERTOPO_ERR_ARG, "%s is NULL", !graph ? "graph" : slots ? "cost" : "slots");
@@ -73,6 +75,6 @@ int hiertopo_map_cost(const hiertopo_graph *graph, const hiertopo_slots *slots, 
                        graph->vertex_count, slots->count);
     if (mapping)
         HT_TRY(ht_check_permutation(slots->count, mapping));
-    ht_traffic_measure(graph, slots, mapping, &traffic);
-    return ht_traffic_cost(&traffic, slots, cost);
+    ht_level_sums_measure(graph, slots, mapping, &traffic);
+    return ht_level_sums_cost(&traffic, slots, cost);
 }

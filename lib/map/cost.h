@@ -5,18 +5,20 @@
 #include "map/slots.h"
 
 /* The weight of the edges whose ends part at each level. at_level[level_count] is the rest. */
-struct ht_traffic {
+struct ht_level_sums {
     int64_t at_level[HT_MAX_LEVELS + 1];
 };
 
 /* A NULL mapping puts vertex v in slot v. */
-void ht_traffic_measure(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                        const int mapping[], struct ht_traffic *traffic);
+void ht_level_sums_measure(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                           const int mapping[], struct ht_level_sums *traffic);
 
-int64_t ht_traffic_between_hosts(const struct ht_traffic *traffic, const hiertopo_slots *slots);
+int64_t ht_level_sums_between_hosts(const struct ht_level_sums *traffic,
+                                    const hiertopo_slots *slots);
 
 /* J; fails if that overflows. */
-int ht_traffic_cost(const struct ht_traffic *traffic, const hiertopo_slots *slots, int64_t *cost);
+int ht_level_sums_cost(const struct ht_level_sums *traffic, const hiertopo_slots *slots,
+                       int64_t *cost);
 
 /* Fails with HIERTOPO_ERR_ARG unless the values are 0 to count - 1, each once. */
 int ht_check_permutation(int count, const int mapping[]);

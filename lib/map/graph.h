@@ -27,9 +27,4 @@ struct hiertopo_graph {
 /* Whether all that holds; for HT_ASSERT(). */
 bool ht_graph_is_valid(const hiertopo_graph *graph);
 
-static inline uint64_t ht_hash_pair(int source, int destination)
-{
-    return ht_hash((uint64_t)source << 32 | (uint32_t)destination);
-}
-
 #endif

@@ -1,1 +1,2 @@
+core_sources += files('collective_time.c')
 subdir('links')

@@ -8,7 +8,7 @@
 struct tally {
     const hiertopo_slots *slots;
     const int *mapping;
-    struct ht_traffic *traffic;
+    struct ht_level_sums *traffic;
     int *counts; /* room for one for each slot, all zero */
 };
 
@@ -59,15 +59,15 @@ static void add_all_to_alls(const struct tally *tally, const struct ht_rank_grou
 }
 
 int ht_traffic_file_measure(const struct ht_recording *file, const hiertopo_slots *slots,
-                            const int mapping[], struct ht_traffic *traffic)
+                            const int mapping[], struct ht_level_sums *traffic)
 {
     struct tally tally = {slots, mapping, traffic, NULL};
 
     if (!file->is_sampled) {
-        ht_traffic_measure(file->graph, slots, mapping, traffic);
+        ht_level_sums_measure(file->graph, slots, mapping, traffic);
         return HIERTOPO_SUCCESS;
     }
-    *traffic = (struct ht_traffic){0};
+    *traffic = (struct ht_level_sums){0};
     HT_TRY(HT_ALLOC(tally.counts, slots->count));
     for (size_t g = 0; g < file->profile.group_count; g++)
         add_all_to_alls(&tally, &file->profile.groups[g]);
@@ -80,23 +80,23 @@ int ht_traffic_file_measure(const struct ht_recording *file, const hiertopo_slot
 int ht_traffic_file_factor(const struct ht_recording *file, const hiertopo_slots *slots,
                            const int mapping[], double *factor)
 {
-    struct ht_traffic sampled, exact;
+    struct ht_level_sums sampled, exact;
 
     *factor = 1 / file->scale;
     if (!file->is_sampled)
         return HIERTOPO_SUCCESS;
-    ht_traffic_measure(file->graph, slots, mapping, &sampled);
+    ht_level_sums_measure(file->graph, slots, mapping, &sampled);
     HT_TRY(ht_traffic_file_measure(file, slots, mapping, &exact));
-    if (ht_traffic_between_hosts(&sampled, slots) > 0)
-        *factor *= (double)ht_traffic_between_hosts(&exact, slots) /
-                   (double)ht_traffic_between_hosts(&sampled, slots);
+    if (ht_level_sums_between_hosts(&sampled, slots) > 0)
+        *factor *= (double)ht_level_sums_between_hosts(&exact, slots) /
+                   (double)ht_level_sums_between_hosts(&sampled, slots);
     return HIERTOPO_SUCCESS;
 }
 
 static int correct(const struct ht_recording *file, const hiertopo_slots *slots,
                    const int mapping[], int64_t *cost, hiertopo_prediction *prediction)
 {
-    struct ht_traffic exact;
+    struct ht_level_sums exact;
     double factor;
 
     HT_TRY(ht_traffic_file_factor(file, slots, mapping, &factor));
@@ -105,7 +105,7 @@ static int correct(const struct ht_recording *file, const hiertopo_slots *slots,
     if (!file->is_sampled)
         return HIERTOPO_SUCCESS;
     HT_TRY(ht_traffic_file_measure(file, slots, mapping, &exact));
-    return ht_traffic_cost(&exact, slots, cost);
+    return ht_level_sums_cost(&exact, slots, cost);
 }
 
 static bool gains(const hiertopo_map_report *report, int objective)

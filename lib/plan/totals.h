@@ -12,9 +12,9 @@ static inline struct ht_figure ht_traffic_figure(const struct ht_recording *file
     return ht_figure_of(weight / file->scale, file->in_bytes ? "B" : "");
 }
 
-/* As ht_traffic_measure(). */
+/* As ht_level_sums_measure(). */
 int ht_traffic_file_measure(const struct ht_recording *file, const hiertopo_slots *slots,
-                            const int mapping[], struct ht_traffic *traffic);
+                            const int mapping[], struct ht_level_sums *traffic);
 
 /* By what to multiply the graph's times and hops under a mapping, to get those of the file. */
 int ht_traffic_file_factor(const struct ht_recording *file, const hiertopo_slots *slots,

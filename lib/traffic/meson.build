@@ -11,5 +11,4 @@ core_sources += files(
   'profile_file.c',
   'recording.c',
   'scotch_graph.c',
-  'slots_file.c',
 )

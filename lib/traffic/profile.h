@@ -3,6 +3,8 @@
 #ifndef HT_TRAFFIC_PROFILE_H
 #define HT_TRAFFIC_PROFILE_H
 
+#include "traffic/collectives.h"
+
 #include <hiertopo/machine.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,22 +20,6 @@ struct ht_flow {
     int source;
     int first, stride, count;
     struct ht_volume volume;
-};
-
-/* Collectives on an intracommunicator whose members all give one size. The others (alltoallv,
- * allgatherv, neighborhood collectives and so on) are flows. Each says what its `bytes` are. */
-enum ht_collective_kind {
-    HT_BARRIER,        /* 0 */
-    HT_BCAST,          /* the buffer */
-    HT_REDUCE,         /* the buffer */
-    HT_ALLREDUCE,      /* the buffer */
-    HT_SCAN,           /* the buffer; also exscan */
-    HT_REDUCE_SCATTER, /* the whole send buffer; with blocks of any sizes */
-    HT_GATHER,         /* what one member sends to one other, here and below */
-    HT_SCATTER,
-    HT_ALLGATHER,
-    HT_ALLTOALL,
-    HT_COLLECTIVE_KINDS
 };
 
 /* From this many bytes on, an allreduce is modelled by another algorithm. So calls from either

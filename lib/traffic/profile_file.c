@@ -11,15 +11,22 @@
 /* A few bytes can name millions of members, so the file's size is no bound on their memory. */
 #define MAX_MEMBERS (1 << 26)
 
+/* The kinds that have a line in this version. The v and w forms are written as sends. */
 static const struct {
     const char *name;
+    enum ht_collective_kind kind, also;
     bool has_root;
-} kinds[HT_COLLECTIVE_KINDS] = {
-    [HT_BARRIER] = {"barrier", false},     [HT_BCAST] = {"bcast", true},
-    [HT_REDUCE] = {"reduce", true},        [HT_ALLREDUCE] = {"allreduce", false},
-    [HT_SCAN] = {"scan", false},           [HT_REDUCE_SCATTER] = {"reduce_scatter", false},
-    [HT_GATHER] = {"gather", true},        [HT_SCATTER] = {"scatter", true},
-    [HT_ALLGATHER] = {"allgather", false}, [HT_ALLTOALL] = {"alltoall", false},
+} kinds[] = {
+    {"barrier", HT_BARRIER, HT_BARRIER, false},
+    {"bcast", HT_BCAST, HT_BCAST, true},
+    {"reduce", HT_REDUCE, HT_REDUCE, true},
+    {"allreduce", HT_ALLREDUCE, HT_ALLREDUCE, false},
+    {"scan", HT_SCAN, HT_EXSCAN, false},
+    {"reduce_scatter", HT_REDUCE_SCATTER, HT_REDUCE_SCATTER_BLOCK, false},
+    {"gather", HT_GATHER, HT_GATHER, true},
+    {"scatter", HT_SCATTER, HT_SCATTER, true},
+    {"allgather", HT_ALLGATHER, HT_ALLGATHER, false},
+    {"alltoall", HT_ALLTOALL, HT_ALLTOALL, false},
 };
 
 struct range {
@@ -35,7 +42,7 @@ void ht_recording_write_start(int rank_count, FILE *file)
 
 int ht_recording_write_machine(const hiertopo_machine *machine, FILE *file)
 {
-    struct ht_saved_machine saved = {0};
+    struct ht_file_set saved = {0};
     int status = ht_machine_print(machine, &saved);
 
     for (size_t i = 0; status == HIERTOPO_SUCCESS && i < saved.count; i++) {
@@ -45,7 +52,7 @@ int ht_recording_write_machine(const hiertopo_machine *machine, FILE *file)
         for (const char *line; (line = ht_next_word(&rest, "\r\n"));)
             fprintf(file, "|%s\n", line);
     }
-    ht_saved_machine_free(&saved);
+    ht_file_set_free(&saved);
     return status;
 }
 
@@ -80,9 +87,13 @@ static void write_group(const struct ht_rank_group *group, FILE *file)
     fputc('\n', file);
     for (size_t c = 0; c < group->collective_count; c++) {
         const struct ht_collective *collective = &group->collectives[c];
+        size_t row = 0;
 
-        fputs(kinds[collective->kind].name, file);
-        if (kinds[collective->kind].has_root)
+        while (row + 1 < HT_COUNT(kinds) && kinds[row].kind != collective->kind &&
+               kinds[row].also != collective->kind)
+            row++;
+        fputs(kinds[row].name, file);
+        if (kinds[row].has_root)
             fprintf(file, " %d", collective->root);
         fprintf(file, " %" PRId64 " %" PRId64 "\n", collective->bytes, collective->calls);
     }
@@ -115,7 +126,7 @@ struct parser {
     struct ht_reader *text;
     char *line; /* what is left of it */
     struct ht_profile *profile;
-    struct ht_saved_machine *machine;
+    struct ht_file_set *machine;
     FILE *file;       /* of the machine, being read */
     int *members;     /* of the group being read */
     size_t *group_of; /* by rank: the last group that listed it, from 1 */
@@ -195,15 +206,15 @@ static int parse_group(struct parser *parser)
     return ht_profile_add_group(parser->profile, size, parser->members);
 }
 
-static int parse_collective(struct parser *parser, enum ht_collective_kind kind)
+static int parse_collective(struct parser *parser, int row)
 {
     const struct ht_profile *profile = parser->profile;
-    struct ht_collective collective = {.kind = kind};
+    struct ht_collective collective = {.kind = kinds[row].kind};
     int64_t root = 0;
 
     if (profile->group_count == 0)
-        return ht_reader_fail(parser->text, "%s comes before any group", kinds[kind].name);
-    if (kinds[kind].has_root)
+        return ht_reader_fail(parser->text, "%s comes before any group", kinds[row].name);
+    if (kinds[row].has_root)
         HT_TRY(ht_field_next(parser->text, &parser->line, "the root", 0,
                              profile->groups[profile->group_count - 1].size - 1, &root));
     collective.root = (int)root;
@@ -239,13 +250,13 @@ static int parse_file(struct parser *parser)
 
     if (!name)
         return ht_reader_fail(parser->text, "the file's name is missing");
-    return ht_saved_machine_add(parser->machine, name, &parser->file);
+    return ht_file_set_add(parser->machine, name, &parser->file);
 }
 
 static int parse_line(struct parser *parser)
 {
     const char *keyword = next_word(parser);
-    int kind;
+    int row;
 
     if (strcmp(keyword, "send") == 0)
         HT_TRY(parse_send(parser));
@@ -257,8 +268,8 @@ static int parse_line(struct parser *parser)
         HT_TRY(parse_file(parser));
     else if (strcmp(keyword, "bcast_tree") == 0)
         HT_TRY(parse_bcast_tree(parser));
-    else if ((kind = ht_find_name(keyword, HT_TABLE(kinds))) >= 0)
-        HT_TRY(parse_collective(parser, (enum ht_collective_kind)kind));
+    else if ((row = ht_find_name(keyword, HT_TABLE(kinds))) >= 0)
+        HT_TRY(parse_collective(parser, row));
     else
         return ht_reader_fail(parser->text, "no line of a recording starts with '%.40s'", keyword);
     return ht_fields_end(parser->text, &parser->line);
@@ -319,7 +330,7 @@ static int parse(struct parser *parser)
         HT_TRY(parse_line(parser));
     if (ht_reader_content(parser->text, HT_COMMENT_MARKS))
         return ht_reader_fail(parser->text, "the recording goes on after its end");
-    return ht_saved_machine_finish(parser->machine);
+    return ht_file_set_finish(parser->machine);
 }
 
 int ht_profile_parse(struct ht_reader *text, struct ht_recording *recording)

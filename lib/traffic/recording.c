@@ -253,7 +253,7 @@ void ht_recording_free(struct ht_recording *recording)
 {
     hiertopo_graph_free(recording->graph);
     ht_profile_free(&recording->profile);
-    ht_saved_machine_free(&recording->machine);
+    ht_file_set_free(&recording->machine);
     *recording = (struct ht_recording){0};
 }
 

@@ -24,9 +24,9 @@ struct ht_recording {
     double scale;          /* the weights are the file's amounts times this; 1 for whole numbers */
     bool in_bytes;         /* else the file does not say what it counts */
     bool is_pattern;       /* each entry of the matrix counts 1 */
-    struct ht_profile profile;       /* of a recording of version 2; else all zero */
-    struct ht_saved_machine machine; /* likewise */
-    bool is_sampled;                 /* the graph has only samples of the profile's large groups */
+    struct ht_profile profile;  /* of a recording of version 2; else all zero */
+    struct ht_file_set machine; /* likewise */
+    bool is_sampled;            /* the graph has only samples of the profile's large groups */
 };
 
 void ht_recording_free(struct ht_recording *recording);

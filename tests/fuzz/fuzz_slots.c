@@ -1,5 +1,5 @@
 /* Any text as a slots file. */
-#include "traffic/slots_file.h"
+#include "map/slots_file.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,9 +1,9 @@
 /* Every star stencil among the mapping instances, against the peers' results. */
 #include "grids.h"
 
-#include "traffic/recording.h"
-#include "traffic/slots_file.h"
+#include "map/slots_file.h"
 
+#include <hiertopo/traffic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -58,15 +58,14 @@ static int64_t peer_cost(const char *name, enum column column)
 static void check_same_graph(const char *name, const struct ht_grid *grid)
 {
     hiertopo_graph *ours = graph_of_grid(grid);
-    struct ht_recording file;
+    hiertopo_graph *file;
 
-    assert_success(ht_traffic_file_read(data_path("mapping/instances/%s.graph", name),
-                                        HT_INPUT_METIS, false, &file));
-    if (ours->vertex_count != file.graph->vertex_count ||
-        ours->total_weight != file.graph->total_weight)
+    assert_success(
+        hiertopo_traffic_read(data_path("mapping/instances/%s.graph", name), NULL, &file));
+    if (ours->vertex_count != file->vertex_count || ours->total_weight != file->total_weight)
         stop_test("%s: the file holds another grid", name);
     hiertopo_graph_free(ours);
-    hiertopo_graph_free(file.graph);
+    hiertopo_graph_free(file);
 }
 
 static void stencils_reach_blocks_or_the_best_peer(void **state)

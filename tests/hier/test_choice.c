@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/alloc.h"
-#include "coll/choice.h"
+#include "model/collective_time.h"
 
 #define KIB INT64_C(1024)
 #define MIB (KIB * KIB)
@@ -138,8 +138,9 @@ static void only_paths_that_can_serve_are_chosen(void **state)
         struct layout layout = {1 + random_below(&seed, 20), 1 + random_below(&seed, 9),
                                 random_below(&seed, 2), 1e3 * (1 << random_below(&seed, 30))};
         struct ht_coll_call call = {
-            (enum ht_collective)random_below(&seed, HT_ALLTOALLV + 1), 1 + random_below(&seed, 31),
-            INT64_C(1) << random_below(&seed, 62), 0, INT64_C(1) << random_below(&seed, 24)};
+            (enum ht_collective_kind)random_below(&seed, HT_COLLECTIVE_KINDS),
+            1 + random_below(&seed, 31), INT64_C(1) << random_below(&seed, 62), 0,
+            INT64_C(1) << random_below(&seed, 24)};
         struct ht_coll_choice choice = choose(layout, call);
 
         assert_true(choice.path & call.paths);

@@ -1,7 +1,7 @@
 /* The recorded traffic of LULESH on six described hosts. Runs on 64 ranks. */
 #include "fixture.h"
-#include "traffic/recording.h"
 
+#include <hiertopo/traffic.h>
 #include <stdio.h>
 
 #define INSTANCE "mapping/instances/app-lulesh-64"
@@ -14,20 +14,19 @@
 
 static void read_graph(struct graph *graph)
 {
-    struct ht_recording recording;
+    hiertopo_graph *graph;
 
-    assert_success(
-        ht_traffic_file_read(data_path(INSTANCE ".graph"), HT_INPUT_METIS, false, &recording));
+    assert_success(hiertopo_traffic_read(data_path(INSTANCE ".graph"), NULL, &graph));
     for (int v = 0; v < RANKS; v++) {
         const int *neighbors;
         const int64_t *weights;
-        int degree = hiertopo_graph_neighbors(recording.graph, v, &neighbors, &weights);
+        int degree = hiertopo_graph_neighbors(graph, v, &neighbors, &weights);
 
         /* Each direction gets its half. */
         for (int i = 0; i < degree; i++)
             add_edge(graph, v, neighbors[i], (int)((weights[i] + (v < neighbors[i])) / 2));
     }
-    hiertopo_graph_free(recording.graph);
+    hiertopo_graph_free(graph);
 }
 
 static void each_mapper_comes_within_3_percent_of_the_best(void **state)

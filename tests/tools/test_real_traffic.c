@@ -1,8 +1,8 @@
 /* Published matrices and Open MPI's own files, against the METIS graphs that were made of them. */
 #include "map/graph.h"
 #include "support/support.h"
-#include "traffic/recording.h"
 
+#include <hiertopo/traffic.h>
 #include <math.h>
 
 static void raw_files_agree_with_their_graphs(void **state)
@@ -21,27 +21,25 @@ static void raw_files_agree_with_their_graphs(void **state)
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
-        struct ht_recording raw;
-        struct ht_recording made;
+        hiertopo_graph *raw;
+        hiertopo_graph *made;
 
-        assert_success(ht_traffic_file_read(data_path("traffic/%s", cases[i].raw), HT_INPUT_AUTO,
-                                            false, &raw));
-        assert_success(
-            ht_traffic_file_read(data_path("mapping/instances/app-%s.graph", cases[i].graph),
-                                 HT_INPUT_AUTO, false, &made));
+        assert_success(hiertopo_traffic_read(data_path("traffic/%s", cases[i].raw), NULL, &raw));
+        assert_success(hiertopo_traffic_read(
+            data_path("mapping/instances/app-%s.graph", cases[i].graph), NULL, &made));
 
-        int count = made.graph->vertex_count;
-        assert_int_equal(raw.graph->vertex_count, count);
-        assert_memory_equal(raw.graph->first, made.graph->first, (count + 1) * sizeof(size_t));
-        for (size_t arc = 0; arc < made.graph->first[count]; arc++) {
-            double expected = fmax(1, (double)raw.graph->weights[arc] / cases[i].divisor);
+        int count = made->vertex_count;
+        assert_int_equal(raw->vertex_count, count);
+        assert_memory_equal(raw->first, made->first, (count + 1) * sizeof(size_t));
+        for (size_t arc = 0; arc < made->first[count]; arc++) {
+            double expected = fmax(1, (double)raw->weights[arc] / cases[i].divisor);
 
-            if (raw.graph->neighbors[arc] != made.graph->neighbors[arc] ||
-                fabs((double)made.graph->weights[arc] - expected) > 0.5)
+            if (raw->neighbors[arc] != made->neighbors[arc] ||
+                fabs((double)made->weights[arc] - expected) > 0.5)
                 stop_test("%s: arc %zu differs", cases[i].raw, arc);
         }
-        hiertopo_graph_free(raw.graph);
-        hiertopo_graph_free(made.graph);
+        hiertopo_graph_free(raw);
+        hiertopo_graph_free(made);
     }
 }
 

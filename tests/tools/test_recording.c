@@ -133,7 +133,7 @@ static void totals_stay_true_where_the_graph_is_a_sample(void **state)
     const int64_t between_hosts = (10 * RANKS + 7) * (int64_t)(RANKS - EACH);
     hiertopo_map_report report = {.size = sizeof report};
     struct ht_recording recording;
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
     hiertopo_slots *slots;
     int numbers[RANKS];
     uint64_t seed = 1;

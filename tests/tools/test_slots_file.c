@@ -1,6 +1,6 @@
 #include "map/slots.h"
+#include "map/slots_file.h"
 #include "support/support.h"
-#include "traffic/slots_file.h"
 
 static void ids_count_only_under_an_equal_prefix(void **state)
 {

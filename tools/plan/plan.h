@@ -30,7 +30,7 @@ struct ht_launch_plan {
 
     int *mapping; /* the slot of each rank */
     hiertopo_map_report report;
-    struct ht_traffic before, after;
+    struct ht_level_sums before, after;
 };
 
 #endif

@@ -73,8 +73,8 @@ static void print_table(const struct ht_launch_plan *plan, FILE *file)
     if (before[last] || after[last])
         print_row(plan, "no level", 0, before[last], after[last], file);
     if (slots->host_levels > 1)
-        print_row(plan, "all between hosts", -1, ht_traffic_between_hosts(&plan->before, slots),
-                  ht_traffic_between_hosts(&plan->after, slots), file);
+        print_row(plan, "all between hosts", -1, ht_level_sums_between_hosts(&plan->before, slots),
+                  ht_level_sums_between_hosts(&plan->after, slots), file);
 }
 
 /* Whether this machine's own node has stood in for any. */
@@ -136,8 +136,8 @@ static void print_json_traffic(const struct ht_launch_plan *plan, FILE *file)
     print_json_pair(plan, plan->report.cost_before, plan->report.cost_after, file);
     fputs(plan->machine ? ",\n  \"between_hosts\": {" : ",\n  \"between_hosts\": null", file);
     if (plan->machine)
-        print_json_pair(plan, ht_traffic_between_hosts(&plan->before, slots),
-                        ht_traffic_between_hosts(&plan->after, slots), file);
+        print_json_pair(plan, ht_level_sums_between_hosts(&plan->before, slots),
+                        ht_level_sums_between_hosts(&plan->after, slots), file);
 
     fputs(",\n  \"levels\": [", file);
     for (int level = 0; level < slots->level_count; level++) {

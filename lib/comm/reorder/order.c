@@ -99,10 +99,10 @@ static int map_together(const struct ht_comm *comm, int status, struct problem *
 
 static int64_t between_hosts(const struct problem *problem, const int mapping[])
 {
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
 
-    ht_traffic_measure(problem->graph, problem->slots, mapping, &traffic);
-    return ht_traffic_between_hosts(&traffic, problem->slots);
+    ht_level_sums_measure(problem->graph, problem->slots, mapping, &traffic);
+    return ht_level_sums_between_hosts(&traffic, problem->slots);
 }
 
 static int solve(const struct ht_survey *survey, const struct ht_edge edges[], int edge_count,

@@ -24,12 +24,12 @@ struct candidates {
 /* J, or the largest number if that overflows. */
 static int64_t cost_of(const struct candidates *candidates, const int mapping[])
 {
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
     int64_t cost;
 
-    ht_traffic_measure(candidates->graph, candidates->slots, mapping, &traffic);
-    return ht_traffic_cost(&traffic, candidates->slots, &cost) == HIERTOPO_SUCCESS ? cost
-                                                                                   : INT64_MAX;
+    ht_level_sums_measure(candidates->graph, candidates->slots, mapping, &traffic);
+    return ht_level_sums_cost(&traffic, candidates->slots, &cost) == HIERTOPO_SUCCESS ? cost
+                                                                                      : INT64_MAX;
 }
 
 static void keep_if_cheapest(struct candidates *candidates)

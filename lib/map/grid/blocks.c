@@ -45,12 +45,12 @@ void ht_blocks_sides(const struct ht_grid *grid, const struct ht_cuts *blocks, i
 }
 
 void ht_blocks_measure(const struct ht_grid *grid, const hiertopo_slots *slots,
-                       const struct ht_cuts *blocks, struct ht_traffic *traffic)
+                       const struct ht_cuts *blocks, struct ht_level_sums *traffic)
 {
     int sides[HT_MAX_DIMS];
     int64_t outside = 0;
 
-    *traffic = (struct ht_traffic){{0}};
+    *traffic = (struct ht_level_sums){{0}};
     for (int level = 0; level <= slots->level_count; level++) {
         int64_t cut = 0;
 

@@ -22,6 +22,6 @@ bool ht_blocks_are_compact(const struct ht_grid *grid, const hiertopo_slots *slo
 
 /* As ht_grid_measure(), by formula, on an even machine. */
 void ht_blocks_measure(const struct ht_grid *grid, const hiertopo_slots *slots,
-                       const struct ht_cuts *blocks, struct ht_traffic *traffic);
+                       const struct ht_cuts *blocks, struct ht_level_sums *traffic);
 
 #endif

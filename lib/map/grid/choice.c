@@ -21,17 +21,18 @@ struct search {
 
 /* Puts an order in the report if it is the cheapest so far. A cost that overflows is not. The first
  * method is named even if it gains nothing. */
-static bool offer(const struct search *search, const char *method, const struct ht_traffic *traffic)
+static bool offer(const struct search *search, const char *method,
+                  const struct ht_level_sums *traffic)
 {
     hiertopo_map_report *report = &search->choice->report;
     int64_t cost;
-    bool wins = ht_traffic_cost(traffic, search->slots, &cost) == HIERTOPO_SUCCESS &&
+    bool wins = ht_level_sums_cost(traffic, search->slots, &cost) == HIERTOPO_SUCCESS &&
                 ht_report_offer(report, cost);
 
     if (wins || !*report->mapper)
         snprintf(report->mapper, sizeof report->mapper, "%s", method);
     if (wins)
-        search->choice->between_hosts_after = ht_traffic_between_hosts(traffic, search->slots);
+        search->choice->between_hosts_after = ht_level_sums_between_hosts(traffic, search->slots);
     return wins;
 }
 
@@ -44,7 +45,7 @@ static void take_mapping(const struct search *search, const int mapping[])
 
 static bool offer_mapping(const struct search *search, const char *method, const int mapping[])
 {
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
 
     ht_grid_measure(search->grid, search->slots, mapping, &traffic);
     if (!offer(search, method, &traffic))
@@ -55,7 +56,7 @@ static bool offer_mapping(const struct search *search, const char *method, const
 
 static void offer_blocks(const struct search *search)
 {
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
 
     ht_blocks_measure(search->grid, search->slots, &search->choice->blocks, &traffic);
     search->choice->in_blocks = offer(search, "blocks", &traffic);
@@ -106,14 +107,14 @@ static int try_irregular(struct search *search, const hiertopo_map_options *opti
 static int choose_for_distance(struct search *search, const hiertopo_map_options *options)
 {
     struct ht_grid_choice *choice = search->choice;
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
     int64_t weight;
     int64_t cost;
 
     HT_TRY(ht_grid_total_weight(search->grid, &weight));
     ht_grid_measure(search->grid, search->slots, NULL, &traffic);
-    HT_TRY(ht_traffic_cost(&traffic, search->slots, &cost));
-    choice->between_hosts_before = ht_traffic_between_hosts(&traffic, search->slots);
+    HT_TRY(ht_level_sums_cost(&traffic, search->slots, &cost));
+    choice->between_hosts_before = ht_level_sums_between_hosts(&traffic, search->slots);
     choice->between_hosts_after = choice->between_hosts_before;
     if (!ht_report_old_order(&choice->report, cost, weight > 0, ht_slots_are_flat(search->slots)))
         return HIERTOPO_SUCCESS;
@@ -187,7 +188,7 @@ static int predict(const struct search *search, int objective, bool *stands)
 static int refine(struct search *search, const hiertopo_map_options *options)
 {
     struct ht_grid_choice *choice = search->choice;
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
 
     HT_TRY(build_graph(search));
     expand_choice(search);
@@ -195,7 +196,7 @@ static int refine(struct search *search, const hiertopo_map_options *options)
         ht_refine_mapping(search->graph, search->slots, options, search->mapping, &choice->report));
     take_mapping(search, search->mapping);
     ht_grid_measure(search->grid, search->slots, search->mapping, &traffic);
-    choice->between_hosts_after = ht_traffic_between_hosts(&traffic, search->slots);
+    choice->between_hosts_after = ht_level_sums_between_hosts(&traffic, search->slots);
     return HIERTOPO_SUCCESS;
 }
 

@@ -78,11 +78,11 @@ void ht_grid_relative_weights(const struct ht_grid *grid, double weights[])
 }
 
 void ht_grid_measure(const struct ht_grid *grid, const hiertopo_slots *slots, const int mapping[],
-                     struct ht_traffic *traffic)
+                     struct ht_level_sums *traffic)
 {
     int next[HT_MAX_DIMS];
 
-    *traffic = (struct ht_traffic){{0}};
+    *traffic = (struct ht_level_sums){{0}};
     for (int cell = 0; cell < slots->count; cell++) {
         next_cells(grid, cell, next);
         for (int d = 0; d < grid->ndims; d++) {

@@ -37,9 +37,9 @@ int ht_grid_total_weight(const struct ht_grid *grid, int64_t *total);
 /* The weights over the largest of them, so that a common factor changes no decision. */
 void ht_grid_relative_weights(const struct ht_grid *grid, double weights[]);
 
-/* As ht_traffic_measure(). */
+/* As ht_level_sums_measure(). */
 void ht_grid_measure(const struct ht_grid *grid, const hiertopo_slots *slots, const int mapping[],
-                     struct ht_traffic *traffic);
+                     struct ht_level_sums *traffic);
 
 /* Gives each cell a slot, of which there are as many: in the best regular blocks where the machine
  * is even and they are compact, and else in the best of those and some geometric cuts. */

@@ -63,7 +63,7 @@ static int map_best_tiles(const struct ht_grid *grid, const hiertopo_slots *slot
     int tile_count = 0;
 
     for (int level = 0; tile_count < slots->count; level++) {
-        struct ht_traffic traffic;
+        struct ht_level_sums traffic;
         struct ht_cuts blocks;
         int64_t cost = INT64_MAX; /* where it overflows */
 
@@ -74,7 +74,7 @@ static int map_best_tiles(const struct ht_grid *grid, const hiertopo_slots *slot
         HT_TRY(ht_blocks_find(grid, slots, level, &blocks));
         HT_TRY(map_tiles(grid, slots, level, tile_count, &blocks, candidate));
         ht_grid_measure(grid, slots, candidate, &traffic);
-        ht_traffic_cost(&traffic, slots, &cost);
+        ht_level_sums_cost(&traffic, slots, &cost);
         if (cost < least || least == INT64_MAX) {
             least = cost;
             memcpy(mapping, candidate, (size_t)slots->count * sizeof *mapping);

@@ -53,10 +53,10 @@ static void copy_order(const struct refinement *refinement, int to[], const int 
 
 static int measure(const struct ht_search *search, const int mapping[], struct ht_outcome *outcome)
 {
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
 
-    ht_traffic_measure(search->graph, search->slots, mapping, &traffic);
-    if (ht_traffic_cost(&traffic, search->slots, &outcome->cost) != HIERTOPO_SUCCESS)
+    ht_level_sums_measure(search->graph, search->slots, mapping, &traffic);
+    if (ht_level_sums_cost(&traffic, search->slots, &outcome->cost) != HIERTOPO_SUCCESS)
         outcome->cost = INT64_MAX;
     return ht_score_mapping(search->graph, search->slots, mapping, &outcome->score);
 }

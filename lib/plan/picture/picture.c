@@ -232,11 +232,11 @@ static int correct_samples(const struct ht_picture_subject *subject, struct ht_h
 {
     for (int after = 0; subject->traffic->is_sampled && subject->slots->links && after < 2;
          after++) {
-        struct ht_traffic traffic;
+        struct ht_level_sums traffic;
 
         HT_TRY(ht_traffic_file_measure(subject->traffic, subject->slots,
                                        after ? subject->mapping : NULL, &traffic));
-        heat[after].between_hosts = ht_traffic_between_hosts(&traffic, subject->slots);
+        heat[after].between_hosts = ht_level_sums_between_hosts(&traffic, subject->slots);
     }
     return HIERTOPO_SUCCESS;
 }

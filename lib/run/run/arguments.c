@@ -7,7 +7,7 @@
 #include <hiertopo/coll.h>
 
 static const struct {
-    enum ht_collective collective;
+    enum ht_collective_kind collective;
     bool has_blocks;
     bool has_counts;
 } kinds[] = {

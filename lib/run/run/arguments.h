@@ -2,7 +2,7 @@
 #ifndef HT_PMPI_RUN_ARGUMENTS_H
 #define HT_PMPI_RUN_ARGUMENTS_H
 
-#include "coll/choice.h"
+#include "model/collective_time.h"
 #include "offer.h"
 
 #include <hiertopo/hier.h>

@@ -5,11 +5,11 @@
  *                      "instance"; costs are over its column "best" */
 #include "base/alloc.h"
 #include "base/reader.h"
+#include "map/slots_file.h"
 #include "peers.h"
 #include "suite.h"
-#include "traffic/recording.h"
-#include "traffic/slots_file.h"
 
+#include <hiertopo/traffic.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -68,15 +68,13 @@ static void compete(struct instance instance, double reference, struct score sco
 
 static struct instance read_instance(const char *folder, const char *name)
 {
-    struct ht_recording recording;
     struct instance instance;
     char *graph_path, *slots_path;
 
     require(ht_format(&graph_path, "%s/%s.graph", folder, name));
     require(ht_format(&slots_path, "%s/%s.slots", folder, name));
-    require(ht_traffic_file_read(graph_path, HT_INPUT_METIS, false, &recording));
+    require(hiertopo_traffic_read(graph_path, NULL, &instance.graph));
     require(ht_slots_read(slots_path, &instance.slots));
-    instance.graph = recording.graph;
     snprintf(instance.name, sizeof instance.name, "%s", name);
     free(graph_path);
     free(slots_path);

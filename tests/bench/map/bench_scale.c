@@ -123,7 +123,7 @@ static void measure(const struct kind *kind, int count, int effort)
     uint64_t random = 401; /* a seed that was not used for tuning */
     struct edges edges = kind->generate(count, &random);
     struct instance instance = {.graph = finish_graph(&edges, &random)};
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
     double metis_cut = 0;
     int *mapping;
 
@@ -132,7 +132,7 @@ static void measure(const struct kind *kind, int count, int effort)
 
     long making = peak_mebibytes();
     double seconds = run_greedy(&instance, effort, mapping);
-    ht_traffic_measure(instance.graph, instance.slots, mapping, &traffic);
+    ht_level_sums_measure(instance.graph, instance.slots, mapping, &traffic);
     printf("%-8s %9d %9.3f %11ld %11ld", kind->name, count, seconds, making, peak_mebibytes());
     fflush(stdout);
 

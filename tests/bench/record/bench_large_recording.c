@@ -82,7 +82,7 @@ static int measure(bool is_uneven, struct run *run)
     const hiertopo_map_options options = {.size = sizeof options,
                                           .objective = HIERTOPO_OBJECTIVE_TIME};
     hiertopo_map_report report = {.size = sizeof report};
-    struct ht_traffic before, after;
+    struct ht_level_sums before, after;
 
     HT_TRY(write_recording(is_uneven, run));
     HT_TRY(ht_reader_open_text(&run->text, "fft", run->file.text, run->file.size));
@@ -94,8 +94,8 @@ static int measure(bool is_uneven, struct run *run)
     HT_TRY(ht_traffic_file_measure(&run->recording, run->slots, run->mapping, &after));
     printf("file %.1f MB; between hosts %.1f TB before, %.1f TB after\n",
            (double)run->file.size / 1e6,
-           (double)ht_traffic_between_hosts(&before, run->slots) / 1e12,
-           (double)ht_traffic_between_hosts(&after, run->slots) / 1e12);
+           (double)ht_level_sums_between_hosts(&before, run->slots) / 1e12,
+           (double)ht_level_sums_between_hosts(&after, run->slots) / 1e12);
     return HIERTOPO_SUCCESS;
 }
 

@@ -2,10 +2,10 @@
 #include "base/alloc.h"
 #include "base/reader.h"
 #include "generate.h"
+#include "map/slots_file.h"
 #include "support/support.h"
-#include "traffic/recording.h"
-#include "traffic/slots_file.h"
 
+#include <hiertopo/traffic.h>
 #include <math.h>
 #include <string.h>
 
@@ -43,15 +43,13 @@ static int64_t cost_at(const char *name, int effort, int max_count)
 {
     hiertopo_map_options options = {.size = sizeof options, .mapper = "greedy", .effort = effort};
     hiertopo_map_report report = {.size = sizeof report};
-    struct ht_recording recording;
     struct instance instance = {0};
     int *mapping;
 
     assert_success(ht_slots_read(data_path("mapping/instances/%s.slots", name), &instance.slots));
     if (hiertopo_slots_count(instance.slots) <= max_count) {
-        assert_success(ht_traffic_file_read(data_path("mapping/instances/%s.graph", name),
-                                            HT_INPUT_METIS, false, &recording));
-        instance.graph = recording.graph;
+        assert_success(hiertopo_traffic_read(data_path("mapping/instances/%s.graph", name), NULL,
+                                             &instance.graph));
         assert_success(HT_ALLOC(mapping, max_count));
         assert_success(hiertopo_map(instance.graph, instance.slots, &options, mapping, &report));
         free(mapping);

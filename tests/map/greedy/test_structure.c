@@ -105,12 +105,12 @@ static void other_graphs_are_no_even_grids(void **state)
 static int64_t outer_cut(const struct instance *instance, int effort)
 {
     hiertopo_map_options options = {.size = sizeof options, .mapper = "greedy", .effort = effort};
-    struct ht_traffic traffic;
+    struct ht_level_sums traffic;
     int *mapping;
 
     assert_success(HT_ALLOC(mapping, instance->slots->count));
     assert_success(hiertopo_map(instance->graph, instance->slots, &options, mapping, NULL));
-    ht_traffic_measure(instance->graph, instance->slots, mapping, &traffic);
+    ht_level_sums_measure(instance->graph, instance->slots, mapping, &traffic);
     free(mapping);
     return traffic.at_level[0];
 }

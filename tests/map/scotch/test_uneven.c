@@ -1,8 +1,9 @@
 /* The mapper `scotch` on a mesh over hosts of 128, 96 and 24 ranks. */
 #include "support/support.h"
 
-#include "traffic/recording.h"
-#include "traffic/slots_file.h"
+#include <hiertopo/traffic.h>
+
+#include "map/slots_file.h"
 
 #define INSTANCE "mapping/instances/mesh3d-600-mixed-rr"
 #define RANKS 600
@@ -14,18 +15,17 @@ static void unlike_hosts_cost_little_more_than_the_best(void **state)
 {
     const hiertopo_map_options options = {.size = sizeof options, .mapper = "scotch"};
     hiertopo_map_report report = {.size = sizeof report};
-    struct ht_recording recording;
+    hiertopo_graph *graph;
     hiertopo_slots *slots;
     int mapping[RANKS];
     (void)state;
 
-    assert_success(
-        ht_traffic_file_read(data_path(INSTANCE ".graph"), HT_INPUT_METIS, false, &recording));
+    assert_success(hiertopo_traffic_read(data_path(INSTANCE ".graph"), NULL, &graph));
     assert_success(ht_slots_read(data_path(INSTANCE ".slots"), &slots));
     assert_int_equal(hiertopo_slots_count(slots), RANKS);
-    assert_success(hiertopo_map(recording.graph, slots, &options, mapping, &report));
+    assert_success(hiertopo_map(graph, slots, &options, mapping, &report));
     assert_in_range(report.cost_after, 1, BEST_OF_PEERS * 108 / 100);
-    hiertopo_graph_free(recording.graph);
+    hiertopo_graph_free(graph);
     hiertopo_slots_free(slots);
 }
 

@@ -1,7 +1,7 @@
 /* A path takes the latencies of its longest sequence of messages, plus the time that its bytes need
  * on the busiest link. The rates are the machine's. Nothing describes latencies, so they are
  * typical of InfiniBand and of shared memory. */
-#include "coll/choice.h"
+#include "model/collective_time.h"
 
 #include "tree/tree.h"
 
@@ -57,13 +57,26 @@ static int steps_for(int count)
     return count > 1 ? 32 - __builtin_clz((unsigned)count - 1) : 0;
 }
 
+/* The collective that takes the same time. */
+static enum ht_collective_kind timed_as(enum ht_collective_kind kind)
+{
+    static const enum ht_collective_kind twins[HT_COLLECTIVE_KINDS] = {
+        [HT_EXSCAN] = HT_SCAN,          [HT_REDUCE_SCATTER_BLOCK] = HT_REDUCE_SCATTER,
+        [HT_SCATTER] = HT_GATHER,       [HT_SCATTERV] = HT_GATHERV,
+        [HT_ALLGATHERV] = HT_ALLGATHER, [HT_ALLTOALLW] = HT_ALLTOALLV};
+
+    return twins[kind] ? twins[kind] : kind;
+}
+
 /* A message that leaves a group has also left the groups inside it, and their links limit it. */
-static void describe(const struct ht_grouping *grouping, struct model *m)
+static void describe(const struct ht_grouping *grouping, struct ht_coll_call call, struct model *m)
 {
     double alone = 1 / grouping->hosts.rate;
     double crowded = grouping->hosts.largest * alone;
 
-    m->bytes = (double)m->call.bytes;
+    m->call = call;
+    m->call.collective = timed_as(call.collective);
+    m->bytes = (double)call.bytes;
     m->size = grouping->size;
     m->host_size = grouping->hosts.largest;
     m->is_ordered = ht_grouping_is_ordered(grouping);
@@ -203,7 +216,7 @@ static double lanes(const struct model *m)
     return seconds;
 }
 
-static bool is_one_way(enum ht_collective collective)
+static bool is_one_way(enum ht_collective_kind collective)
 {
     return collective == HT_BCAST || collective == HT_REDUCE || collective == HT_SCAN;
 }
@@ -234,7 +247,7 @@ static double busiest_link(const struct model *m, int chain_level, double share)
 
 static double pipeline(const struct model *m, int chain_level, double segment)
 {
-    enum ht_collective collective = m->call.collective;
+    enum ht_collective_kind collective = m->call.collective;
     const struct stage *top = &m->stages[m->top];
     double block = (double)m->call.largest;
     double length = fmin(segment, block > 0 ? block : m->bytes);
@@ -304,8 +317,7 @@ struct ht_coll_choice ht_choose_path(const struct ht_grouping *grouping, struct 
     struct ht_coll_choice best = {.path = HT_PATH_MPI, .seconds = INFINITY};
     struct model m;
 
-    m.call = call;
-    describe(grouping, &m);
+    describe(grouping, call, &m);
     if (may_take_pipeline(call))
         best = best_pipeline(&m);
     if (call.paths & HT_PATH_STAGES)
@@ -338,8 +350,7 @@ double ht_gain(const struct ht_grouping *grouping, struct ht_coll_call call)
 {
     struct model m;
 
-    m.call = call;
-    describe(grouping, &m);
+    describe(grouping, call, &m);
     call.paths = usual_paths(&m);
 
     double ours = ht_choose_path(grouping, call).seconds + 2 * tree(&m, m.top, 0);

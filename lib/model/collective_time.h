@@ -1,8 +1,9 @@
 /* Which path a collective takes. A cost model decides, from the groups, the links' rates and the
  * size alone, so that all ranks decide alike. */
-#ifndef HT_COLL_CHOICE_H
-#define HT_COLL_CHOICE_H
+#ifndef HT_MODEL_COLLECTIVE_TIME_H
+#define HT_MODEL_COLLECTIVE_TIME_H
 
+#include "traffic/collectives.h"
 #include "tree/route.h"
 
 /* A longer message usually waits for a handshake with its receiver. */
@@ -11,20 +12,6 @@
 /* The bytes that a rank keeps in flight in an alltoall. More would only fill the switches' queues.
  */
 #define HT_EXCHANGE_WINDOW (1 << 20)
-
-enum ht_collective {
-    HT_BARRIER,
-    HT_BCAST,
-    HT_REDUCE,
-    HT_ALLREDUCE,
-    HT_REDUCE_SCATTER,
-    HT_SCAN,
-    HT_GATHER,  /* and scatter */
-    HT_GATHERV, /* and scatterv */
-    HT_ALLGATHER,
-    HT_ALLTOALL,
-    HT_ALLTOALLV /* and alltoallw */
-};
 
 enum ht_path {
     HT_PATH_MPI = 1,      /* MPI's own collective */
@@ -35,7 +22,7 @@ enum ht_path {
 };
 
 struct ht_coll_call {
-    enum ht_collective collective;
+    enum ht_collective_kind collective;
     int paths;       /* those that can serve it */
     int64_t bytes;   /* the vector, or all the blocks of a rank */
     int64_t largest; /* block, where there are blocks */

@@ -1,4 +1,4 @@
-#include "traffic/slots_file.h"
+#include "map/slots_file.h"
 
 #include "base/alloc.h"
 #include "base/words.h"

@@ -1,6 +1,6 @@
 /* Slots files: SLOTS LEVELS, a line of costs, then a line of ids for each slot. */
-#ifndef HT_TRAFFIC_SLOTS_FILE_H
-#define HT_TRAFFIC_SLOTS_FILE_H
+#ifndef HT_MAP_SLOTS_FILE_H
+#define HT_MAP_SLOTS_FILE_H
 
 #include "base/reader.h"
 
