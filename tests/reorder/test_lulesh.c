@@ -14,19 +14,19 @@
 
 static void read_graph(struct graph *graph)
 {
-    hiertopo_graph *graph;
+    hiertopo_graph *file;
 
-    assert_success(hiertopo_traffic_read(data_path(INSTANCE ".graph"), NULL, &graph));
+    assert_success(hiertopo_traffic_read(data_path(INSTANCE ".graph"), NULL, &file));
     for (int v = 0; v < RANKS; v++) {
         const int *neighbors;
         const int64_t *weights;
-        int degree = hiertopo_graph_neighbors(graph, v, &neighbors, &weights);
+        int degree = hiertopo_graph_neighbors(file, v, &neighbors, &weights);
 
         /* Each direction gets its half. */
         for (int i = 0; i < degree; i++)
             add_edge(graph, v, neighbors[i], (int)((weights[i] + (v < neighbors[i])) / 2));
     }
-    hiertopo_graph_free(graph);
+    hiertopo_graph_free(file);
 }
 
 static void each_mapper_comes_within_3_percent_of_the_best(void **state)
