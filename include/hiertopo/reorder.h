@@ -85,12 +85,13 @@ HIERTOPO_API int hiertopo_reorder_new_rank(MPI_Comm comm, int old_rank);
 /** The reverse of hiertopo_reorder_new_rank(). Local; thread-safe. @since 1.0 */
 HIERTOPO_API int hiertopo_reorder_old_rank(MPI_Comm comm, int new_rank);
 
-/** Which ranks did the mapping: the option `mode`, with "auto" resolved. */
+/** How the mapping was done: the option `mode`, with "auto" resolved. */
 enum hiertopo_mode {
     HIERTOPO_MODE_NONE = 0, /**< No graph was mapped. */
     HIERTOPO_MODE_CENTRALIZED = 1,
     HIERTOPO_MODE_NODE = 2,
-    HIERTOPO_MODE_DISTRIBUTED = 3
+    HIERTOPO_MODE_DISTRIBUTED = 3,
+    HIERTOPO_MODE_HOSTS = 4 /**< Whole hosts trade their ranks. @since 1.2 */
 };
 
 /**

@@ -16,7 +16,8 @@ enum ht_mode {
     HT_MODE_AUTO,
     HT_MODE_CENTRALIZED,
     HT_MODE_NODE,
-    HT_MODE_DISTRIBUTED
+    HT_MODE_DISTRIBUTED,
+    HT_MODE_HOSTS
 };
 
 enum ht_coll {

@@ -123,6 +123,7 @@ static int add_hosts(const struct builder *builder)
         const int rank = builder->slots->order[link->start];
 
         link->rate = rate_of_host(machine, rank);
+        link->host = machine->places[rank].host;
         if (machine->places[rank].host < machine->hosts.count)
             HT_TRY(ht_format(&link->name, "%s", ht_host_name(machine, machine->places[rank].host)));
     }

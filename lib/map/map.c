@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "base/sized.h"
 #include "map/cost.h"
+#include "map/hosts.h"
 #include "map/parts.h"
 #include "map/registry.h"
 #include "map/routes/refine.h"
@@ -124,8 +125,45 @@ int ht_map_for_distance(const hiertopo_graph *graph, const hiertopo_slots *slots
     return status;
 }
 
-int hiertopo_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                 const hiertopo_map_options *options, int mapping[], hiertopo_map_report *report)
+static int map_ranks(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                     const hiertopo_map_options *options, int mapping[],
+                     hiertopo_map_report *report)
+{
+    HT_TRY(ht_map_for_distance(graph, slots, options, mapping, report));
+    return ht_refine_mapping(graph, slots, options, mapping, report);
+}
+
+/* Hosts may differ inside, which the search does not see. So the ranks' figures decide. */
+static int map_hosts(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                     const hiertopo_map_options *options, int mapping[],
+                     hiertopo_map_report *report)
+{
+    hiertopo_map_options for_hosts = *options;
+    struct ht_host_job job;
+    int64_t cost;
+
+    if (!slots->links)
+        return ht_fail(HIERTOPO_ERR_OPTION, "the mode 'hosts' needs the slots of a machine");
+    HT_TRY(hiertopo_map_cost(graph, slots, NULL, &cost));
+
+    int status = ht_host_job_create(graph, slots, options->classes, &job);
+    for_hosts.classes = job.classes;
+    if (status == HIERTOPO_SUCCESS)
+        status = map_ranks(job.graph, job.slots, &for_hosts, job.mapping, report);
+    if (status == HIERTOPO_SUCCESS)
+        ht_host_job_expand(&job, mapping);
+    ht_host_job_free(&job);
+    HT_TRY(status);
+
+    report->cost_before = cost;
+    if (report->kept == HIERTOPO_KEPT_NO_TRAFFIC && cost > 0)
+        report->kept = HIERTOPO_KEPT_NO_GAIN;
+    return ht_judge_mapping(graph, slots, options->objective, mapping, report);
+}
+
+int ht_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
+           const hiertopo_map_options *options, bool whole_hosts, int mapping[],
+           hiertopo_map_report *report)
 {
     hiertopo_map_report result = {.size = sizeof result};
     hiertopo_map_options complete;
@@ -138,8 +176,7 @@ int hiertopo_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
     if (!graph || !slots)
         return ht_fail(HIERTOPO_ERR_ARG, "%s is NULL", graph ? "slots" : "graph");
     HT_TRY(ht_check_objective(slots, complete.objective));
-    HT_TRY(ht_map_for_distance(graph, slots, &complete, mapping, &result));
-    HT_TRY(ht_refine_mapping(graph, slots, &complete, mapping, &result));
+    HT_TRY((whole_hosts ? map_hosts : map_ranks)(graph, slots, &complete, mapping, &result));
 
     result.seconds = ht_now() - start;
     ht_sized_copy(report, &result);
@@ -147,4 +184,10 @@ int hiertopo_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
            slots->count, result.seconds, result.cost_before, result.cost_after,
            ht_kept_text(result.kept));
     return HIERTOPO_SUCCESS;
+}
+
+int hiertopo_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                 const hiertopo_map_options *options, int mapping[], hiertopo_map_report *report)
+{
+    return ht_map(graph, slots, options, false, mapping, report);
 }

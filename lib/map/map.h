@@ -5,6 +5,13 @@
 #include <hiertopo/map.h>
 #include <stdbool.h>
 
+/* hiertopo_map(), or with `whole_hosts` the mode `hosts`, for the slots of a machine: a host's n-th
+ * lowest rank takes the n-th lowest slot of another host. Two hosts may trade only if they have as
+ * many ranks, with the same classes in the same order. */
+int ht_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
+           const hiertopo_map_options *options, bool whole_hosts, int mapping[],
+           hiertopo_map_report *report);
+
 /* Starts a report with the old order as its result. Returns whether a search could gain; if not,
  * report->kept says why. */
 bool ht_report_old_order(hiertopo_map_report *report, int64_t cost, bool has_traffic, bool is_flat);

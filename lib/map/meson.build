@@ -1,4 +1,4 @@
-core_sources += files('cost.c', 'graph.c', 'map.c', 'parts.c', 'registry.c', 'slots.c')
+core_sources += files('cost.c', 'graph.c', 'hosts.c', 'map.c', 'parts.c', 'registry.c', 'slots.c')
 core_sources += files('slots_file.c')
 subdir('greedy')
 subdir('scotch')

@@ -61,7 +61,7 @@ static void wrong_options_name_the_cause(void **state)
         const char *name, *value, *message;
     } cases[] = {
         {"maper", "greedy", "the nearest is 'mapper'"},
-        {"mode", "central", "'central' is not one of auto|centralized|node|distributed"},
+        {"mode", "central", "'central' is not one of auto|centralized|node|distributed|hosts"},
         {"threads", "0", "from 1 to 1024"},
         {"bind", "maybe", "neither on nor off"},
         {"rates", "socket=1G", "the nearest is 'package'"},

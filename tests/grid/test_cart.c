@@ -179,6 +179,28 @@ static void real_hosts_get_blocks_and_data_follows(void **state)
     MPI_Comm_free(&cart);
 }
 
+/* Each host has a row of a 4 x 2 grid, and the rows alternate between two leaves. */
+static void mode_hosts_moves_whole_rows(void **state)
+{
+    const struct grid grid = {2, {4, 2}, {0}, {1, 1}};
+    const char *leaves = "SwitchName=x Nodes=A,C\nSwitchName=y Nodes=B,D\n"
+                         "SwitchName=top Switches=x,y\n";
+    MPI_Info info = option("hiertopo_mode", "hosts");
+    MPI_Comm cart;
+    (void)state;
+
+    describe_hosts(NODE, "AABBCCDD");
+    setenv("HIERTOPO_NETWORK", scratch_file("leaves", leaves), 1);
+    assert_success(hiertopo_reorder_cart(WORLD, 2, grid.dims, grid.periods, info, 1, &cart));
+    unsetenv("HIERTOPO_NETWORK");
+    assert_int_equal(rank_in(cart) % 2, rank_in(WORLD) % 2);
+    assert_int_equal(cut_of(cart, &grid, "AABBCCDD"), 6);
+    assert_int_equal(cut_of(cart, &grid, "xxyyxxyy"), 2);
+    assert_int_equal(report_of(cart).mode, HIERTOPO_MODE_HOSTS);
+    MPI_Comm_free(&cart);
+    MPI_Info_free(&info);
+}
+
 static void mode_node_moves_roles_within_hosts(void **state)
 {
     MPI_Info info = option("hiertopo_mode", "node");
@@ -351,6 +373,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grids_get_compact_blocks),
         cmocka_unit_test(real_hosts_get_blocks_and_data_follows),
+        cmocka_unit_test(mode_hosts_moves_whole_rows),
         cmocka_unit_test(mode_node_moves_roles_within_hosts),
         cmocka_unit_test(reorder_0_keeps_the_ranks),
         cmocka_unit_test(compute_can_give_a_plain_communicator),

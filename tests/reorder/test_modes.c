@@ -83,6 +83,32 @@ static void node_mode_notices_a_sum_that_overflows(void **state)
     MPI_Info_free(&info);
 }
 
+/* The hosts of ranks 0 and 2 talk, as do those of 1 and 3; but A and B share a leaf. */
+static void hosts_mode_moves_whole_hosts(void **state)
+{
+    const char *leaves = "SwitchName=x Nodes=A,B\nSwitchName=y Nodes=C,D\n"
+                         "SwitchName=top Switches=x,y\n";
+    struct graph graph = {0};
+    (void)state;
+
+    add_edge(&graph, 0, 6, 5);
+    add_edge(&graph, 5, 3, 5);
+    describe_hosts(TWO_BY_TWO, "ABCDABCD");
+    setenv("HIERTOPO_NETWORK", scratch_file("leaves", leaves), 1);
+    for (enum form form = 0; form < FORM_COUNT; form++) {
+        struct outcome outcome = reorder_and_inspect(WORLD, &graph, form, "hiertopo_mode", "hosts");
+
+        for (int k = 0; k < 4; k++)
+            assert_int_equal(outcome.old_ranks[k + 4], outcome.old_ranks[k] + 4);
+        assert_int_equal(weight_between(&graph, &outcome, "xxyyxxyy"), 0);
+        assert_int_equal(outcome.report.mode, HIERTOPO_MODE_HOSTS);
+        assert_int_equal(outcome.report.cost_before, 10 * 300);
+        assert_int_equal(outcome.report.cost_after, 10 * 100);
+        assert_int_equal(outcome.report.between_hosts_after, 10);
+    }
+    unsetenv("HIERTOPO_NETWORK");
+}
+
 static void only_leaders_see_the_graph(void **state)
 {
     static const struct {
@@ -137,6 +163,7 @@ int main(void)
         cmocka_unit_test_setup(node_mode_leaves_each_host_its_ranks, register_spy),
         cmocka_unit_test(node_mode_joins_pairs_within_hosts),
         cmocka_unit_test(node_mode_notices_a_sum_that_overflows),
+        cmocka_unit_test(hosts_mode_moves_whole_hosts),
         cmocka_unit_test(only_leaders_see_the_graph),
         cmocka_unit_test(a_mapper_that_fails_on_one_leader_fails_all),
     };

@@ -72,7 +72,8 @@ static int place(const struct ht_comm *members, const struct ht_grid *grid, stru
     struct ht_edge edges[2 * HT_MAX_DIMS];
     int *by_slot = NULL;
 
-    if (members->options.mode == HT_MODE_NODE || strcasecmp(members->options.mapper, "auto") != 0)
+    if (members->options.mode == HT_MODE_NODE || members->options.mode == HT_MODE_HOSTS ||
+        strcasecmp(members->options.mapper, "auto") != 0)
         return ht_order_find(members, edges, ht_grid_edges(grid, members->rank, edges), order);
 
     int status = place_as_grid(members, grid, &by_slot, order);

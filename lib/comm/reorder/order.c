@@ -33,6 +33,7 @@ static const struct {
     [HT_MODE_CENTRALIZED] = {HIERTOPO_MODE_CENTRALIZED, "in mode centralized"},
     [HT_MODE_NODE] = {HIERTOPO_MODE_NODE, "in mode node"},
     [HT_MODE_DISTRIBUTED] = {HIERTOPO_MODE_DISTRIBUTED, "in mode distributed"},
+    [HT_MODE_HOSTS] = {HIERTOPO_MODE_HOSTS, "in mode hosts"},
 };
 
 static enum ht_mode choose_mode(const struct ht_comm *comm)
@@ -69,8 +70,8 @@ static int lead(const struct ht_survey *survey, enum ht_mode mode, struct ht_gat
     if (mode == HT_MODE_DISTRIBUTED)
         return HIERTOPO_SUCCESS;
     problem->result.size = sizeof problem->result;
-    return hiertopo_map(problem->graph, problem->slots, &options, problem->mapping,
-                        &problem->result);
+    return ht_map(problem->graph, problem->slots, &options, mode == HT_MODE_HOSTS, problem->mapping,
+                  &problem->result);
 }
 
 /* Collective; agreed. Carries the messages of the mode `distributed` until a round has none. */

@@ -20,6 +20,7 @@ struct ht_tree_link {
     struct ht_rate rate; /* 0 where a route skips this level */
     int start;           /* the position in slots->order of the first slot below it */
     char *name;          /* of the switch or host, if it has one */
+    int host; /* in the hosts' tier: equal for the links of a host that hangs on several switches */
 };
 
 /* The links of one level of the tree, numbered along slots->order. */

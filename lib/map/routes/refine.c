@@ -360,6 +360,22 @@ int ht_check_objective(const hiertopo_slots *slots, int objective)
     return HIERTOPO_SUCCESS;
 }
 
+int ht_judge_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots, int objective,
+                     int mapping[], hiertopo_map_report *report)
+{
+    const struct ht_search search = {.graph = graph, .slots = slots};
+    struct ht_choice choice = {.objective = objective};
+    struct ht_outcome outcome;
+
+    HT_TRY(measure(&search, NULL, &choice.old));
+    HT_TRY(measure(&search, mapping, &outcome));
+    choice.best = choice.old;
+    if (!ht_choice_offer(&choice, &outcome))
+        ht_old_order(slots->count, mapping);
+    ht_choice_report(&choice, slots, report);
+    return HIERTOPO_SUCCESS;
+}
+
 int ht_refine_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots,
                       const hiertopo_map_options *options, int mapping[],
                       hiertopo_map_report *report)

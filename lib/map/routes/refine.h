@@ -14,4 +14,8 @@ int ht_refine_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots,
                       const hiertopo_map_options *options, int mapping[],
                       hiertopo_map_report *report);
 
+/* The same without a search: the mapping stands if the objective prefers it to the old order. */
+int ht_judge_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots, int objective,
+                     int mapping[], hiertopo_map_report *report);
+
 #endif

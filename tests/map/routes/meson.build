@@ -14,7 +14,7 @@ test('routes-command', find_program('env'),
   timeout: 300,
 )
 
-foreach name : ['embed', 'objectives']
+foreach name : ['embed', 'hosts', 'objectives']
   test('routes-' + name,
        executable('test_' + name, 'test_' + name + '.c', dependencies: [jobs_dep, test_dep, simulate_dep]),
        env: test_env, suite: 'unit', timeout: 300)

@@ -1,0 +1,213 @@
+#include "map/hosts.h"
+
+#include "base/alloc.h"
+#include "map/graph.h"
+#include "map/routes/links.h"
+
+#include <string.h>
+
+static int compare_ints(int a, int b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_by_host(const void *left, const void *right, void *host_of)
+{
+    const int a = *(const int *)left;
+    const int b = *(const int *)right;
+    const int order = compare_ints(((const int *)host_of)[a], ((const int *)host_of)[b]);
+
+    return order ? order : compare_ints(a, b);
+}
+
+static int list_ranks(const hiertopo_slots *slots, struct ht_host_job *job, int host_of[])
+{
+    const struct ht_links *links = slots->links;
+
+    HT_TRY(HT_ALLOC(job->ranks, slots->count));
+    HT_TRY(HT_ALLOC(job->first, (size_t)ht_host_count(links) + 1));
+    for (int rank = 0; rank < slots->count; rank++) {
+        job->ranks[rank] = rank;
+        host_of[rank] = links->tree_links[links->tiers[links->host_tier].link_of[rank]].host;
+    }
+    qsort_r(job->ranks, (size_t)slots->count, sizeof *job->ranks, compare_by_host, host_of);
+    for (int i = 0, previous = 0; i < slots->count; i++) {
+        job->count += i == 0 || host_of[job->ranks[i]] != previous;
+        job->first[job->count] = i + 1;
+        previous = host_of[job->ranks[i]];
+        host_of[job->ranks[i]] = job->count - 1;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+/* A host stands where its lowest rank does, should its ranks hang on different switches. */
+static int lowest_rank(const struct ht_host_job *job, int host)
+{
+    return job->ranks[job->first[host]];
+}
+
+struct ranking {
+    const struct ht_host_job *job;
+    const int *classes; /* by rank, or NULL */
+};
+
+/* By their sizes, and then by the classes of their ranks. */
+static int compare_hosts(const void *left, const void *right, void *context)
+{
+    const struct ranking *ranking = context;
+    const int *ranks = ranking->job->ranks;
+    const int *a = ranking->job->first + *(const int *)left;
+    const int *b = ranking->job->first + *(const int *)right;
+    int order = compare_ints(a[1] - *a, b[1] - *b);
+
+    for (int i = 0; !order && ranking->classes && i < a[1] - *a; i++)
+        order = compare_ints(ranking->classes[ranks[*a + i]], ranking->classes[ranks[*b + i]]);
+    return order;
+}
+
+static int classify_hosts(const int classes[], struct ht_host_job *job)
+{
+    struct ranking ranking = {job, classes};
+    int *sorted = job->mapping;
+    int last = 0;
+
+    HT_TRY(HT_ALLOC(job->classes, job->count));
+    for (int host = 0; host < job->count; host++)
+        sorted[host] = host;
+    qsort_r(sorted, (size_t)job->count, sizeof *sorted, compare_hosts, &ranking);
+    for (int i = 1; i < job->count; i++)
+        job->classes[sorted[i]] = last += compare_hosts(sorted + i - 1, sorted + i, &ranking) != 0;
+    if (last == 0) {
+        free(job->classes);
+        job->classes = NULL;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+static int add_tier(const struct ht_links *whole, const struct ht_tier *tier,
+                    const struct ht_host_job *job, int ids[])
+{
+    const struct ht_links *links = job->slots->links;
+
+    for (int host = 0; host < job->count; host++)
+        ids[host] = tier->link_of[lowest_rank(job, host)];
+    HT_TRY(ht_links_add_tier(job->slots, tier->name, ids));
+    for (int host = 0; host < job->count; host++)
+        links->tree_links[links->tiers[links->tier_count - 1].link_of[host]].rate =
+            whole->tree_links[ids[host]].rate;
+    return HIERTOPO_SUCCESS;
+}
+
+static int add_tori(const struct ht_links *whole, const struct ht_host_job *job)
+{
+    struct ht_torus_address *addresses;
+
+    HT_TRY(HT_ALLOC(addresses, job->count));
+    for (int i = 0; i < job->count; i++) {
+        const struct ht_torus_point *point =
+            &whole->points[ht_host_of(whole, lowest_rank(job, job->slots->order[i]))];
+
+        for (int d = 0; point->torus && d < point->torus->dimension_count; d++) {
+            addresses[i].coordinates[d] = point->torus->stops[point->stops[d]];
+            addresses[i].lengths[d] = point->torus->axes[d].length;
+        }
+    }
+    job->slots->links->torus_rate = whole->torus_rate;
+
+    int status = ht_links_add_tori(job->slots->links, job->slots, addresses);
+    free(addresses);
+    return status;
+}
+
+/* `ids` has room for each host's path, and for at least one number. */
+static int make_slots(const hiertopo_slots *slots, struct ht_host_job *job, int ids[])
+{
+    const struct ht_links *whole = slots->links;
+    const size_t levels = (size_t)slots->host_levels;
+
+    for (int host = 0; host < job->count; host++)
+        memcpy(ids + (size_t)host * levels, ht_slots_path(slots, lowest_rank(job, host)),
+               levels * sizeof *ids);
+    HT_TRY(hiertopo_slots_create(job->count, slots->host_levels, slots->costs, ids, &job->slots));
+    job->slots->host_levels = slots->host_levels;
+    HT_TRY(ht_links_create(job->slots));
+    job->slots->links->host_tier = whole->host_tier;
+    for (int tier = 0; tier <= whole->host_tier; tier++)
+        HT_TRY(add_tier(whole, &whole->tiers[tier], job, ids));
+    if (whole->points)
+        HT_TRY(add_tori(whole, job));
+    ht_slots_collapse(job->slots);
+    return HIERTOPO_SUCCESS;
+}
+
+/* Vertex g stands for all vertices v with group_of[v] == g. */
+static int contract(const hiertopo_graph *graph, int group_count, const int group_of[],
+                    hiertopo_graph **groups)
+{
+    const size_t room = graph->first[graph->vertex_count];
+    const bool is_directed = graph->sent || graph->messages;
+    int *sources = NULL, *destinations = NULL;
+    int64_t *bytes = NULL;
+    int status = HIERTOPO_ERR_NOMEM;
+
+    if (!HT_ALLOC(sources, room) && !HT_ALLOC(destinations, room) && !HT_ALLOC(bytes, room)) {
+        for (int v = 0; v < graph->vertex_count; v++) {
+            for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
+                const int u = graph->neighbors[arc];
+
+                sources[arc] = group_of[v];
+                destinations[arc] = group_of[u];
+                bytes[arc] = graph->sent ? graph->sent[arc] : graph->weights[arc] / 2;
+                bytes[arc] += !graph->sent && v < u && graph->weights[arc] % 2;
+            }
+        }
+        status =
+            is_directed
+                ? hiertopo_graph_create_directed(group_count, room, sources, destinations, bytes,
+                                                 graph->messages, groups)
+                : hiertopo_graph_create(group_count, room, sources, destinations, bytes, groups);
+    }
+    free(sources);
+    free(destinations);
+    free(bytes);
+    return status;
+}
+
+int ht_host_job_create(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                       const int classes[], struct ht_host_job *job)
+{
+    int *host_of = NULL;
+    int *ids = NULL;
+    int status = HIERTOPO_ERR_NOMEM;
+
+    *job = (struct ht_host_job){0};
+    if (!HT_ALLOC(host_of, slots->count) && !list_ranks(slots, job, host_of) &&
+        !HT_ALLOC(job->mapping, job->count) && !classify_hosts(classes, job) &&
+        !HT_ALLOC(ids, (size_t)job->count * (size_t)(slots->host_levels + 1)))
+        status = make_slots(slots, job, ids);
+    if (status == HIERTOPO_SUCCESS)
+        status = contract(graph, job->count, host_of, &job->graph);
+    free(host_of);
+    free(ids);
+    return status;
+}
+
+void ht_host_job_free(struct ht_host_job *job)
+{
+    free(job->ranks);
+    free(job->first);
+    hiertopo_graph_free(job->graph);
+    hiertopo_slots_free(job->slots);
+    free(job->classes);
+    free(job->mapping);
+}
+
+void ht_host_job_expand(const struct ht_host_job *job, int mapping[])
+{
+    for (int host = 0; host < job->count; host++) {
+        const int *slot = job->ranks + job->first[job->mapping[host]];
+
+        for (int i = job->first[host]; i < job->first[host + 1]; i++)
+            mapping[job->ranks[i]] = *slot++;
+    }
+}
