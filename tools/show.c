@@ -60,65 +60,63 @@ static int print_tree(const struct view *view)
     return status;
 }
 
-static void print_json_host(const hiertopo_machine *machine, int host)
+static void print_json_host(const hiertopo_machine *machine, int host, struct ht_json *json)
 {
     const struct ht_network *network = &machine->network;
     int count;
     const int *ranks = ht_host_ranks(machine, host, &count);
 
-    printf("%s\n    {\"name\": ", host ? "," : "");
-    ht_print_json(stdout, ht_host_name(machine, host));
-    printf(", \"switches\": [");
-    for (int level = network->switch_levels - 1; level >= 0; level--) {
-        if (ht_network_skips(network, ranks[0], level))
-            continue;
-        ht_print_json(stdout, ht_network_group(network, ranks[0], level)->name);
-        fputs(level ? ", " : "", stdout);
-    }
-    printf("], \"coordinates\": ");
-    ht_print_json_ints(
-        stdout,
-        network->dimension_count ? ht_network_endpoint(network, ranks[0])->coordinates : NULL,
-        network->dimension_count);
-    printf(", \"ranks\": ");
-    ht_print_json_ints(stdout, ranks, count);
-    ht_print_json_unused_devices(machine, host, stdout);
-    putchar('}');
+    ht_json_object(json, NULL, HT_JSON_INLINE);
+    ht_json_text(json, "name", ht_host_name(machine, host));
+    ht_json_array(json, "switches", HT_JSON_INLINE);
+    for (int level = network->switch_levels - 1; level >= 0; level--)
+        if (!ht_network_skips(network, ranks[0], level))
+            ht_json_text(json, NULL, ht_network_group(network, ranks[0], level)->name);
+    ht_json_end(json);
+    ht_json_ints(json, "coordinates",
+                 network->dimension_count ? ht_network_endpoint(network, ranks[0])->coordinates
+                                          : NULL,
+                 network->dimension_count);
+    ht_json_ints(json, "ranks", ranks, count);
+    ht_print_json_unused_devices(machine, host, json);
+    ht_json_end(json);
 }
 
-static void print_json_rank(const struct view *view, int rank)
+static void print_json_rank(const hiertopo_machine *machine, int rank, struct ht_json *json)
 {
     static const struct ht_part keys[] = {
         {HT_PACKAGE, "package"}, {HT_NUMA, "numa"}, {HT_L3, "l3cache"}, {HT_CORE, "core"}};
-    const struct ht_place *place = &view->machine->places[rank];
+    const struct ht_place *place = &machine->places[rank];
 
-    printf("%s\n    {", rank ? "," : "");
-    ht_print_json_place(view->machine, rank, stdout);
+    ht_json_object(json, NULL, HT_JSON_INLINE);
+    ht_print_json_place(machine, rank, json);
     for (size_t i = 0; i < HT_COUNT(keys); i++) {
         if (place->objects.ids[keys[i].kind] < 0)
-            printf(", \"%s\": null", keys[i].name);
+            ht_json_null(json, keys[i].name);
         else
-            printf(", \"%s\": %d", keys[i].name, place->objects.ids[keys[i].kind]);
+            ht_json_int(json, keys[i].name, place->objects.ids[keys[i].kind]);
     }
-    putchar('}');
+    ht_json_end(json);
 }
 
 static void print_json(const struct view *view)
 {
     const hiertopo_machine *machine = view->machine;
+    struct ht_json json = {.file = stdout};
 
-    printf("{\n  \"live\": %s,\n  \"hosts\": [", machine->is_live ? "true" : "false");
+    ht_json_object(&json, NULL, HT_JSON_LINES);
+    ht_json_bool(&json, "live", machine->is_live);
+    ht_json_array(&json, "hosts", HT_JSON_LINES);
     for (int host = 0; host < machine->hosts.count; host++)
-        print_json_host(machine, host);
-    printf("\n  ],\n  \"ranks\": [");
+        print_json_host(machine, host, &json);
+    ht_json_end(&json);
+    ht_json_array(&json, "ranks", HT_JSON_LINES);
     for (int rank = 0; rank < machine->size; rank++)
-        print_json_rank(view, rank);
-    printf("\n  ]");
-    for (enum ht_fault fault = 0; fault < HT_FAULT_COUNT; fault++) {
-        printf(",\n  \"%s\": ", ht_fault_texts[fault].name);
-        ht_print_json_ints(stdout, view->ranks, list_ranks_with(view, fault));
-    }
-    printf("\n}\n");
+        print_json_rank(machine, rank, &json);
+    ht_json_end(&json);
+    for (enum ht_fault fault = 0; fault < HT_FAULT_COUNT; fault++)
+        ht_json_ints(&json, ht_fault_texts[fault].name, view->ranks, list_ranks_with(view, fault));
+    ht_json_end(&json);
 }
 
 static void print_replay(const hiertopo_machine *machine, const char *folder)

@@ -1,5 +1,6 @@
 /* hiertopo split: prints the groups that a hint makes. */
 #include "base/alloc.h"
+#include "base/json.h"
 #include "cli/machine.h"
 #include "cli/text.h"
 #include "comm/gather.h"
@@ -106,8 +107,8 @@ static const struct ht_device *device_of(const struct split *split, int rank)
     return &node->devices[split->hint.rule == HT_RULE_GPU ? place->gpu : place->nic];
 }
 
-static void print_hosts(const struct split *split, const struct part *part, const char *separator,
-                        void (*print)(FILE *, const char *))
+/* As a JSON array's members, or as text if `json` is NULL. */
+static void print_hosts(const struct split *split, const struct part *part, struct ht_json *json)
 {
     const hiertopo_machine *machine = split->machine;
 
@@ -116,8 +117,12 @@ static void print_hosts(const struct split *split, const struct part *part, cons
         if (split->host_named[host])
             continue;
         split->host_named[host] = true;
-        fputs(i ? separator : "", stdout);
-        print(stdout, ht_host_name(machine, host));
+        if (json) {
+            ht_json_text(json, NULL, ht_host_name(machine, host));
+            continue;
+        }
+        fputs(i ? "," : " on ", stdout);
+        ht_print_plain(stdout, ht_host_name(machine, host));
     }
     for (int i = 0; i < part->count; i++)
         split->host_named[machine->places[part->ranks[i]].host] = false;
@@ -127,10 +132,8 @@ static void print_group(const struct split *split, const struct part *part)
 {
     const struct ht_device *device = device_of(split, *part->ranks);
 
-    if (split->machine) {
-        fputs(" on ", stdout);
-        print_hosts(split, part, ",", ht_print_plain);
-    }
+    if (split->machine)
+        print_hosts(split, part, NULL);
     if (device) {
         printf(", %s %d at %s%s", ht_device_kind_name(device->kind), device->number, device->bus_id,
                *device->names ? " (" : "");
@@ -157,52 +160,52 @@ static void print_lines(const struct split *split)
     }
 }
 
-static void print_json_group(const struct split *split, const struct part *part)
+static void print_json_group(const struct split *split, const struct part *part,
+                             struct ht_json *json)
 {
     const struct ht_device *device = device_of(split, *part->ranks);
 
     if (split->machine) {
-        fputs(", \"hosts\": [", stdout);
-        print_hosts(split, part, ", ", ht_print_json);
-        putchar(']');
+        ht_json_array(json, "hosts", HT_JSON_INLINE);
+        print_hosts(split, part, json);
+        ht_json_end(json);
     }
     if (device) {
-        printf(", \"device\": {\"number\": %d, \"bus_id\": \"%s\", \"names\": ", device->number,
-               device->bus_id);
-        ht_print_json(stdout, device->names);
-        putchar('}');
+        ht_json_object(json, "device", HT_JSON_INLINE);
+        ht_json_int(json, "number", device->number);
+        ht_json_text(json, "bus_id", device->bus_id);
+        ht_json_text(json, "names", device->names);
+        ht_json_end(json);
     }
 }
 
-static void print_json_parts(const struct split *split, bool groups)
+static void print_json_parts(const struct split *split, bool groups, struct ht_json *json)
 {
-    const char *separator = "";
-
-    printf(",\n \"%s\": [", groups ? "groups" : "null");
+    ht_json_array(json, groups ? "groups" : "null", HT_JSON_DENSE);
     for (struct part part = {0}; next_part(split, &part);) {
         if (groups != !part.why)
             continue;
-        printf("%s\n  {\"ranks\": ", separator);
-        ht_print_json_ints(stdout, part.ranks, part.count);
+        ht_json_object(json, NULL, HT_JSON_INLINE);
+        ht_json_ints(json, "ranks", part.ranks, part.count);
         if (groups)
-            print_json_group(split, &part);
+            print_json_group(split, &part, json);
         else
-            printf(", \"why\": \"%s\"", ht_why_text(part.why));
-        putchar('}');
-        separator = ",";
+            ht_json_text(json, "why", ht_why_text(part.why));
+        ht_json_end(json);
     }
-    putchar(']');
+    ht_json_end(json);
 }
 
 static void print_json(const struct split *split)
 {
+    struct ht_json json = {.file = stdout};
     char name[HT_HINT_SIZE];
 
-    fputs("{\"hint\": ", stdout);
-    ht_print_json(stdout, ht_hint_name(&split->hint, name, sizeof name));
-    print_json_parts(split, true);
-    print_json_parts(split, false);
-    puts("}");
+    ht_json_object(&json, NULL, HT_JSON_DENSE);
+    ht_json_text(&json, "hint", ht_hint_name(&split->hint, name, sizeof name));
+    print_json_parts(split, true, &json);
+    print_json_parts(split, false, &json);
+    ht_json_end(&json);
 }
 
 static int print_split(struct split *split, bool as_json)

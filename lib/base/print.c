@@ -1,27 +1,31 @@
 #include "base/print.h"
 
+#include <iconv.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <wchar.h>
 
 #define REPLACEMENT "\xEF\xBF\xBD"
 
-/* The length of the UTF-8 character at `text`; 0 if it is malformed, or not allowed in XML. */
-static int decode(const unsigned char *text, uint32_t *code)
+/* The length of the UTF-8 character at `text`; 0 if it is malformed, or not allowed in XML.
+ * Unlike mbrtowc(), iconv() needs no locale. */
+static size_t decode(const char *text, size_t size, uint32_t *code)
 {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    int length = *text < 0x80 ? 1 : *text < 0xC0 ? 0 : *text < 0xE0 ? 2 : *text < 0xF0 ? 3 : 4;
+    char *in = (char *)text;
+    wchar_t wide = 0;
+    char *out = (char *)&wide;
+    size_t room = sizeof wide;
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
 
-    *code = length == 1 ? *text : *text & (0xFFU >> length);
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-        *code = *code << 6 | (text[i] & 0x3FU);
-    }
-
-    bool reserved = (*code >= 0xD800 && *code <= 0xDFFF) || *code == 0xFFFE || *code == 0xFFFF;
-    return *code < least[length] || *code > 0x10FFFF || reserved ? 0 : length;
+    if ((intptr_t)decoder == -1)
+        return 0;
+    size = size < 4 ? size : 4;
+    iconv(decoder, &in, &size, &out, &room);
+    iconv_close(decoder);
+    *code = (uint32_t)wide;
+    return *code > 0x10FFFF || *code == 0xFFFE || *code == 0xFFFF ? 0 : (size_t)(in - text);
 }
 
 static bool is_control(uint32_t code)
@@ -34,13 +38,13 @@ static void print_escaped(FILE *file, const char *text, size_t size,
                           bool (*escape)(FILE *, uint32_t))
 {
     for (const char *end = text + size; text < end;) {
-        uint32_t code;
-        int length = decode((const unsigned char *)text, &code);
+        uint32_t code = (unsigned char)*text;
+        size_t length = code < 0x80 ? 1 : decode(text, (size_t)(end - text), &code);
 
         if (length == 0)
             fputs(REPLACEMENT, file);
         else if (!escape(file, code))
-            fwrite(text, 1, (size_t)length, file);
+            fwrite(text, 1, length, file);
         text += length ? length : 1;
     }
 }

@@ -87,11 +87,3 @@ void ht_print_some_names(FILE *file, const char *const names[], int count, int m
             fprintf(file, "[%s-%s]", names[first] + stem, names[last] + stem);
     }
 }
-
-void ht_print_json_ints(FILE *file, const int values[], int count)
-{
-    fputc('[', file);
-    for (int i = 0; i < count; i++)
-        fprintf(file, "%s%d", i ? ", " : "", values[i]);
-    fputc(']', file);
-}

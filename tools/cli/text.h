@@ -17,7 +17,4 @@ void ht_print_some_ranks(FILE *file, const int ranks[], int count, int most);
 /* The same for names, as a hostlist such as n[08-11],login. */
 void ht_print_some_names(FILE *file, const char *const names[], int count, int most);
 
-/* [0, 1, 2] */
-void ht_print_json_ints(FILE *file, const int values[], int count);
-
 #endif

@@ -40,7 +40,7 @@ static const struct remark {
 /* Counts a host's devices that the remark is about, and prints their names unless `file` is NULL.
  */
 static int list_devices(const hiertopo_machine *machine, int host, const struct remark *remark,
-                        bool as_numbers, FILE *file)
+                        FILE *file)
 {
     const struct ht_node *node = ht_host_node(machine, host);
     int count = 0;
@@ -50,7 +50,7 @@ static int list_devices(const hiertopo_machine *machine, int host, const struct 
             continue;
         if (file && count > 0)
             fputs(", ", file);
-        if (file && (as_numbers || !*node->devices[d].handle))
+        if (file && !*node->devices[d].handle)
             fprintf(file, "%d", node->devices[d].number);
         else if (file)
             ht_print_plain(file, node->devices[d].handle);
@@ -67,7 +67,7 @@ static void print_remark(const hiertopo_machine *machine, const struct remark *r
     int first = 0;
 
     for (int host = machine->hosts.count - 1; host >= 0; host--) {
-        int count = list_devices(machine, host, remark, false, NULL);
+        int count = list_devices(machine, host, remark, NULL);
 
         total += count;
         hosts += count > 0;
@@ -80,7 +80,7 @@ static void print_remark(const hiertopo_machine *machine, const struct remark *r
         fprintf(file, "%d hosts, such as ", hosts);
     ht_print_plain(file, ht_host_name(machine, first));
     fputs(": ", file);
-    list_devices(machine, first, remark, false, file);
+    list_devices(machine, first, remark, file);
     fputc('\n', file);
     *gap = "";
 }
@@ -143,39 +143,44 @@ int ht_print_device_remarks(const hiertopo_machine *machine, const char *gap, FI
     return machine->is_live ? print_cut_hosts(machine, gap, file) : HIERTOPO_SUCCESS;
 }
 
-void ht_print_json_unused_devices(const hiertopo_machine *machine, int host, FILE *file)
+void ht_print_json_unused_devices(const hiertopo_machine *machine, int host, struct ht_json *json)
 {
+    const struct ht_node *node = ht_host_node(machine, host);
+
     for (size_t i = 0; i < HT_COUNT(remarks); i++) {
-        fprintf(file, ", \"%s\": [", remarks[i].key);
-        list_devices(machine, host, &remarks[i], true, file);
-        fputc(']', file);
+        ht_json_array(json, remarks[i].key, HT_JSON_INLINE);
+        for (int d = 0; d < node->device_count; d++)
+            if (remarks[i].applies(machine, host, d))
+                ht_json_int(json, NULL, node->devices[d].number);
+        ht_json_end(json);
     }
 }
 
-static void print_json_device(const char *key, const struct ht_node *node, int index, FILE *file)
+static void print_json_device(const char *key, const struct ht_node *node, int index,
+                              struct ht_json *json)
 {
-    fprintf(file, ", \"%s\": ", key);
     if (index == HT_ABSENT) {
-        fputs("null", file);
+        ht_json_null(json, key);
         return;
     }
-    fprintf(file, "{\"number\": %d, \"bus_id\": \"%s\", \"names\": ", node->devices[index].number,
-            node->devices[index].bus_id);
-    ht_print_json(file, node->devices[index].names);
+    ht_json_object(json, key, HT_JSON_INLINE);
+    ht_json_int(json, "number", node->devices[index].number);
+    ht_json_text(json, "bus_id", node->devices[index].bus_id);
+    ht_json_text(json, "names", node->devices[index].names);
     if (node->devices[index].partition_count > 1)
-        fprintf(file, ", \"partition\": %d", node->devices[index].partition);
-    fputc('}', file);
+        ht_json_int(json, "partition", node->devices[index].partition);
+    ht_json_end(json);
 }
 
-void ht_print_json_place(const hiertopo_machine *machine, int rank, FILE *file)
+void ht_print_json_place(const hiertopo_machine *machine, int rank, struct ht_json *json)
 {
     const struct ht_place *place = &machine->places[rank];
     struct ht_cpuset cpus;
 
     ht_machine_binding(machine, rank, &cpus);
-    fprintf(file, "\"host\": %d, \"cpus\": \"", place->host);
-    ht_cpuset_print(&cpus, file);
-    fputc('"', file);
-    print_json_device("gpu", ht_host_node(machine, place->host), place->gpu, file);
-    print_json_device("nic", ht_host_node(machine, place->host), place->nic, file);
+    ht_json_int(json, "host", place->host);
+    ht_cpuset_print(&cpus, ht_json_start_text(json, "cpus"));
+    ht_json_end(json);
+    print_json_device("gpu", ht_host_node(machine, place->host), place->gpu, json);
+    print_json_device("nic", ht_host_node(machine, place->host), place->nic, json);
 }

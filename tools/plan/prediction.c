@@ -102,35 +102,38 @@ void ht_prediction_print(const struct ht_launch_plan *plan, FILE *file)
               file);
 }
 
-static void print_json_order(const char *key, const hiertopo_prediction *prediction, FILE *file)
+static void print_json_order(const char *key, const hiertopo_prediction *prediction,
+                             struct ht_json *json)
 {
-    fprintf(file, "\n    \"%s\": {\"seconds\": %.9g, \"hops\": %.15g, \"busiest_link\": ", key,
-            prediction->seconds, prediction->hops);
-    ht_print_json(file, *prediction->link ? prediction->link : NULL);
-    fputs(", \"rate_source\": ", file);
-    ht_print_json(file, rate_sources[prediction->rate_source]);
-    fputc('}', file);
+    ht_json_object(json, key, HT_JSON_INLINE);
+    ht_json_real(json, "seconds", prediction->seconds, 9);
+    ht_json_real(json, "hops", prediction->hops, 15);
+    ht_json_text(json, "busiest_link", *prediction->link ? prediction->link : NULL);
+    ht_json_text(json, "rate_source", rate_sources[prediction->rate_source]);
+    ht_json_end(json);
 }
 
-void ht_prediction_print_json(const struct ht_launch_plan *plan, FILE *file)
+void ht_prediction_print_json(const struct ht_launch_plan *plan, struct ht_json *json)
 {
     struct ht_run_estimate run;
 
     if (plan->slots->links) {
-        fputs("  \"prediction\": {", file);
-        print_json_order("before", &plan->report.before, file);
-        fputc(',', file);
-        print_json_order("after", &plan->report.after, file);
-        fputs("\n  },\n", file);
+        ht_json_object(json, "prediction", HT_JSON_LINES);
+        print_json_order("before", &plan->report.before, json);
+        print_json_order("after", &plan->report.after, json);
+        ht_json_end(json);
     } else {
-        fputs("  \"prediction\": null,\n", file);
+        ht_json_null(json, "prediction");
     }
-    if (estimate_run(plan, &run))
-        fprintf(file,
-                "  \"run\": {\"before\": %.9g, \"in_mpi\": %.9g, \"after\": %.9g, "
-                "\"at_best\": %.9g, \"worthwhile\": %s},\n",
-                run.before, run.in_mpi, run.after, run.at_best,
-                run.is_worthwhile ? "true" : "false");
-    else
-        fputs("  \"run\": null,\n", file);
+    if (!estimate_run(plan, &run)) {
+        ht_json_null(json, "run");
+        return;
+    }
+    ht_json_object(json, "run", HT_JSON_INLINE);
+    ht_json_real(json, "before", run.before, 9);
+    ht_json_real(json, "in_mpi", run.in_mpi, 9);
+    ht_json_real(json, "after", run.after, 9);
+    ht_json_real(json, "at_best", run.at_best, 9);
+    ht_json_bool(json, "worthwhile", run.is_worthwhile);
+    ht_json_end(json);
 }

@@ -2,6 +2,7 @@
 #ifndef HT_TOOLS_PREDICTION_H
 #define HT_TOOLS_PREDICTION_H
 
+#include "base/json.h"
 #include "plan/plan.h"
 
 #include <stdio.h>
@@ -9,7 +10,7 @@
 /* Lines of the summary; none for slots without links. */
 void ht_prediction_print(const struct ht_launch_plan *plan, FILE *file);
 
-/* The members "prediction" and "run", each with its comma. */
-void ht_prediction_print_json(const struct ht_launch_plan *plan, FILE *file);
+/* The members "prediction" and "run". */
+void ht_prediction_print_json(const struct ht_launch_plan *plan, struct ht_json *json);
 
 #endif

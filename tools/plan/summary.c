@@ -121,57 +121,62 @@ void ht_summary_print(const struct ht_launch_plan *plan, FILE *file)
         fprintf(file, "%s\n", caveat);
 }
 
-static void print_json_pair(const struct ht_launch_plan *plan, int64_t before, int64_t after,
-                            FILE *file)
+/* The last two members of an object, and its end. */
+static void end_json_with_pair(const struct ht_launch_plan *plan, int64_t before, int64_t after,
+                               struct ht_json *json)
 {
-    fprintf(file, "\"before\": %s, \"after\": %s}", in_full(plan, before).text,
-            in_full(plan, after).text);
+    if (plan->recording.scale == 1) {
+        ht_json_int(json, "before", before);
+        ht_json_int(json, "after", after);
+    } else {
+        ht_json_real(json, "before", (double)before / plan->recording.scale, 10);
+        ht_json_real(json, "after", (double)after / plan->recording.scale, 10);
+    }
+    ht_json_end(json);
 }
 
-static void print_json_traffic(const struct ht_launch_plan *plan, FILE *file)
+static void print_json_traffic(const struct ht_launch_plan *plan, struct ht_json *json)
 {
     const hiertopo_slots *slots = plan->slots;
 
-    fputs("  \"cost\": {", file);
-    print_json_pair(plan, plan->report.cost_before, plan->report.cost_after, file);
-    fputs(plan->machine ? ",\n  \"between_hosts\": {" : ",\n  \"between_hosts\": null", file);
-    if (plan->machine)
-        print_json_pair(plan, ht_level_sums_between_hosts(&plan->before, slots),
-                        ht_level_sums_between_hosts(&plan->after, slots), file);
-
-    fputs(",\n  \"levels\": [", file);
+    ht_json_object(json, "cost", HT_JSON_INLINE);
+    end_json_with_pair(plan, plan->report.cost_before, plan->report.cost_after, json);
+    if (plan->machine) {
+        ht_json_object(json, "between_hosts", HT_JSON_INLINE);
+        end_json_with_pair(plan, ht_level_sums_between_hosts(&plan->before, slots),
+                           ht_level_sums_between_hosts(&plan->after, slots), json);
+    } else {
+        ht_json_null(json, "between_hosts");
+    }
+    ht_json_array(json, "levels", HT_JSON_LINES);
     for (int level = 0; level < slots->level_count; level++) {
-        fprintf(file, "%s\n    {\"name\": ", level ? "," : "");
-        ht_print_json(file, slots->names[level]);
-        fprintf(file, ", \"cost\": %" PRId64 ", ", slots->costs[level]);
-        print_json_pair(plan, plan->before.at_level[level], plan->after.at_level[level], file);
+        ht_json_object(json, NULL, HT_JSON_INLINE);
+        ht_json_text(json, "name", slots->names[level]);
+        ht_json_int(json, "cost", slots->costs[level]);
+        end_json_with_pair(plan, plan->before.at_level[level], plan->after.at_level[level], json);
     }
-    fputs("\n  ],\n", file);
+    ht_json_end(json);
 }
 
-static void print_json_text(const char *key, const char *text, FILE *file)
+static void print_json_places(const struct ht_launch_plan *plan, struct ht_json *json)
 {
-    fprintf(file, "  \"%s\": ", key);
-    ht_print_json(file, text);
-    fputs(",\n", file);
-}
-
-static void print_json_places(const struct ht_launch_plan *plan, FILE *file)
-{
-    fputs(plan->machine ? "  \"places\": [" : "  \"places\": null,\n", file);
-    if (!plan->machine)
+    if (!plan->machine) {
+        ht_json_null(json, "places");
         return;
-    for (int rank = 0; rank < plan->slots->count; rank++) {
-        fputs(rank ? ",\n    {" : "\n    {", file);
-        ht_print_json_place(plan->machine, plan->mapping[rank], file);
-        fputc('}', file);
     }
-    fputs("\n  ],\n", file);
+    ht_json_array(json, "places", HT_JSON_LINES);
+    for (int rank = 0; rank < plan->slots->count; rank++) {
+        ht_json_object(json, NULL, HT_JSON_INLINE);
+        ht_print_json_place(plan->machine, plan->mapping[rank], json);
+        ht_json_end(json);
+    }
+    ht_json_end(json);
 }
 
 int ht_summary_print_json(const struct ht_launch_plan *plan, FILE *file)
 {
     int kept = plan->report.kept;
+    struct ht_json json = {.file = file};
     struct ht_memory_file command;
 
     HT_TRY(ht_memory_file_open(&command));
@@ -179,20 +184,21 @@ int ht_summary_print_json(const struct ht_launch_plan *plan, FILE *file)
 
     int status = ht_memory_file_close(&command, HIERTOPO_SUCCESS);
     if (status == HIERTOPO_SUCCESS) {
-        fprintf(file, "{\n  \"ranks\": %d,\n  \"pairs\": %zu,\n  \"seconds\": %.6f,\n",
-                plan->slots->count, pair_count(plan->recording.graph), plan->report.seconds);
-        print_json_text("graph", plan->source, file);
-        print_json_text("unit", plan->recording.in_bytes ? "bytes" : NULL, file);
-        print_json_text("mapper", plan->report.mapper, file);
-        print_json_text("kept", kept == HIERTOPO_KEPT_NOT ? NULL : ht_kept_text(kept), file);
-        print_json_traffic(plan, file);
-        ht_prediction_print_json(plan, file);
-        print_json_text("launch", command.size ? command.text : NULL, file);
-        print_json_text("caveat", ht_launch_caveat(plan), file);
-        print_json_places(plan, file);
-        fputs("  \"mapping\": ", file);
-        ht_print_json_ints(file, plan->mapping, plan->slots->count);
-        fputs("\n}\n", file);
+        ht_json_object(&json, NULL, HT_JSON_LINES);
+        ht_json_int(&json, "ranks", plan->slots->count);
+        ht_json_int(&json, "pairs", (int64_t)pair_count(plan->recording.graph));
+        ht_json_real(&json, "seconds", plan->report.seconds, 6);
+        ht_json_text(&json, "graph", plan->source);
+        ht_json_text(&json, "unit", plan->recording.in_bytes ? "bytes" : NULL);
+        ht_json_text(&json, "mapper", plan->report.mapper);
+        ht_json_text(&json, "kept", kept == HIERTOPO_KEPT_NOT ? NULL : ht_kept_text(kept));
+        print_json_traffic(plan, &json);
+        ht_prediction_print_json(plan, &json);
+        ht_json_text(&json, "launch", command.size ? command.text : NULL);
+        ht_json_text(&json, "caveat", ht_launch_caveat(plan));
+        print_json_places(plan, &json);
+        ht_json_ints(&json, "mapping", plan->mapping, plan->slots->count);
+        ht_json_end(&json);
     }
     free(command.text);
     return status;
