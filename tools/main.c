@@ -86,7 +86,7 @@ static int run(int count, char *words[], const struct ht_command **command)
     if (!ht_is_later_rank())
         ht_report_unknown_variables();
 
-    int status = ht_arguments_parse(*command, count - 1, words + 1, &arguments);
+    int status = ht_arguments_parse(*command, count, words, &arguments);
     if (status != HIERTOPO_SUCCESS)
         return status;
     if (arguments.help) {

@@ -106,8 +106,10 @@ const struct ht_command ht_probe_command = {
     .examples = "  mpiexec -bind-to core hiertopo probe -o network.conf\n",
     .flags =
         {
-            {"output", "FILE", "the network file to write; - for standard output", 'o'},
-            {"time_limit", "SECONDS", "the longest time to measure for; default: 30", 0},
+            {"output", HT_TYPE_PATH, "FILE", "the network file to write; - for standard output",
+             'o'},
+            {"time_limit", HT_TYPE_INTEGER, "SECONDS",
+             "the longest time to measure for; default: 30", 0},
             {.name = "verbose"},
         },
     .run = run,

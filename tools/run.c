@@ -63,41 +63,22 @@ static int set_path(const char *name, const char *path)
     return status;
 }
 
-/* In thousandths. */
-static int set_number(const char *name, const struct ht_flag *flag, const char *text)
+/* An option becomes its variable; any other flag, one with our prefix. Numbers are in thousandths,
+ * which the program's locale cannot misread. */
+static int export_flag(const struct ht_flag *flag, const char *value, double number)
 {
-    const bool is_percent = strcmp(flag->values, "PERCENT") == 0;
-    const double most = is_percent ? 100 : 1e6;
-    char *end;
-    char digits[32];
-
-    double number = strtod(text, &end);
-    if (end == text || !(number >= 0 && number <= most) ||
-        (*end && !(is_percent && strcmp(end, "%") == 0)))
-        return ht_usage_error("'%s' is not a number of %s from 0 to %.0f", text,
-                              is_percent ? "percent" : "seconds", most);
-    snprintf(digits, sizeof digits, "%.0f", 1000 * number);
-    return set_variable(name, digits);
-}
-
-/* An option becomes its variable; any other flag, one with our prefix. */
-static int export_flag(const struct ht_flag *flag, const char *value)
-{
-    const int row = flag->help ? -1 : ht_find_name(flag->name, HT_TABLE(ht_option_table));
-    const char *values = row < 0 ? flag->values : ht_option_table[row].values;
+    const int row = ht_flag_option(flag);
+    const enum ht_value_type type = row < 0 ? flag->type : ht_option_table[row].type;
     char name[128];
+    char digits[32];
 
     snprintf(name, sizeof name, "%s%s", row < 0 ? HT_RUN_PREFIX : "HIERTOPO_", flag->name);
     if (row >= 0)
         ht_upper_case(name);
-
-    if (!values)
-        return set_variable(name, value);
-    if (strcmp(values, "FILE") == 0 || (strstr(values, "XML") && access(value, F_OK) == 0))
+    if (type == HT_TYPE_PATH || (type == HT_TYPE_PATH_OR_TEXT && access(value, F_OK) == 0))
         return set_path(name, value);
-    if (strcmp(values, "PERCENT") == 0 || strcmp(values, "SECONDS") == 0)
-        return set_number(name, flag, value);
-    return set_variable(name, value);
+    snprintf(digits, sizeof digits, "%.0f", 1000 * number);
+    return set_variable(name, type == HT_TYPE_PERCENT || type == HT_TYPE_SECONDS ? digits : value);
 }
 
 static int export_flags(const struct ht_arguments *arguments)
@@ -105,7 +86,8 @@ static int export_flags(const struct ht_arguments *arguments)
     ht_run_clear_variables();
     for (int i = 0; i < HT_MAX_FLAGS; i++)
         if (arguments->values[i])
-            HT_TRY(export_flag(&arguments->command->flags[i], arguments->values[i]));
+            HT_TRY(export_flag(&arguments->command->flags[i], arguments->values[i],
+                               arguments->numbers[i]));
     return HIERTOPO_SUCCESS;
 }
 
@@ -261,13 +243,17 @@ const struct ht_command ht_run_command = {
                 "  srun --cpu-bind=none hiertopo run --place -- ./app\n",
     .flags =
         {
-            {"record", "FILE", "write the program's traffic there, at MPI_Finalize", 0},
-            {"traffic", "FILE", "renumber MPI_COMM_WORLD to suit this traffic", 0},
-            {"min_gain", "PERCENT", "renumber only for this predicted gain or more; 2 by default",
+            {"record", HT_TYPE_PATH, "FILE", "write the program's traffic there, at MPI_Finalize",
              0},
-            {"collectives", NULL, "send long collectives through a hierarchy, where that gains", 0},
-            {"dry_run", NULL, "only say what renumbering would gain, and what --place would do", 0},
-            {"wait", "SECONDS", "end the job if a rank has not joined by then; 120 by default", 0},
+            {"traffic", HT_TYPE_PATH, "FILE", "renumber MPI_COMM_WORLD to suit this traffic", 0},
+            {"min_gain", HT_TYPE_PERCENT, "PERCENT",
+             "renumber only for this predicted gain or more; 2 by default", 0},
+            {"collectives", HT_TYPE_SWITCH, NULL,
+             "send long collectives through a hierarchy, where that gains", 0},
+            {"dry_run", HT_TYPE_SWITCH, NULL,
+             "only say what renumbering would gain, and what --place would do", 0},
+            {"wait", HT_TYPE_SECONDS, "SECONDS",
+             "end the job if a rank has not joined by then; 120 by default", 0},
             HT_RUN_PLACE_FLAGS,
             {.name = "objective"},
             {.name = "network"},

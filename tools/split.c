@@ -261,8 +261,8 @@ const struct ht_command ht_split_command = {
         {
             HT_MACHINE_FLAGS,
             HT_RANKS_FLAG,
-            {"json", NULL, "print the groups as JSON", 0},
-            {"list", NULL, "print the table of hints", 0},
+            {"json", HT_TYPE_SWITCH, NULL, "print the groups as JSON", 0},
+            {"list", HT_TYPE_SWITCH, NULL, "print the table of hints", 0},
             {.name = "verbose"},
         },
     .run = run,

@@ -46,8 +46,21 @@ struct ht_options {
     bool verbose;
 };
 
+/* What an option or a flag takes. */
+enum ht_value_type {
+    HT_TYPE_SWITCH = 1,
+    HT_TYPE_TEXT,
+    HT_TYPE_CHOICE,
+    HT_TYPE_INTEGER,
+    HT_TYPE_PERCENT,
+    HT_TYPE_SECONDS,
+    HT_TYPE_PATH,
+    HT_TYPE_PATH_OR_TEXT /* a path if there is such a file */
+};
+
 struct ht_option {
     const char *name;
+    enum ht_value_type type;
     const char *values; /* "a|b|c" for a choice, NULL for a switch, else a word for the help */
     const char *initial;
     const char *help;

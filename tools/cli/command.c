@@ -2,6 +2,8 @@
 
 #include "base/words.h"
 
+#include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define HELP_COLUMN 30
@@ -18,19 +20,18 @@ static size_t flag_count(const struct ht_command *command)
 
 #define FLAGS_OF(command) (command)->flags, flag_count(command), sizeof(struct ht_flag)
 
-/* The flag's row of ht_option_table, or -1. */
-static int option_of(const struct ht_flag *flag)
+int ht_flag_option(const struct ht_flag *flag)
 {
-    return flag->help ? -1 : ht_find_name(flag->name, HT_TABLE(ht_option_table));
+    return flag->type ? -1 : ht_find_name(flag->name, HT_TABLE(ht_option_table));
 }
 
 static struct ht_flag completed(const struct ht_flag *flag)
 {
-    int row = option_of(flag);
-
-    if (row < 0)
+    if (flag->type)
         return *flag;
-    return (struct ht_flag){flag->name, ht_option_table[row].values, ht_option_table[row].help, 0};
+
+    const struct ht_option *option = &ht_option_table[ht_flag_option(flag)];
+    return (struct ht_flag){flag->name, option->type, option->values, option->help, 0};
 }
 
 /* Names are kept with underscores, as options have them, and shown with hyphens. */
@@ -42,83 +43,124 @@ static const char *respell(const char *name, char from, char to, char copy[LONGE
     return copy;
 }
 
-/* Takes --NAME, --NAME=VALUE, -L and -LVALUE. */
-static int find_flag(const struct ht_command *command, const char *word, int *row,
-                     const char **value)
+/* A command's flags as getopt_long() takes them, each with hyphens and with underscores. */
+struct syntax {
+    char letters[2 * HT_MAX_FLAGS + 4];
+    char names[HT_MAX_FLAGS][LONGEST_NAME];
+    struct option options[2 * HT_MAX_FLAGS + 2];
+};
+
+/* What getopt_long() returns. */
+enum {
+    OPERAND = 1,
+    FIRST_ROW = 256
+};
+
+static int code_of(const struct ht_command *command, size_t row)
 {
-    bool is_long = word[1] == '-';
-    const char *equals = strchr(word, '=');
+    return command->flags[row].letter ? command->flags[row].letter : FIRST_ROW + (int)row;
+}
+
+static void describe_syntax(const struct ht_command *command, struct syntax *syntax)
+{
+    char *letter = stpcpy(syntax->letters, command->becomes_program ? "+:h" : "-:h");
+    struct option *option = syntax->options;
+
+    *option++ = (struct option){"help", no_argument, NULL, 'h'};
+    for (size_t row = 0; row < flag_count(command); row++, option += 2) {
+        const struct ht_flag flag = completed(&command->flags[row]);
+        const int takes = flag.type == HT_TYPE_SWITCH ? optional_argument : required_argument;
+
+        option[0] = option[1] = (struct option){flag.name, takes, NULL, code_of(command, row)};
+        option[1].name = respell(flag.name, '_', '-', syntax->names[row]);
+        if (flag.letter)
+            letter += sprintf(letter, "%c%s", flag.letter, takes == required_argument ? ":" : "");
+    }
+}
+
+/* A prefix is no flag, though getopt_long() takes it: --ranks is not --ranks-per-host. */
+static int find_flag(const struct ht_command *command, int code, const char *word, size_t *row)
+{
     char name[LONGEST_NAME];
     char nearest[LONGEST_NAME];
 
-    respell(word + 1 + is_long, '-', '_', name);
-    *row = ht_find_name(name, FLAGS_OF(command));
-    *value = equals ? equals + 1 : NULL;
-    for (int i = 0; *row < 0 && !is_long && i < HT_MAX_FLAGS; i++) {
-        if (command->flags[i].letter == word[1]) {
-            *row = i;
-            *value = word[2] ? word + 2 : NULL;
-        }
-    }
-    if (*row < 0)
-        return ht_usage_error("unknown flag '%s'; the nearest is --%s", word,
-                              respell(ht_nearest_name(name, FLAGS_OF(command)), '_', '-', nearest));
+    respell(word + strspn(word, "-"), '-', '_', name);
+    for (*row = 0; *row < flag_count(command); ++*row)
+        if (code_of(command, *row) == code &&
+            (word[1] != '-' || strcmp(name, command->flags[*row].name) == 0))
+            return HIERTOPO_SUCCESS;
+    return ht_usage_error("unknown flag '%s'; the nearest is --%s", word,
+                          respell(ht_nearest_name(name, FLAGS_OF(command)), '_', '-', nearest));
+}
+
+static int parse_number(const char *text, bool is_percent, double *number)
+{
+    const double most = is_percent ? 100 : 1e6;
+    char *end;
+
+    *number = strtod(text, &end);
+    if (end == text || !(*number >= 0 && *number <= most) ||
+        (*end && !(is_percent && strcmp(end, "%") == 0)))
+        return ht_usage_error("'%s' is not a number of %s from 0 to %.0f", text,
+                              is_percent ? "percent" : "seconds", most);
     return HIERTOPO_SUCCESS;
 }
 
-/* Reads the flag at words[*at], and steps over its value. */
-static int parse_flag(int count, char *words[], int *at, struct ht_arguments *arguments)
+/* `value` may be NULL. An option's is checked with the other options. */
+static int take_flag(int code, const char *word, const char *value, struct ht_arguments *arguments)
 {
-    const char *word = words[*at];
-    const char *value;
-    int row;
+    size_t row;
 
-    HT_TRY(find_flag(arguments->command, word, &row, &value));
+    HT_TRY(find_flag(arguments->command, code, word, &row));
 
     const struct ht_flag flag = completed(&arguments->command->flags[row]);
-    int option = option_of(&arguments->command->flags[row]);
-    if (!flag.values && value && option < 0)
+    const int option = ht_flag_option(&arguments->command->flags[row]);
+    if (flag.type == HT_TYPE_SWITCH && value && option < 0)
         return ht_usage_error("'%s': this flag takes no value", word);
-    if (!value && !flag.values)
+    if (flag.type == HT_TYPE_SWITCH && !value)
         value = "on";
-    if (!value && *at + 1 < count && strncmp(words[*at + 1], "--", 2) != 0)
-        value = words[++*at];
     if (!value || !*value)
         return ht_usage_error("%s needs a value: %s", word, flag.values ? flag.values : "on|off");
-    if (flag.values && strchr(flag.values, '|') && option < 0 &&
-        ht_find_choice(value, flag.values) < 0)
-        return ht_usage_error("%s: '%s' is not one of %s", word, value, flag.values);
 
     arguments->values[row] = value;
     if (option >= 0)
         arguments->given[option] = value;
+    else if (flag.type == HT_TYPE_CHOICE && ht_find_choice(value, flag.values) < 0)
+        return ht_usage_error("%s: '%s' is not one of %s", word, value, flag.values);
+    else if (flag.type == HT_TYPE_PERCENT || flag.type == HT_TYPE_SECONDS)
+        return parse_number(value, flag.type == HT_TYPE_PERCENT, &arguments->numbers[row]);
     return HIERTOPO_SUCCESS;
 }
 
 int ht_arguments_parse(const struct ht_command *command, int count, char *words[],
                        struct ht_arguments *arguments)
 {
-    bool flags_ended = false;
+    struct syntax syntax = {0};
+    int code;
 
-    *arguments = (struct ht_arguments){.command = command, .operands = words};
-    for (int at = 0; at < count; at++) {
-        if (flags_ended || words[at][0] != '-' || !words[at][1]) {
-            words[arguments->operand_count++] = words[at];
-            flags_ended |= command->becomes_program;
-        } else if (strcmp(words[at], "--") == 0) {
-            flags_ended = true;
-        } else if (strcmp(words[at], "--help") == 0 || strcmp(words[at], "-h") == 0) {
-            arguments->help = true;
+    *arguments = (struct ht_arguments){.command = command, .operands = words + 1};
+    describe_syntax(command, &syntax);
+    optind = 0;
+    for (int at = 1; (code = getopt_long(count, words, syntax.letters, syntax.options, NULL)) != -1;
+         at = optind) {
+        const bool lacks_value = code == ':' || (optind == at + 2 && strspn(optarg, "-") >= 2);
+
+        arguments->help = code == 'h';
+        if (arguments->help)
             return HIERTOPO_SUCCESS;
-        } else {
-            HT_TRY(parse_flag(count, words, &at, arguments));
-        }
+        if (code == OPERAND)
+            arguments->operands[arguments->operand_count++] = optarg;
+        else
+            HT_TRY(take_flag(code == ':' ? optopt : code, words[at], lacks_value ? NULL : optarg,
+                             arguments));
     }
+    while (optind < count)
+        arguments->operands[arguments->operand_count++] = words[optind++];
     if (arguments->operand_count < command->least_operands)
         return ht_usage_error("%s needs %s", command->name, command->operands);
     if (arguments->operand_count > command->most_operands)
         return ht_usage_error("%s does not know what to do with '%s'", command->name,
-                              words[command->most_operands]);
+                              arguments->operands[command->most_operands]);
     return ht_options_resolve(arguments->given, &arguments->options);
 }
 
@@ -177,6 +219,6 @@ void ht_command_print_help(const struct ht_command *command, FILE *file)
     fprintf(file, "\n\n%s\n\nFlags:\n", command->summary);
     for (size_t row = 0; row < flag_count(command); row++)
         print_flag(completed(&command->flags[row]), file);
-    print_flag((struct ht_flag){"help", NULL, "print this help", 'h'}, file);
+    print_flag((struct ht_flag){"help", HT_TYPE_SWITCH, NULL, "print this help", 'h'}, file);
     fprintf(file, "\nExamples:\n%s", command->examples);
 }

@@ -12,6 +12,7 @@
 /* A row with nothing but a name stands for that option of ht_option_table. */
 struct ht_flag {
     const char *name;
+    enum ht_value_type type;
     const char *values; /* "a|b|c" for a choice, NULL for a switch, else a word for the help */
     const char *help;
     char letter;
@@ -38,6 +39,7 @@ struct ht_arguments {
     int operand_count;
     char **operands;
     const char *values[HT_MAX_FLAGS];   /* by the command's flag */
+    double numbers[HT_MAX_FLAGS];       /* likewise, for percent and seconds */
     const char *given[HT_OPTION_COUNT]; /* by option */
     struct ht_options options;          /* from the flags, the variables and the defaults */
 };
@@ -50,9 +52,12 @@ extern const struct ht_command ht_split_command;
 
 #define ht_usage_error(...) ht_fail(HIERTOPO_ERR_OPTION, __VA_ARGS__)
 
-/* `words` follow the command's name. They are reordered, and borrowed. */
+/* `words` start with the command's name. They are reordered, and borrowed. */
 int ht_arguments_parse(const struct ht_command *command, int count, char *words[],
                        struct ht_arguments *arguments);
+
+/* The row of ht_option_table that a flag stands for, or -1. */
+int ht_flag_option(const struct ht_flag *flag);
 
 /* A flag's value, "on" for a switch; NULL if it was not given. */
 const char *ht_flag_text(const struct ht_arguments *arguments, const char *name);

@@ -8,19 +8,23 @@
 
 /* Rows for a command's flags. */
 // clang-format off
-#define HT_MACHINE_FLAGS                                                                           \
-    {"hosts", "HOSTS", "a count, names such as n[01-16] or a:4,b:2, a host file, or @slurm", 0},            \
-    {"ranks_per_host", "N", "default: an even share of the ranks, or one a core", 0},              \
-    {"cores_per_rank", "N", "how many cores each rank is bound to; default: 1", 0},                \
-    {"distribution", "block|round-robin", "how ranks are dealt to hosts; default: block", 0},      \
-    {.name = "node"},                                                                              \
-    {.name = "placement"},                                                                         \
-    {.name = "network"}
+#define HT_MACHINE_FLAGS \
+    {"hosts", HT_TYPE_PATH_OR_TEXT, "HOSTS", \
+     "a count, names such as n[01-16] or a:4,b:2, a host file, or @slurm", 0}, \
+    {"ranks_per_host", HT_TYPE_INTEGER, "N", \
+     "default: an even share of the ranks, or one a core", 0}, \
+    {"cores_per_rank", HT_TYPE_INTEGER, "N", \
+     "how many cores each rank is bound to; default: 1", 0}, \
+    {"distribution", HT_TYPE_CHOICE, "block|round-robin", \
+     "how ranks are dealt to hosts; default: block", 0}, \
+    {.name = "node"}, {.name = "placement"}, {.name = "network"}
 
 /* For commands that do not learn the number of ranks in another way. */
-#define HT_RANKS_FLAG {"ranks", "N", "how many ranks; default: as many as the hosts take", 0}
+#define HT_RANKS_FLAG \
+    {"ranks", HT_TYPE_INTEGER, "N", "how many ranks; default: as many as the hosts take", 0}
 
-#define HT_PLACE_FLAG {"place", NULL, "bind ranks near their GPUs, as `run --place` would", 0}
+#define HT_PLACE_FLAG \
+    {"place", HT_TYPE_SWITCH, NULL, "bind ranks near their GPUs, as `run --place` would", 0}
 // clang-format on
 
 /* Whether the flags or the variables describe a machine, if only by its node. */

@@ -6,11 +6,15 @@
 
 // clang-format off
 #define HT_RUN_PLACE_FLAGS \
-    {"place", NULL, "give each rank its cores, memory, GPU and NIC", 0}, \
-    {"all_gpus", NULL, "with --place: list the other GPUs too, after the rank's own", 0}, \
-    {"cores_per_rank", "N", "with --place; default: OMP_NUM_THREADS, or all near its GPU", 0}, \
-    {"local_rank", "R", "with --place: this rank's number on its host, from 0", 0}, \
-    {"local_size", "N", "with --place: the ranks on this host; default: the launcher's", 0}, \
+    {"place", HT_TYPE_SWITCH, NULL, "give each rank its cores, memory, GPU and NIC", 0}, \
+    {"all_gpus", HT_TYPE_SWITCH, NULL, \
+     "with --place: list the other GPUs too, after the rank's own", 0}, \
+    {"cores_per_rank", HT_TYPE_INTEGER, "N", \
+     "with --place; default: OMP_NUM_THREADS, or all near its GPU", 0}, \
+    {"local_rank", HT_TYPE_INTEGER, "R", \
+     "with --place: this rank's number on its host, from 0", 0}, \
+    {"local_size", HT_TYPE_INTEGER, "N", \
+     "with --place: the ranks on this host; default: the launcher's", 0}, \
     {.name = "nics"}
 // clang-format on
 
