@@ -18,6 +18,7 @@ struct list {
     bool is_order_known;
     bool is_in_pci_order;
     const char *doubt; /* about the last variable */
+    int entry_count;   /* of that variable */
 };
 
 static const struct ht_device *device_at(const struct list *list, int position)
@@ -237,6 +238,8 @@ static void note_doubt(struct list *list, const char *variable, struct ht_visibl
         snprintf(visible->doubt, sizeof visible->doubt,
                  "%s=%.90s cannot be tied to PCI devices: %s", variable, getenv(variable),
                  list->doubt);
+    for (const char *at = text_of(variable); list->doubt && *at; at++)
+        list->entry_count += at[1] == ',' || !at[1];
 }
 
 static void follow(struct list *list, const char *variable, bool as_selectors,
@@ -371,10 +374,20 @@ void ht_visible_read(const struct ht_node *node, bool is_live, struct ht_visible
 
         readers[i](&list, is_live, visible);
         publish(&list, visible);
+        if (list.count + list.entry_count > visible->most_listed)
+            visible->most_listed = list.count + list.entry_count;
     }
     for (int d = 0; d < node->device_count; d++)
         if (node->devices[d].kind == HT_DEVICE_GPU && !ht_visible_find(visible, d))
             ht_gpu_hide(&visible->hidden, node->devices[d].number);
+}
+
+int ht_count_visible_gpus(const struct ht_node *node, bool is_live)
+{
+    struct ht_visible visible;
+
+    ht_visible_read(node, is_live, &visible);
+    return visible.most_listed;
 }
 
 const struct ht_visible_gpu *ht_visible_find(const struct ht_visible *visible, int device)

@@ -28,6 +28,7 @@ struct ht_visible {
     struct ht_visible_gpu gpus[HT_MAX_GPUS];
     struct ht_runtime runtimes[HT_DRIVER_LEVEL_ZERO + 1]; /* by driver */
     struct ht_hidden_gpus hidden;
+    int most_listed; /* by any one runtime */
     /* Why a variable could not be tied to PCI devices, so that its runtime's GPUs are all hidden.
      * Empty otherwise. */
     char doubt[256];
@@ -35,6 +36,10 @@ struct ht_visible {
 
 /* If `is_live` and the node is the machine that we run on, the kernel's drivers are asked too. */
 void ht_visible_read(const struct ht_node *node, bool is_live, struct ht_visible *visible);
+
+/* The most devices that one GPU runtime would list in this process. Where the variables cannot be
+ * tied to PCI devices, their entries are counted. */
+int ht_count_visible_gpus(const struct ht_node *node, bool is_live);
 
 /* NULL if that device is not visible. */
 const struct ht_visible_gpu *ht_visible_find(const struct ht_visible *visible, int device);
