@@ -118,9 +118,12 @@ int main(int argc, char *argv[])
     if (status == HIERTOPO_SUCCESS)
         return EXIT_OK;
 
-    fputs("hiertopo: ", stderr);
-    ht_print_plain(stderr, hiertopo_last_error());
-    fputc('\n', stderr);
+    /* Without a message, another process says why. */
+    if (*hiertopo_last_error()) {
+        fputs("hiertopo: ", stderr);
+        ht_print_plain(stderr, hiertopo_last_error());
+        fputc('\n', stderr);
+    }
     if (status == HIERTOPO_ERR_OPTION)
         fprintf(stderr, "Try 'hiertopo %s%s--help'.\n", command ? command->name : "",
                 command ? " " : "");

@@ -92,8 +92,6 @@ static int run(const struct ht_arguments *arguments)
 
     int status = ht_world_open(arguments, &world);
     if (status == HIERTOPO_SUCCESS)
-        status = ht_launch_check_world(world.size);
-    if (status == HIERTOPO_SUCCESS)
         status = probe(&world, path, time_limit ? time_limit : DEFAULT_TIME_LIMIT);
     return ht_world_close(&world, status);
 }

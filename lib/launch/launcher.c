@@ -3,12 +3,12 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "base/words.h"
+#include "launch/pmi.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 /* -1 if it is not set to a count. */
@@ -47,24 +47,29 @@ static int slurm_size(void)
     return -1;
 }
 
-/* Flux gives only the totals. It deals out blocks, of which the first may have one task more. */
+/* Flux's variables have only the totals. On even hosts it deals out blocks, of which the first may
+ * have one task more, or else goes round. */
 static int flux_size(void)
 {
-    int tasks = number_in("FLUX_JOB_SIZE");
-    int nodes = number_in("FLUX_JOB_NNODES");
+    const int tasks = number_in("FLUX_JOB_SIZE");
+    const int nodes = number_in("FLUX_JOB_NNODES");
+    const int rank = number_in("FLUX_TASK_RANK");
+    const int local_rank = number_in("FLUX_TASK_LOCAL_ID");
 
-    if (tasks < 1 || nodes < 1 || tasks < nodes)
+    if (nodes < 1 || tasks < nodes)
         return -1;
 
-    int share = tasks / nodes;
-    if (tasks % nodes == 0)
-        return share;
+    const int share = tasks / nodes;
+    const int first = rank - local_rank;
+    const int in_longer = tasks % nodes * (share + 1);
 
-    int first = number_in("FLUX_TASK_RANK") - number_in("FLUX_TASK_LOCAL_ID");
-    int in_longer = tasks % nodes * (share + 1);
-    if (first < in_longer)
-        return first >= 0 && first % (share + 1) == 0 ? share + 1 : -1;
-    return (first - in_longer) % share == 0 ? share : -1;
+    if (in_longer == 0 && (rank < 0 || rank / nodes == local_rank))
+        return share;
+    if (first >= 0 && first < in_longer && first % (share + 1) == 0)
+        return share + 1;
+    if (first >= in_longer && (first - in_longer) % share == 0)
+        return share;
+    return nodes == 2 && first > 0 && rank / nodes != local_rank ? tasks - first : -1;
 }
 
 /* Older releases leave it to their PMI. */
@@ -85,17 +90,33 @@ static bool is_slurm_shell(void)
            (getenv("SLURM_JOB_ID") || !getenv("SLURM_LOCALID"));
 }
 
-/* One that runs inside another's job comes first, since it passes on that one's variables. */
+enum {
+    TORCHRUN,
+    OPEN_MPI,
+    HYDRA,
+    MVAPICH,
+    MVAPICH2,
+    PALS,
+    FLUX,
+    SLURM,
+    LAUNCHER_COUNT
+};
+
+/* Those that usually run inside another's job come first. */
 static const struct launcher {
     const char *local_rank, *local_size;
     int (*compute_size)(void); /* where no variable holds it */
     const char *rank, *size;   /* NULL where it leaves them to PMI */
-    const char *keys[3];       /* what tells its jobs and hosts apart; the first must be set */
-} launchers[] = {
+    const char *keys[4];       /* what tells its jobs and hosts apart; the first must be set */
+} launchers[LAUNCHER_COUNT] = {
     // clang-format off
+    {"LOCAL_RANK", "LOCAL_WORLD_SIZE", NULL, "RANK", "WORLD_SIZE",
+     {"TORCHELASTIC_RUN_ID", "MASTER_ADDR", "MASTER_PORT", "GROUP_RANK"}},
     {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", NULL, "OMPI_COMM_WORLD_RANK",
      "OMPI_COMM_WORLD_SIZE", {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_HOSTNAME"}},
     {"MPI_LOCALRANKID", "MPI_LOCALNRANKS", NULL, NULL, NULL, {"PMI_PORT"}},
+    {"MVP_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_SIZE", NULL, "MVP_COMM_WORLD_RANK",
+     "MVP_COMM_WORLD_SIZE", {"MPIRUN_ID"}},
     {"MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE", NULL, "MV2_COMM_WORLD_RANK",
      "MV2_COMM_WORLD_SIZE", {"MPIRUN_ID"}},
     {"PALS_LOCAL_RANKID", NULL, pals_size, "PALS_RANKID", NULL, {"PALS_APID", "PALS_NODEID"}},
@@ -106,26 +127,14 @@ static const struct launcher {
     // clang-format on
 };
 
-static const struct launcher *const slurm = &launchers[HT_COUNT(launchers) - 1];
-
-/* Hydra's proxy on this host is at the other end of PMI_FD. 0 if there is none. */
-static pid_t find_proxy(void)
+static uint64_t key_of(int which)
 {
-    struct ucred proxy;
-    socklen_t size = sizeof proxy;
-
-    if (getsockopt(number_in("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &proxy, &size) != 0)
-        return 0;
-    return proxy.pid;
-}
-
-static uint64_t key_of(const struct launcher *launcher)
-{
+    const struct launcher *launcher = &launchers[which];
     uint64_t key = 0;
 
-    /* Hydra names no job. */
+    /* Hydra names no job, but has one proxy on each host. */
     if (!getenv(launcher->keys[0]))
-        return find_proxy() > 0 ? ht_hash((uint64_t)find_proxy()) : 0;
+        return which == HYDRA && ht_pmi_server() > 0 ? ht_hash((uint64_t)ht_pmi_server()) : 0;
     for (size_t i = 0; i < HT_COUNT(launcher->keys) && launcher->keys[i]; i++) {
         key = ht_hash(key);
         for (const char *text = getenv(launcher->keys[i]); text && *text; text++)
@@ -134,31 +143,148 @@ static uint64_t key_of(const struct launcher *launcher)
     return key;
 }
 
-static const struct launcher *find_launcher(void)
+static struct ht_launch read_variables(int which)
 {
-    for (const struct launcher *at = launchers; at <= slurm; at++)
-        if (getenv(at->local_rank) || number_in(at->rank) >= 0)
-            return at;
-    return NULL;
+    const struct launcher *at = &launchers[which];
+    struct ht_launch launch = {number_in(at->rank), number_in(at->size), number_in(at->local_rank),
+                               at->local_size ? number_in(at->local_size) : at->compute_size(),
+                               key_of(which)};
+
+    if (which == SLURM && launch.size < 0)
+        launch.size = number_in("SLURM_NTASKS");
+    return launch;
+}
+
+/* Scripts imitate one launcher's variables from another's, but seldom all of them. */
+static bool is_imitation(const struct ht_launch *launch, const struct ht_launch *other)
+{
+    const bool agrees = launch->local_rank == other->local_rank;
+
+    if (launch->local_size < 0)
+        return other->local_size > 1 || (other->local_size == 1 && agrees);
+    return agrees && launch->local_size == other->local_size && !launch->key && other->key;
+}
+
+/* Sets of launchers have a bit for each. These are the ones whose variables we have. */
+static unsigned find_present(struct ht_launch launches[LAUNCHER_COUNT])
+{
+    unsigned present = 0;
+
+    for (int i = 0; i < LAUNCHER_COUNT; i++) {
+        launches[i] = read_variables(i);
+        if (launches[i].local_rank >= 0 || (launches[i].rank >= 0 && i != TORCHRUN))
+            present |= i == SLURM && is_slurm_shell() ? 0 : 1U << i;
+    }
+    for (int i = 0; i < LAUNCHER_COUNT; i++)
+        for (int j = 0; j < LAUNCHER_COUNT; j++)
+            if (present >> j & 1 && is_imitation(&launches[i], &launches[j]))
+                present &= ~(1U << i);
+    return present;
+}
+
+static FILE *open_about(pid_t process, const char *name)
+{
+    char path[64];
+
+    snprintf(path, sizeof path, "/proc/%ld/%s", (long)process, name);
+    return fopen(path, "re");
+}
+
+/* The launchers whose variables a process was started with; none for another user's. */
+static unsigned find_inherited(pid_t process)
+{
+    FILE *file = open_about(process, "environ");
+    unsigned found = 0;
+    char *entry = NULL;
+
+    for (size_t size = 0; file && getdelim(&entry, &size, '\0', file) > 0;) {
+        entry[strcspn(entry, "=")] = '\0';
+        for (int i = 0; i < LAUNCHER_COUNT; i++)
+            found |= (unsigned)(strcmp(entry, launchers[i].local_rank) == 0) << i;
+    }
+    free(entry);
+    if (file)
+        fclose(file);
+    return found;
+}
+
+static pid_t parent_of(pid_t process)
+{
+    FILE *file = open_about(process, "status");
+    char line[128];
+    long parent = 0;
+
+    while (file && !parent && fgets(line, sizeof line, file))
+        if (strncmp(line, "PPid:", strlen("PPid:")) == 0)
+            parent = strtol(line + strlen("PPid:"), NULL, 10);
+    if (file)
+        fclose(file);
+    return (pid_t)parent;
+}
+
+/* A launcher passes on the variables of those around it, so the innermost one's are the first that
+ * our ancestors lack. */
+static unsigned keep_innermost(unsigned present)
+{
+    if ((present & (present - 1)) == 0)
+        return present;
+    for (pid_t process = getppid(); process > 0; process = parent_of(process)) {
+        const unsigned lacking = present & ~find_inherited(process);
+
+        if (lacking)
+            return lacking;
+    }
+    return present;
+}
+
+/* Where that leaves several: an outer launcher has usually started one process on each host, or
+ * one in all. */
+static int inwardness(const struct ht_launch *launch)
+{
+    return launch->local_size > 1 || launch->local_rank > 0 ? 2 : launch->size != 1;
+}
+
+/* Yields the launcher, or -1. */
+static int find_launcher(struct ht_launch *launch)
+{
+    struct ht_launch launches[LAUNCHER_COUNT];
+    const unsigned inner = keep_innermost(find_present(launches));
+    int best = -1;
+
+    for (int i = 0; i < LAUNCHER_COUNT; i++)
+        if (inner >> i & 1 && (best < 0 || inwardness(&launches[i]) > inwardness(&launches[best])))
+            best = i;
+    *launch = (struct ht_launch){-1, -1, -1, getenv("SLURM_LOCALID") ? slurm_size() : -1, 0};
+    if (best >= 0)
+        *launch = launches[best];
+
+    /* An unknown launcher speaks PMI too, and may have had srun start its daemons. */
+    const int pmi_rank = number_in(getenv("PMI_RANK") ? "PMI_RANK" : "PMIX_RANK");
+    if (pmi_rank >= 0 && (launch->rank < 0 || (best == SLURM && launch->local_size <= 1)))
+        launch->rank = pmi_rank;
+    if (launch->size < 0)
+        launch->size = number_in("PMI_SIZE");
+    return best;
 }
 
 struct ht_launch ht_launch_read(void)
 {
-    const struct launcher *at = find_launcher();
-    struct ht_launch launch = {-1, -1, -1, -1, 0};
+    struct ht_launch launch;
 
-    if (at)
-        launch.local_size = at->local_size ? number_in(at->local_size) : at->compute_size();
-    if (at && !(at == slurm && is_slurm_shell()))
-        launch = (struct ht_launch){number_in(at->rank), number_in(at->size),
-                                    number_in(at->local_rank), launch.local_size, key_of(at)};
+    find_launcher(&launch);
+    return launch;
+}
 
-    /* An unknown launcher speaks PMI too, and may have had srun start its daemons. */
-    const int pmi_rank = number_in(getenv("PMI_RANK") ? "PMI_RANK" : "PMIX_RANK");
-    if (pmi_rank >= 0 && (launch.rank < 0 || at == slurm))
-        launch.rank = pmi_rank;
-    if (launch.size < 0)
-        launch.size = number_in("PMI_SIZE");
+struct ht_launch ht_launch_ask(void)
+{
+    struct ht_launch launch;
+
+    if (find_launcher(&launch) == FLUX && launch.rank >= 0 &&
+        number_in("PMI_RANK") == launch.rank) {
+        const int local_size = ht_pmi_local_size(launch.rank, launch.size);
+
+        launch.local_size = local_size > 0 ? local_size : launch.local_size;
+    }
     return launch;
 }
 
@@ -169,19 +295,19 @@ bool ht_is_later_rank(void)
 
 int ht_launch_check_world(int world_size)
 {
-    const struct ht_launch launch = ht_launch_read();
+    struct ht_launch launch;
+    char count[16] = "several";
 
-    if (world_size > 1 || (launch.rank <= 0 && launch.size <= 1))
+    if (world_size > 1)
         return HIERTOPO_SUCCESS;
-    return ht_fail(HIERTOPO_ERR_MPI, "the launcher started several ranks, but MPI sees each alone: "
-                                     "use the launcher of the MPI that hiertopo was built for");
-}
 
-/* A script between Hydra and us may have its own way to go on. */
-void ht_launch_abort(int exit_status)
-{
-    if (!getenv("MPI_LOCALNRANKS") || find_proxy() != getppid())
-        return;
-    sleep(1); /* for the messages of all ranks that fail, which the abort would cut off */
-    dprintf(number_in("PMI_FD"), "cmd=abort exitcode=%d\n", exit_status);
+    const int launcher = find_launcher(&launch);
+    if (launch.rank <= 0 && launch.size <= 1)
+        return HIERTOPO_SUCCESS;
+    if (launch.size > 1)
+        snprintf(count, sizeof count, "%d", launch.size);
+    return ht_fail(
+        HIERTOPO_ERR_MPI, "the launcher started %s tasks, but MPI sees each alone: %s", count,
+        launcher == SLURM ? "use srun --mpi=pmi2 for MPICH and its kin, or --mpi=pmix for Open MPI"
+                          : "use the launcher of the MPI that hiertopo was built for");
 }

@@ -15,6 +15,9 @@ struct ht_launch {
 /* From the variables of the innermost launcher. */
 struct ht_launch ht_launch_read(void);
 
+/* The same, but it may ask the launcher for what those leave open. Only before MPI starts. */
+struct ht_launch ht_launch_ask(void);
+
 /* Whether a launcher started this process as another rank than 0. */
 bool ht_is_later_rank(void);
 

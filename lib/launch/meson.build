@@ -1,3 +1,3 @@
-core_sources += files('describe.c', 'launcher.c', 'pin.c')
+core_sources += files('abort.c', 'describe.c', 'launcher.c', 'pin.c', 'pmi.c')
 subdir('layout')
 subdir('place')

@@ -71,11 +71,17 @@ int ht_world_open(const struct ht_arguments *arguments, struct ht_comm *world)
     MPI_Init(NULL, NULL);
     HT_TRY(ht_comm_open_plain(MPI_COMM_WORLD, world));
     world->options = arguments->options;
+    HT_TRY(ht_launch_check_world(world->size));
     return ht_comm_share_options(world, HIERTOPO_SUCCESS);
 }
 
 int ht_world_close(struct ht_comm *world, int status)
 {
+    const struct ht_launch launch = ht_launch_read();
+
+    /* Where each process is a job of its own, the first that can know it speaks for all. */
+    if (world->size == 1 && launch.rank > (launch.size > 1 ? 0 : 1))
+        ht_set_error("%s", "");
     ht_comm_close(world);
     MPI_Finalize();
     /* Rank 0 fails for the job. Were the others to, a launcher could end it before it has said
@@ -92,14 +98,7 @@ static int discover(const struct ht_arguments *arguments, int flags, hiertopo_ma
         status = ht_survey_machine(&world, flags, machine);
     if (status == HIERTOPO_SUCCESS && *machine && wants_placing(arguments))
         status = ht_machine_place(*machine, 0, false);
-    HT_TRY(ht_world_close(&world, status));
-    if (!ht_is_later_rank() || world.size != 1)
-        return HIERTOPO_SUCCESS;
-
-    /* Under the launcher of another MPI, each process is a job of its own. */
-    hiertopo_machine_free(*machine);
-    *machine = NULL;
-    return ht_launch_read().rank == 1 ? ht_launch_check_world(world.size) : HIERTOPO_SUCCESS;
+    return ht_world_close(&world, status);
 }
 
 int ht_machine_open(const struct ht_arguments *arguments, int flags, hiertopo_machine **machine)

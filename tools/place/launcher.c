@@ -5,7 +5,7 @@
 int ht_local_job_read(const struct ht_arguments *arguments, bool needs_rank,
                       struct ht_local_job *job)
 {
-    const struct ht_launch launch = ht_launch_read();
+    const struct ht_launch launch = ht_launch_ask();
     const char *rank = ht_flag_text(arguments, "local_rank");
     int64_t number;
     int size;
