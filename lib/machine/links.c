@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
-#include "map/routes/links.h"
+#include "map/slots.h"
 
 #include <math.h>
 #include <string.h>
@@ -55,7 +55,7 @@ static int add_tier(const struct builder *builder, int level, const char *name,
 
     for (int slot = 0; slot < builder->slots->count; slot++)
         builder->ids[slot] = ht_slots_path(builder->slots, slot)[level];
-    HT_TRY(ht_links_add_tier(builder->slots, name, builder->ids));
+    HT_TRY(ht_links_add_tier(builder->slots->links, name, builder->ids));
     *first = links->tree_links + links->tiers[links->tier_count - 1].first_link;
     *end = links->tree_links + links->tree_link_count;
     return HIERTOPO_SUCCESS;
@@ -158,14 +158,14 @@ static int add_tori(const struct builder *builder)
     HT_TRY(HT_ALLOC(addresses, ht_host_count(links)));
     for (int host = 0; host < ht_host_count(links); host++) {
         const struct ht_endpoint *endpoint = ht_network_endpoint(
-            &builder->machine->network, builder->slots->order[ht_host_start(builder->slots, host)]);
+            &builder->machine->network, builder->slots->order[ht_host_start(links, host)]);
 
         memcpy(addresses[host].coordinates, endpoint->coordinates, sizeof endpoint->coordinates);
         memcpy(addresses[host].lengths, endpoint->lengths, sizeof endpoint->lengths);
     }
     links->torus_rate = rate_of_level(builder->machine, HT_COST_TORUS);
 
-    int status = ht_links_add_tori(links, builder->slots, addresses);
+    int status = ht_links_add_tori(links, addresses);
     free(addresses);
     return status;
 }
@@ -175,7 +175,7 @@ static int add_links(const struct builder *builder)
     const struct ht_network *network = &builder->machine->network;
     char unused[HT_MAX_UNUSED_RATES];
 
-    HT_TRY(ht_links_create(builder->slots));
+    HT_TRY(ht_links_create(builder->slots->count, builder->slots->order, &builder->slots->links));
     for (int level = network->switch_levels - 1; level >= 0; level--)
         HT_TRY(add_switches(builder, level));
     HT_TRY(add_hosts(builder));

@@ -44,6 +44,33 @@ int ht_level_sums_cost(const struct ht_level_sums *traffic, const hiertopo_slots
     return HIERTOPO_SUCCESS;
 }
 
+int ht_loads_measure(const hiertopo_graph *graph, const hiertopo_slots *slots, const int mapping[],
+                     struct ht_loads *loads)
+{
+    HT_TRY(ht_loads_create(slots->links, loads));
+    for (int v = 0; v < graph->vertex_count; v++) {
+        for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
+            int u = graph->neighbors[arc];
+
+            ht_loads_add(loads, mapping ? mapping[v] : v, mapping ? mapping[u] : u,
+                         ht_arc_bytes(graph, arc), ht_arc_messages(graph, arc));
+        }
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_score_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots, const int mapping[],
+                     struct ht_score *score)
+{
+    struct ht_loads loads;
+
+    int status = ht_loads_measure(graph, slots, mapping, &loads);
+    if (status == HIERTOPO_SUCCESS)
+        *score = ht_loads_score(&loads);
+    ht_loads_free(&loads);
+    return status;
+}
+
 int ht_check_permutation(int count, const int mapping[])
 {
     bool *taken;

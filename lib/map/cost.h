@@ -3,6 +3,7 @@
 
 #include "map/graph.h"
 #include "map/slots.h"
+#include "model/links/loads.h"
 
 /* The weight of the edges whose ends part at each level. at_level[level_count] is the rest. */
 struct ht_level_sums {
@@ -19,6 +20,24 @@ int64_t ht_level_sums_between_hosts(const struct ht_level_sums *traffic,
 /* J; fails if that overflows. */
 int ht_level_sums_cost(const struct ht_level_sums *traffic, const hiertopo_slots *slots,
                        int64_t *cost);
+
+/* The slots must have links. The caller frees the loads, on failure too. */
+int ht_loads_measure(const hiertopo_graph *graph, const hiertopo_slots *slots, const int mapping[],
+                     struct ht_loads *loads);
+
+int ht_score_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots, const int mapping[],
+                     struct ht_score *score);
+
+/* What an arc's vertex sends to the neighbour. */
+static inline double ht_arc_bytes(const hiertopo_graph *graph, size_t arc)
+{
+    return graph->sent ? (double)graph->sent[arc] : (double)graph->weights[arc] / 2;
+}
+
+static inline double ht_arc_messages(const hiertopo_graph *graph, size_t arc)
+{
+    return graph->messages ? (double)graph->messages[arc] : 0;
+}
 
 /* Fails with HIERTOPO_ERR_ARG unless the values are 0 to count - 1, each once. */
 int ht_check_permutation(int count, const int mapping[]);

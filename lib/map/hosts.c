@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "map/graph.h"
-#include "map/routes/links.h"
+#include "map/slots.h"
 
 #include <string.h>
 
@@ -87,11 +87,11 @@ static int classify_hosts(const int classes[], struct ht_host_job *job)
 static int add_tier(const struct ht_links *whole, const struct ht_tier *tier,
                     const struct ht_host_job *job, int ids[])
 {
-    const struct ht_links *links = job->slots->links;
+    struct ht_links *links = job->slots->links;
 
     for (int host = 0; host < job->count; host++)
         ids[host] = tier->link_of[lowest_rank(job, host)];
-    HT_TRY(ht_links_add_tier(job->slots, tier->name, ids));
+    HT_TRY(ht_links_add_tier(links, tier->name, ids));
     for (int host = 0; host < job->count; host++)
         links->tree_links[links->tiers[links->tier_count - 1].link_of[host]].rate =
             whole->tree_links[ids[host]].rate;
@@ -114,7 +114,7 @@ static int add_tori(const struct ht_links *whole, const struct ht_host_job *job)
     }
     job->slots->links->torus_rate = whole->torus_rate;
 
-    int status = ht_links_add_tori(job->slots->links, job->slots, addresses);
+    int status = ht_links_add_tori(job->slots->links, addresses);
     free(addresses);
     return status;
 }
@@ -130,7 +130,7 @@ static int make_slots(const hiertopo_slots *slots, struct ht_host_job *job, int 
                levels * sizeof *ids);
     HT_TRY(hiertopo_slots_create(job->count, slots->host_levels, slots->costs, ids, &job->slots));
     job->slots->host_levels = slots->host_levels;
-    HT_TRY(ht_links_create(job->slots));
+    HT_TRY(ht_links_create(job->count, job->slots->order, &job->slots->links));
     job->slots->links->host_tier = whole->host_tier;
     for (int tier = 0; tier <= whole->host_tier; tier++)
         HT_TRY(add_tier(whole, &whole->tiers[tier], job, ids));

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "map/graph.h"
 #include "map/map.h"
-#include "map/routes/links.h"
+#include "map/slots.h"
 
 #include <string.h>
 
@@ -155,8 +155,8 @@ int ht_reorder_hosts(const hiertopo_graph *graph, const hiertopo_slots *slots,
 
     int status = open_whole(&whole, &positions);
     for (int host = 0; status == HIERTOPO_SUCCESS && host < ht_host_count(slots->links); host++) {
-        const int first = ht_host_start(slots, host);
-        const int end = ht_host_start(slots, host + 1);
+        const int first = ht_host_start(slots->links, host);
+        const int end = ht_host_start(slots->links, host + 1);
 
         if (!is_intact(&whole, earlier, first, end))
             status = remap(&whole, end - first, positions + first);

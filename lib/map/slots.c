@@ -1,7 +1,6 @@
 #include "map/slots.h"
 
 #include "base/alloc.h"
-#include "map/routes/links.h"
 
 #include <inttypes.h>
 #include <string.h>

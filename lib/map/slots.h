@@ -1,8 +1,7 @@
 #ifndef HT_MAP_SLOTS_H
 #define HT_MAP_SLOTS_H
 
-#include <hiertopo/map.h>
-#include <stdbool.h>
+#include "model/links/links.h"
 
 #define HT_MAX_LEVELS 64
 
@@ -19,7 +18,7 @@ struct hiertopo_slots {
     /* Set where the slots come from a machine; else NULL and 0. */
     const char *names[HT_MAX_LEVELS]; /* static strings */
     int host_levels;                  /* so many outermost levels separate hosts */
-    struct ht_links *links;           /* see map/routes/links.h */
+    struct ht_links *links;
 };
 
 static inline const int *ht_slots_path(const hiertopo_slots *slots, int slot)

@@ -1,7 +1,7 @@
 #include "plan/prediction.h"
 
 #include "base/print.h"
-#include "map/routes/links.h"
+#include "map/slots.h"
 #include "plan/estimate.h"
 
 #include <math.h>

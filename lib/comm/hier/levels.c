@@ -5,7 +5,7 @@
 #include "comm/gather.h"
 #include "comm/hier/hier.h"
 #include "comm/split/color.h"
-#include "map/routes/links.h"
+#include "map/slots.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -134,8 +134,8 @@ static int score_grid(const struct search *search, const int mapping[], struct h
     struct ht_edge edges[2 * HT_MAX_DIMS];
     struct ht_loads loads;
 
-    HT_TRY(ht_loads_create(search->slots, &loads));
-    for (int cell = 0; cell < search->slots->count; cell++) {
+    int status = ht_loads_create(search->slots->links, &loads);
+    for (int cell = 0; status == HIERTOPO_SUCCESS && cell < search->slots->count; cell++) {
         for (int i = ht_grid_edges(search->grid, cell, edges) - 1; i >= 0; i--) {
             const int a = mapping[cell];
             const int b = mapping[edges[i].destination];
@@ -144,9 +144,10 @@ static int score_grid(const struct search *search, const int mapping[], struct h
             ht_loads_add(&loads, b, a, (double)edges[i].weight / 2, 0);
         }
     }
-    *score = ht_loads_score(&loads);
+    if (status == HIERTOPO_SUCCESS)
+        *score = ht_loads_score(&loads);
     ht_loads_free(&loads);
-    return HIERTOPO_SUCCESS;
+    return status;
 }
 
 /* Leaves the choice so far in search->mapping. */

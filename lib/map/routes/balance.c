@@ -27,20 +27,8 @@
 #define ARC_WORK 2
 #define CROSSING_WORK 8
 
-struct load {
-    double weight, excess; /* as in a unit's arc */
-};
-
 struct link {
-    struct load load;
     double slowness; /* makes the load a time, which is about 1 on the busiest link */
-    double energy;
-    int change; /* its index among the changes, plus 1 */
-};
-
-struct change {
-    int link;
-    struct load load;
     double energy;
 };
 
@@ -55,16 +43,14 @@ struct balance {
     const struct ht_links *network;
     enum ht_balance_goal goal;
     int tier_count;
-    int width;          /* of a path: the tiers, in whole vectors */
-    int *paths;         /* [unit * width + tier]: the link above the unit */
-    struct load *edges; /* by unit: the sum of its arcs */
-    float *ties;        /* by unit: the weight of those that cross no link */
-    struct span *spans; /* by place */
+    int width;             /* of a path: the tiers, in whole vectors */
+    int *paths;            /* [unit * width + tier]: the link above the unit */
+    struct ht_load *edges; /* by unit: the sum of its arcs */
+    float *ties;           /* by unit: the weight of those that cross no link */
+    struct span *spans;    /* by place */
+    struct ht_loads loads;
     struct link *links;
     int squarings; /* give the power */
-
-    struct change *changes; /* what the swap being priced would do */
-    int change_count;
 
     int *busy; /* the places at busy links */
     int busy_count;
@@ -89,9 +75,9 @@ static const struct ht_torus_point *point_of(const struct balance *balance, int 
                             network->tiers[network->host_tier].first_link];
 }
 
-static double time_of(const struct link *link, struct load load)
+static double link_time(const struct balance *balance, int link)
 {
-    return (load.weight + fabs(load.excess)) * link->slowness;
+    return ht_busier_way(balance->loads.of[link]) * balance->links[link].slowness;
 }
 
 static double energy_of(const struct balance *balance, double time)
@@ -103,65 +89,29 @@ static double energy_of(const struct balance *balance, double time)
     return power;
 }
 
-static void change(struct balance *balance, int link, double weight, double excess)
+static void keep_changes(struct balance *balance)
 {
-    int *index = &balance->links[link].change;
+    for (int i = 0; i < balance->loads.change_count; i++) {
+        const struct ht_change *change = &balance->loads.changes[i];
+        struct link *link = &balance->links[change->link];
+        const double time = link_time(balance, change->link);
 
-    if (!*index) {
-        balance->changes[balance->change_count] =
-            (struct change){link, balance->links[link].load, 0};
-        *index = ++balance->change_count;
+        balance->over_count += (time >= balance->limit) -
+                               (ht_busier_way(change->before) * link->slowness >= balance->limit);
+        link->energy = energy_of(balance, time);
     }
-    balance->changes[*index - 1].load.weight += weight;
-    balance->changes[*index - 1].load.excess += excess;
-}
-
-static void forget_changes(struct balance *balance)
-{
-    while (balance->change_count > 0)
-        balance->links[balance->changes[--balance->change_count].link].change = 0;
-}
-
-static void apply_changes(struct balance *balance)
-{
-    for (int i = 0; i < balance->change_count; i++) {
-        const struct change *changed = &balance->changes[i];
-        struct link *link = &balance->links[changed->link];
-
-        balance->over_count += (time_of(link, changed->load) >= balance->limit) -
-                               (time_of(link, link->load) >= balance->limit);
-        link->load = changed->load;
-        link->energy = changed->energy;
-    }
-    forget_changes(balance);
-}
-
-struct transfer {
-    struct balance *balance;
-    double weight;
-};
-
-static void cross(void *context, int link, int direction)
-{
-    const struct transfer *transfer = context;
-
-    change(transfer->balance, link, transfer->weight, direction * transfer->weight);
-    transfer->balance->work -= CROSSING_WORK;
-}
-
-static void route(struct balance *balance, const struct ht_torus_point *from,
-                  const struct ht_torus_point *to, double weight)
-{
-    if (from != to)
-        ht_torus_route(from, to, cross, &(struct transfer){balance, weight});
+    ht_loads_end_step(&balance->loads, true);
 }
 
 static void route_both_ways(struct balance *balance, const struct ht_unit_arc *arc,
                             const struct ht_torus_point *from, const struct ht_torus_point *to,
                             double sign)
 {
-    route(balance, from, to, sign * (arc->weight + arc->excess) / 2);
-    route(balance, to, from, sign * (arc->weight - arc->excess) / 2);
+    int crossed = ht_loads_add_in_torus(&balance->loads, from, to, sign * ht_arc_sent(arc));
+
+    crossed +=
+        ht_loads_add_in_torus(&balance->loads, to, from, sign * (arc->weight - ht_arc_sent(arc)));
+    balance->work -= (int64_t)CROSSING_WORK * crossed;
 }
 
 static void change_torus(struct balance *balance, int u, int v)
@@ -201,7 +151,7 @@ static inline void weigh(const struct balance *balance, int unit, int tier, ht_i
 static void change_tree(struct balance *balance, int u, int v)
 {
     const double joint = ht_units_weight(balance->units, u, v);
-    const double weight = balance->edges[v].weight - balance->edges[u].weight;
+    const double weight = balance->edges[v].bytes - balance->edges[u].bytes;
     const double excess = balance->edges[v].excess - balance->edges[u].excess;
 
     for (int tier = 0; tier < balance->width; tier += HT_LANES) {
@@ -214,15 +164,16 @@ static void change_tree(struct balance *balance, int u, int v)
         for (int i = 0; i < HT_LANES; i++) {
             if (a[i] == b[i])
                 continue;
-            change(balance, a[i], weight + 2 * (joint + u_a[i] - v_a[i]), excess);
-            change(balance, b[i], -weight + 2 * (joint + v_b[i] - u_b[i]), -excess);
+            ht_loads_change(&balance->loads, a[i], weight + 2 * (joint + u_a[i] - v_a[i]), excess);
+            ht_loads_change(&balance->loads, b[i], -weight + 2 * (joint + v_b[i] - u_b[i]),
+                            -excess);
         }
         balance->work -=
             ARC_WORK * (ht_unit_degree(balance->units, u) + ht_unit_degree(balance->units, v));
     }
 }
 
-/* What the swap of two units adds to the energy. Leaves its changes to be applied or forgotten. */
+/* What the swap of two units adds to the energy. Leaves its changes to be kept or undone. */
 static double price(struct balance *balance, int u, int v)
 {
     double delta = 0;
@@ -233,15 +184,13 @@ static double price(struct balance *balance, int u, int v)
         change_torus(balance, u, v);
         change_torus(balance, v, u);
     }
-    for (int i = 0; i < balance->change_count; i++) {
-        struct change *changed = &balance->changes[i];
-        const struct link *link = &balance->links[changed->link];
-        const double time = time_of(link, changed->load);
+    for (int i = 0; i < balance->loads.change_count; i++) {
+        const int link = balance->loads.changes[i].link;
+        const double time = link_time(balance, link);
 
         if (balance->goal == HT_BALANCE_REST && time >= balance->limit)
             return INFINITY;
-        changed->energy = energy_of(balance, time);
-        delta += changed->energy - link->energy;
+        delta += energy_of(balance, time) - balance->links[link].energy;
     }
     return delta;
 }
@@ -280,7 +229,7 @@ static void swap(struct balance *balance, int u, int v)
     tie(balance, u, 1);
     tie(balance, v, 1);
     ht_units_swap(balance->units, balance->units->place_of[u], balance->units->place_of[v]);
-    apply_changes(balance);
+    keep_changes(balance);
 }
 
 static int busiest_link(const struct balance *balance)
@@ -289,17 +238,12 @@ static int busiest_link(const struct balance *balance)
     double most = 0;
 
     for (int i = 0; i < balance->network->link_count; i++) {
-        const double time = time_of(&balance->links[i], balance->links[i].load);
+        const double time = link_time(balance, i);
 
         busiest = time > most ? i : busiest;
         most = time > most ? time : most;
     }
     return busiest;
-}
-
-static double link_time(const struct balance *balance, int link)
-{
-    return time_of(&balance->links[link], balance->links[link].load);
 }
 
 static double sum_squares(const struct balance *balance)
@@ -442,6 +386,26 @@ static double typical_weight(const struct balance *balance)
     return sum > 0 ? squares / sum : 0;
 }
 
+/* From nothing. The caller frees the loads, on failure too. */
+static int count_loads(const struct balance *balance, struct ht_loads *loads)
+{
+    const struct ht_units *units = balance->units;
+    const hiertopo_slots *slots = balance->search->slots;
+
+    HT_TRY(ht_loads_create(balance->network, loads));
+    loads->tier_count = balance->tier_count;
+    for (int u = 0; u < units->count; u++) {
+        HT_EACH_UNIT_ARC(arc, units, u)
+        {
+            ht_loads_add(loads, ht_place_slot(units, slots, units->place_of[u]),
+                         ht_place_slot(units, slots, units->place_of[arc->to]), ht_arc_sent(arc),
+                         0);
+        }
+    }
+    ht_loads_end_step(loads, true);
+    return HIERTOPO_SUCCESS;
+}
+
 /* Returns what the stage has added to the energy. */
 static double run_stage(struct balance *balance, double temperature)
 {
@@ -457,7 +421,7 @@ static double run_stage(struct balance *balance, double temperature)
         const double delta = price(balance, u, v);
         const uint64_t draw = ht_random(&balance->search->random) % HT_TOLERANCE_COUNT;
         if (!(delta < temperature * balance->tolerances[draw])) {
-            forget_changes(balance);
+            ht_loads_end_step(&balance->loads, false);
             continue;
         }
         swap(balance, u, v);
@@ -473,7 +437,7 @@ static void anneal(struct balance *balance, const struct ht_schedule *schedule)
     const double weight = typical_weight(balance);
     double slowness = start_stage(balance);
     double added = 0;
-    double least = -LEAST_GAIN * weight * slowness;
+    double least = -LEAST_GAIN * weight * slowness / 2;
 
     keep_best(balance);
     for (int stage = 0; stage < STAGES && weight > 0; stage++) {
@@ -486,7 +450,7 @@ static void anneal(struct balance *balance, const struct ht_schedule *schedule)
         }
 
         /* What one such edge adds on the busiest link. */
-        const double step = (1 << balance->squarings) * slowness * weight;
+        const double step = (1 << balance->squarings) * slowness * weight / 2;
         added += run_stage(balance, step * ht_temperature(schedule, stage, STAGES));
         if (balance->goal == HT_BALANCE_BUSIEST) {
             keep_if_tied(balance);
@@ -521,34 +485,23 @@ static void find_spans(struct balance *balance)
     }
 }
 
-static void load_links(struct balance *balance)
+static void weigh_links_and_units(struct balance *balance)
 {
-    const struct ht_units *units = balance->units;
-    const bool by_hops = balance->goal == HT_BALANCE_HOPS;
-
     for (int link = 0; link < balance->network->link_count; link++) {
         const double rate = ht_link_rate(balance->network, link).value;
 
-        balance->links[link].slowness = rate == 0 ? 0 : by_hops ? 1 : 1 / rate;
+        balance->links[link].slowness = rate == 0                          ? 0
+                                        : balance->goal == HT_BALANCE_HOPS ? 1
+                                                                           : 1 / rate;
     }
-    for (int u = 0; u < units->count; u++) {
-        const int *path = path_of(balance, u);
-
+    for (int u = 0; u < balance->units->count; u++) {
         tie(balance, u, 0.5F); /* each tie is met from both ends */
-        HT_EACH_UNIT_ARC(arc, units, u)
+        HT_EACH_UNIT_ARC(arc, balance->units, u)
         {
-            const double excess = by_hops ? 0 : arc->excess;
-
-            balance->edges[u].weight += arc->weight;
-            balance->edges[u].excess += excess;
-            for (int tier = 0; tier < balance->tier_count; tier++)
-                if (path[tier] != path_of(balance, arc->to)[tier])
-                    change(balance, path[tier], arc->weight, excess);
-            if (balance->network->points && arc->to > u)
-                route_both_ways(balance, arc, point_of(balance, u), point_of(balance, arc->to), 1);
+            balance->edges[u].bytes += arc->weight;
+            balance->edges[u].excess += arc->excess;
         }
     }
-    apply_changes(balance);
 }
 
 static int prepare(struct balance *balance)
@@ -563,7 +516,7 @@ static int prepare(struct balance *balance)
     HT_TRY(HT_ALLOC(balance->busy, count));
     HT_TRY(HT_ALLOC(balance->best, count));
     HT_TRY(HT_ALLOC(balance->links, network->link_count));
-    HT_TRY(HT_ALLOC(balance->changes, network->link_count));
+    HT_TRY(count_loads(balance, &balance->loads));
     for (int u = 0; u < count; u++) {
         const int slot = ht_place_slot(balance->units, balance->search->slots, u);
 
@@ -571,7 +524,7 @@ static int prepare(struct balance *balance)
             path_of(balance, u)[tier] = network->tiers[tier].link_of[slot];
     }
     find_spans(balance);
-    load_links(balance);
+    weigh_links_and_units(balance);
     balance->work = 0;
     ht_fill_tolerances(balance->tolerances);
     return HIERTOPO_SUCCESS;
@@ -600,6 +553,6 @@ int ht_balance_links(struct ht_search *search, enum ht_balance_goal goal, int ti
     free(balance.busy);
     free(balance.best);
     free(balance.links);
-    free(balance.changes);
+    ht_loads_free(&balance.loads);
     return status;
 }

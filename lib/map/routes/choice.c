@@ -62,8 +62,8 @@ void ht_choice_report(const struct ht_choice *choice, const hiertopo_slots *slot
                       hiertopo_map_report *report)
 {
     report->cost_after = choice->best.cost;
-    report->before = ht_prediction_of(slots, &choice->old.score);
-    report->after = ht_prediction_of(slots, &choice->best.score);
+    report->before = ht_prediction_of(slots->links, &choice->old.score);
+    report->after = ht_prediction_of(slots->links, &choice->best.score);
     if (choice->has_moved)
         report->kept = HIERTOPO_KEPT_NOT;
     else if (choice->held_back)

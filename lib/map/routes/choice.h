@@ -2,7 +2,7 @@
 #ifndef HT_MAP_ROUTES_CHOICE_H
 #define HT_MAP_ROUTES_CHOICE_H
 
-#include "map/routes/loads.h"
+#include "map/cost.h"
 
 struct ht_outcome {
     struct ht_score score;

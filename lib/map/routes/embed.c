@@ -238,8 +238,9 @@ static int slot_of(const struct embedding *embedding, const struct folding *fold
             link += (embedding->origins[axis] + positions[axis]) % side_of(embedding, axis) *
                     torus->axes[axis].stride;
     }
-    return slots->order[ht_host_start(slots, embedding->hosts[link / torus->dimension_count]) +
-                        positions[BLOCK]];
+    return slots
+        ->order[ht_host_start(slots->links, embedding->hosts[link / torus->dimension_count]) +
+                positions[BLOCK]];
 }
 
 static void lay_out(const struct embedding *embedding, const struct folding *folding,
@@ -265,6 +266,20 @@ static void lay_out(const struct embedding *embedding, const struct folding *fol
     }
 }
 
+/* A score's `hops` alone, which needs no routes. */
+static double count_hops(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                         const int mapping[])
+{
+    double hops = 0;
+
+    for (int v = 0; v < graph->vertex_count; v++)
+        for (size_t arc = graph->first[v]; arc < graph->first[v + 1] && graph->neighbors[arc] < v;
+             arc++)
+            hops += (double)graph->weights[arc] *
+                    ht_links_hops(slots->links, mapping[v], mapping[graph->neighbors[arc]]);
+    return hops;
+}
+
 static int choose_finalist(const struct embedding *embedding, int mapping[])
 {
     const struct ht_search *search = embedding->search;
@@ -276,7 +291,7 @@ static int choose_finalist(const struct embedding *embedding, int mapping[])
     for (int i = 0; i < embedding->finalist_count && embedding->finalist_count > 1; i++) {
         lay_out(embedding, &embedding->finalists[i], table, mapping);
 
-        const double hops = ht_count_hops(search->graph, search->slots, mapping);
+        const double hops = count_hops(search->graph, search->slots, mapping);
         if (ht_is_less(hops, least)) {
             least = hops;
             best = i;
@@ -324,7 +339,7 @@ static int find_box(struct embedding *embedding, bool *fills)
         const int link = slots->links->points[host].link - torus->first_link;
         int *entry = &embedding->hosts[link / torus->dimension_count];
 
-        *fills &= *entry < 0 && (int64_t)ht_host_start(slots, host + 1) * count ==
+        *fills &= *entry < 0 && (int64_t)ht_host_start(slots->links, host + 1) * count ==
                                     (int64_t)(host + 1) * slots->count;
         *entry = host;
     }

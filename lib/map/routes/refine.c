@@ -105,8 +105,8 @@ static int anneal(struct refinement *refinement, enum method method, int level, 
 
     schedule.work *= refinement->work;
 
-    const bool with_headers = method != TREE_HOPS && method != TORUS_HOPS;
-    int status = ht_units_create(search, refinement->trial, level, with_headers, &units);
+    const bool for_time = method != TREE_HOPS && method != TORUS_HOPS;
+    int status = ht_units_create(search, refinement->trial, level, for_time, &units);
     if (status == HIERTOPO_SUCCESS)
         status = method == CABLES       ? ht_spread_over_cables(search, schedule.work, &units)
                  : method == TORUS_HOPS ? ht_shorten_routes(search, schedule, &units)

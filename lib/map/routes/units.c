@@ -58,7 +58,7 @@ static void visit_arcs(struct builder *builder, double heaviest, double header)
     }
 }
 
-static void add_sent(struct ht_units *units, size_t next[])
+static void add_sent(struct ht_units *units, size_t next[], bool directed)
 {
     for (int u = 0; u < units->count; u++)
         next[u] = units->first[u];
@@ -67,14 +67,14 @@ static void add_sent(struct ht_units *units, size_t next[])
             struct ht_unit_arc *arc = &units->arcs[i];
             struct ht_unit_arc *back = &units->arcs[next[arc->to]++];
 
-            arc->excess = back->weight - arc->weight;
+            arc->excess = directed ? back->weight - arc->weight : 0;
             back->excess = -arc->excess;
             arc->weight = back->weight = arc->weight + back->weight;
         }
     }
 }
 
-static int join_units(struct builder *builder, bool headers)
+static int join_units(struct builder *builder, bool for_time)
 {
     const hiertopo_graph *graph = builder->graph;
     struct ht_units *units = builder->units;
@@ -96,12 +96,12 @@ static int join_units(struct builder *builder, bool headers)
         builder->last[u] = 0;
     }
     HT_TRY(HT_ALLOC(units->arcs, units->first[units->count]));
-    visit_arcs(builder, (double)heaviest, headers ? HT_MESSAGE_BYTES : 0);
-    add_sent(units, builder->next);
+    visit_arcs(builder, (double)heaviest, for_time ? HT_MESSAGE_BYTES : 0);
+    add_sent(units, builder->next, for_time);
     return HIERTOPO_SUCCESS;
 }
 
-int ht_units_create(const struct ht_search *search, const int mapping[], int level, bool headers,
+int ht_units_create(const struct ht_search *search, const int mapping[], int level, bool for_time,
                     struct ht_units *units)
 {
     const hiertopo_slots *slots = search->slots;
@@ -116,7 +116,7 @@ int ht_units_create(const struct ht_search *search, const int mapping[], int lev
     HT_TRY(ht_vertices_in_order(slots, mapping, &units->vertices));
     find_places(search, level, units);
 
-    int status = join_units(&builder, headers);
+    int status = join_units(&builder, for_time);
     free(builder.unit_of);
     free(builder.last);
     free(builder.next);

@@ -4,7 +4,7 @@
 #ifndef HT_MAP_ROUTES_UNITS_H
 #define HT_MAP_ROUTES_UNITS_H
 
-#include "map/routes/loads.h"
+#include "map/cost.h"
 
 /* What every step of a refinement works from. */
 struct ht_search {
@@ -21,6 +21,11 @@ struct ht_unit_arc {
     float excess; /* what is sent less what is received */
 };
 
+static inline double ht_arc_sent(const struct ht_unit_arc *arc)
+{
+    return ((double)arc->weight + arc->excess) / 2;
+}
+
 struct ht_units {
     int count;
     int *start;      /* place p is [start[p], start[p + 1]) of slots->order */
@@ -32,8 +37,8 @@ struct ht_units {
 };
 
 /* The units are the groups of a level of the slots, or single slots if that is level_count. With
- * `headers`, messages add to the weights. Safe to free on failure too. */
-int ht_units_create(const struct ht_search *search, const int mapping[], int level, bool headers,
+ * `for_time`, messages add to the weights, and directions count. Safe to free on failure too. */
+int ht_units_create(const struct ht_search *search, const int mapping[], int level, bool for_time,
                     struct ht_units *units);
 void ht_units_free(struct ht_units *units);
 

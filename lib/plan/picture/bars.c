@@ -1,7 +1,7 @@
 #include "plan/picture/bars.h"
 
 #include "base/alloc.h"
-#include "map/routes/loads.h"
+#include "map/cost.h"
 #include "plan/totals.h"
 
 #include <math.h>
@@ -30,25 +30,23 @@ int ht_bars_height(const hiertopo_slots *slots)
 }
 
 /* A link of the tree stands under the matrix's columns of its ranks. */
-static int left_edge(const hiertopo_slots *slots, const struct ht_tier *strip, int index)
+static int left_edge(const struct ht_links *links, const struct ht_tier *strip, int index)
 {
-    const struct ht_links *links = slots->links;
-
     if (index == strip->link_count || strip->first_link == links->tree_link_count)
         return (int)((int64_t)HT_PICTURE_SIDE * index / strip->link_count);
     return (int)((int64_t)HT_PICTURE_SIDE * links->tree_links[strip->first_link + index].start /
-                 slots->count);
+                 links->slot_count);
 }
 
 static void draw_strip(const struct chart *chart, const struct ht_tier *strip, double most,
                        int bottom, FILE *file)
 {
-    const hiertopo_slots *slots = chart->loads.slots;
+    const struct ht_links *links = chart->loads.links;
     double seconds = 0;
 
     for (int i = 0; i < strip->link_count; i++) {
-        const int x = left_edge(slots, strip, i);
-        const int width = left_edge(slots, strip, i + 1) - x;
+        const int x = left_edge(links, strip, i);
+        const int width = left_edge(links, strip, i + 1) - x;
 
         seconds = fmax(seconds, ht_link_seconds(&chart->loads, strip->first_link + i));
         if (width > 0 && seconds > 0) {
@@ -65,7 +63,7 @@ static void draw_strip(const struct chart *chart, const struct ht_tier *strip, d
 
 static void draw_heading(const struct chart *chart, const char *when, FILE *file)
 {
-    const hiertopo_prediction prediction = ht_prediction_of(chart->loads.slots, &chart->score);
+    const hiertopo_prediction prediction = ht_prediction_of(chart->loads.links, &chart->score);
 
     fprintf(file, "<text y=\"14\"><tspan font-weight=\"bold\">%s</tspan>: %s%s", when,
             ht_figure_of_time(chart->factor * prediction.seconds).text,
@@ -76,7 +74,7 @@ static void draw_heading(const struct chart *chart, const char *when, FILE *file
 
 static void draw_chart(const struct chart *chart, bool is_after, double most, FILE *file)
 {
-    const struct ht_links *links = chart->loads.slots->links;
+    const struct ht_links *links = chart->loads.links;
     const struct ht_tier torus = {"torus", links->tree_link_count,
                                   links->link_count - links->tree_link_count, NULL};
 
@@ -106,7 +104,7 @@ static void draw_charts(const struct chart charts[2], int top, FILE *file)
     fprintf(file,
             "<text x=\"%d\" y=\"%d\">A bar is one link's time: the bytes that it carries one way, "
             "over its rate. The busiest are dark.</text>\n</svg>\n",
-            ht_picture_left(false), ht_bars_height(charts->loads.slots) - FOOTER + 10);
+            ht_picture_left(false), HEADING + strip_count(charts->loads.links) * STRIP_HEIGHT + 10);
 }
 
 static int measure(const struct ht_picture_subject *subject, const int mapping[],

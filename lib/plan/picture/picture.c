@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/output.h"
 #include "base/print.h"
-#include "map/routes/links.h"
+#include "map/slots.h"
 #include "plan/picture/bars.h"
 #include "plan/picture/heat.h"
 #include "plan/totals.h"

@@ -10,7 +10,7 @@
 #include "scotch_torus.h"
 
 #include "base/alloc.h"
-#include "map/routes/loads.h"
+#include "map/cost.h"
 
 #include <ctype.h>
 #include <hiertopo/machine.h>

@@ -4,8 +4,8 @@
 
 #include "base/alloc.h"
 #include "map/graph.h"
-#include "map/routes/links.h"
 #include "map/scotch/piece.h"
+#include "map/slots.h"
 
 #include <math.h>
 
@@ -86,7 +86,7 @@ bool map_with_scotch_torus(const hiertopo_graph *graph, const hiertopo_slots *sl
     for (int host = 0; host < hosts; host++)
         host_of[is_whole ? nodes[host] : host] = host;
     for (int v = 0; v < slots->count; v++)
-        mapping[v] = slots->order[ht_host_start(slots, host_of[mapping[v]])];
+        mapping[v] = slots->order[ht_host_start(slots->links, host_of[mapping[v]])];
     SCOTCH_archExit(&part);
     SCOTCH_archExit(&whole);
     free(host_of);

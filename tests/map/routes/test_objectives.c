@@ -3,9 +3,9 @@
 #include "simulate.h"
 #include "support/support.h"
 
+#include "map/cost.h"
 #include "map/graph.h"
 #include "map/grid/choice.h"
-#include "map/routes/loads.h"
 
 #include <math.h>
 #include <string.h>

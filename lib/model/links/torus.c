@@ -1,4 +1,4 @@
-#include "map/routes/torus.h"
+#include "model/links/torus.h"
 
 #include "base/alloc.h"
 

@@ -1,11 +1,13 @@
 /* The links between a job's slots, as plain data: a tree of switches, hosts and their parts, and
  * tori that join hosts directly. Memory is linear in the slots. */
-#ifndef HT_MAP_ROUTES_LINKS_H
-#define HT_MAP_ROUTES_LINKS_H
+#ifndef HT_MODEL_LINKS_LINKS_H
+#define HT_MODEL_LINKS_LINKS_H
 
 #include "base/rates.h"
-#include "map/routes/torus.h"
-#include "map/slots.h"
+#include "model/links/torus.h"
+
+#include <hiertopo/map.h>
+#include <stdbool.h>
 
 #define HT_MAX_TIERS (HT_MAX_SWITCH_LEVELS + HT_COST_COUNT)
 
@@ -18,12 +20,12 @@ struct ht_rate {
 /* All that leaves one switch, host, package or the like, towards the root of the tree. */
 struct ht_tree_link {
     struct ht_rate rate; /* 0 where a route skips this level */
-    int start;           /* the position in slots->order of the first slot below it */
+    int start;           /* the position in `order` of the first slot below it */
     char *name;          /* of the switch or host, if it has one */
     int host; /* in the hosts' tier: equal for the links of a host that hangs on several switches */
 };
 
-/* The links of one level of the tree, numbered along slots->order. */
+/* The links of one level of the tree, numbered along `order`. */
 struct ht_tier {
     char name[16]; /* as in the option `rates` */
     int first_link, link_count;
@@ -31,6 +33,9 @@ struct ht_tier {
 };
 
 struct ht_links {
+    int slot_count;
+    const int *order; /* borrowed: all slots, so that those below any link form one run */
+
     int tier_count;
     int host_tier; /* those before it are switches, and those after it lie inside a host */
     struct ht_tier tiers[HT_MAX_TIERS];
@@ -45,19 +50,18 @@ struct ht_links {
     int link_count; /* the tree's, and then those of the tori */
 };
 
-/* Gives the slots links, which they then own. Add the tiers next, outermost first. */
-int ht_links_create(hiertopo_slots *slots);
+/* Add the tiers next, outermost first. */
+int ht_links_create(int slot_count, const int order[], struct ht_links **links);
 void ht_links_free(struct ht_links *links);
 
 /* Slots share a link if their `ids` agree here and in the outer tiers; such slots must be one run
- * of slots->order. The caller sets the new links' rates and names, and `host_tier`. */
-int ht_links_add_tier(hiertopo_slots *slots, const char *name, const int ids[]);
+ * of `order`. The caller sets the new links' rates and names, and `host_tier`. */
+int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[]);
 
 /* After all tiers. The hosts under one switch are one torus; those of no dimension are in none. */
-int ht_links_add_tori(struct ht_links *links, const hiertopo_slots *slots,
-                      const struct ht_torus_address addresses[]);
+int ht_links_add_tori(struct ht_links *links, const struct ht_torus_address addresses[]);
 
-/* Hosts are numbered along slots->order. */
+/* Hosts are numbered along `order`. */
 static inline int ht_host_of(const struct ht_links *links, int slot)
 {
     const struct ht_tier *hosts = &links->tiers[links->host_tier];
@@ -70,14 +74,12 @@ static inline int ht_host_count(const struct ht_links *links)
     return links->tiers[links->host_tier].link_count;
 }
 
-/* The position in slots->order of a host's first slot; the slot count after the last host. */
-static inline int ht_host_start(const hiertopo_slots *slots, int host)
+/* The position in `order` of a host's first slot; the slot count after the last host. */
+static inline int ht_host_start(const struct ht_links *links, int host)
 {
-    const struct ht_links *links = slots->links;
-
     return host < ht_host_count(links)
                ? links->tree_links[links->tiers[links->host_tier].first_link + host].start
-               : slots->count;
+               : links->slot_count;
 }
 
 static inline struct ht_rate ht_link_rate(const struct ht_links *links, int link)
@@ -93,7 +95,7 @@ int ht_link_tier(const struct ht_links *links, int link);
 int ht_links_hops(const struct ht_links *links, int a, int b);
 
 /* Such as "switch1 leaf7", "host n3" or "package of rank 12 on n3". */
-void ht_link_name(const hiertopo_slots *slots, int link, char name[HIERTOPO_MAX_LINK_NAME]);
+void ht_link_name(const struct ht_links *links, int link, char name[HIERTOPO_MAX_LINK_NAME]);
 
 /* Lists the levels that have a rate but no link, such as "switch3, torus"; "" if there is none. */
 #define HT_MAX_UNUSED_RATES 256

@@ -1,10 +1,10 @@
-/* The part of a torus that a job uses, and the routes through it.
+/* The part of a torus that a job uses.
  *
  * A route runs along dimension 0, then along 1, and so on, each time the shorter way round. So it
  * turns only at coordinates that some host of the job has: the stops. All links between one stop
  * and the next carry the same, and count as one. */
-#ifndef HT_MAP_ROUTES_TORUS_H
-#define HT_MAP_ROUTES_TORUS_H
+#ifndef HT_MODEL_LINKS_TORUS_H
+#define HT_MODEL_LINKS_TORUS_H
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -68,38 +68,6 @@ static inline int ht_torus_hops(const struct ht_torus_point *a, const struct ht_
         hops += ht_ring_distance(torus->stops[a->stops[d]], torus->stops[b->stops[d]],
                                  torus->axes[d].length);
     return hops;
-}
-
-/* Calls `cross` for each link on the route, with 1 or -1 for its direction. Does nothing unless
- * both are in one torus that has links. Inline, so that `cross` is too. */
-static inline __attribute__((always_inline)) void
-ht_torus_route(const struct ht_torus_point *from, const struct ht_torus_point *to,
-               void (*cross)(void *context, int link, int direction), void *context)
-{
-    const struct ht_torus *torus = from->torus;
-    int link = from->link;
-
-    if (!torus || torus != to->torus || torus->link_count == 0)
-        return;
-    for (int d = 0; d < torus->dimension_count; d++) {
-        const struct ht_torus_axis *axis = &torus->axes[d];
-        const int last = axis->first_stop + axis->stop_count - 1;
-        int stop = from->stops[d];
-        int ahead = torus->stops[to->stops[d]] - torus->stops[stop];
-
-        ahead += ahead < 0 ? axis->length : 0;
-        /* Of two equal ways, even coordinates go up and odd ones down, which shares the load. */
-        const int direction = ahead + torus->stops[stop] % 2 <= axis->length - ahead ? 1 : -1;
-        while (stop != to->stops[d]) {
-            int next = stop + direction;
-
-            next = next > last ? axis->first_stop : next < axis->first_stop ? last : next;
-            int next_link = link + (next - stop) * axis->stride;
-            cross(context, (direction > 0 ? link : next_link) + d, direction);
-            stop = next;
-            link = next_link;
-        }
-    }
 }
 
 #endif

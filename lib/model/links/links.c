@@ -1,4 +1,4 @@
-#include "map/routes/links.h"
+#include "model/links/links.h"
 
 #include "base/alloc.h"
 
@@ -6,9 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 
-int ht_links_create(hiertopo_slots *slots)
+int ht_links_create(int slot_count, const int order[], struct ht_links **links)
 {
-    return HT_ALLOC(slots->links, 1);
+    *links =
+        ht_copy(&(struct ht_links){.slot_count = slot_count, .order = order}, 1, sizeof **links);
+    return *links ? HIERTOPO_SUCCESS : HIERTOPO_ERR_NOMEM;
 }
 
 void ht_links_free(struct ht_links *links)
@@ -27,23 +29,22 @@ void ht_links_free(struct ht_links *links)
     free(links);
 }
 
-int ht_links_add_tier(hiertopo_slots *slots, const char *name, const int ids[])
+int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[])
 {
-    struct ht_links *links = slots->links;
     struct ht_tier *tier = &links->tiers[links->tier_count];
     const int *outer = links->tier_count > 0 ? tier[-1].link_of : ids;
     size_t capacity = (size_t)links->tree_link_count;
 
     HT_ASSERT(links->tier_count < HT_MAX_TIERS);
-    if (slots->count > INT_MAX / 2 - links->tree_link_count)
+    if (links->slot_count > INT_MAX / 2 - links->tree_link_count)
         return ht_fail(HIERTOPO_ERR_LIMIT, "the machine has too many links");
-    HT_TRY(HT_ALLOC(tier->link_of, slots->count));
+    HT_TRY(HT_ALLOC(tier->link_of, links->slot_count));
     links->tier_count++;
     snprintf(tier->name, sizeof tier->name, "%s", name);
     tier->first_link = links->tree_link_count;
 
-    for (int i = 0, previous = 0; i < slots->count; previous = slots->order[i++]) {
-        int slot = slots->order[i];
+    for (int i = 0, previous = 0; i < links->slot_count; previous = links->order[i++]) {
+        int slot = links->order[i];
 
         if (i == 0 || ids[slot] != ids[previous] || outer[slot] != outer[previous]) {
             HT_TRY(HT_RESERVE(links->tree_links, capacity, links->tree_link_count + 1));
@@ -57,21 +58,20 @@ int ht_links_add_tier(hiertopo_slots *slots, const char *name, const int ids[])
 }
 
 /* The host after the last that shares this one's switch. */
-static int end_of_torus(const struct ht_links *links, const hiertopo_slots *slots, int host)
+static int end_of_torus(const struct ht_links *links, int host)
 {
     if (links->host_tier == 0)
         return ht_host_count(links);
 
     const int *switch_of = links->tiers[links->host_tier - 1].link_of;
-    const int own = switch_of[slots->order[ht_host_start(slots, host)]];
+    const int own = switch_of[links->order[ht_host_start(links, host)]];
     while (host < ht_host_count(links) &&
-           switch_of[slots->order[ht_host_start(slots, host)]] == own)
+           switch_of[links->order[ht_host_start(links, host)]] == own)
         host++;
     return host;
 }
 
-int ht_links_add_tori(struct ht_links *links, const hiertopo_slots *slots,
-                      const struct ht_torus_address addresses[])
+int ht_links_add_tori(struct ht_links *links, const struct ht_torus_address addresses[])
 {
     HT_TRY(HT_ALLOC(links->points, ht_host_count(links)));
     HT_TRY(HT_ALLOC(links->tori,
@@ -80,7 +80,7 @@ int ht_links_add_tori(struct ht_links *links, const hiertopo_slots *slots,
     for (int first = 0, end; first < ht_host_count(links); first = end) {
         struct ht_torus *torus = &links->tori[links->torus_count++];
 
-        end = end_of_torus(links, slots, first);
+        end = end_of_torus(links, first);
         *torus = (struct ht_torus){
             .first_host = first, .host_count = end - first, .first_link = links->link_count};
         HT_TRY(ht_torus_fit(torus, addresses, links->points));
@@ -118,28 +118,22 @@ int ht_links_hops(const struct ht_links *links, int a, int b)
     return hops;
 }
 
-static void name_torus_link(const struct ht_links *links, int link, char *name, size_t size)
+void ht_link_name(const struct ht_links *links, int link, char name[HIERTOPO_MAX_LINK_NAME])
 {
-    const struct ht_torus *torus = links->tori;
-
-    while (link >= torus->first_link + torus->link_count)
-        torus++;
-    ht_torus_link_name(torus, link, name, size);
-}
-
-void ht_link_name(const hiertopo_slots *slots, int link, char name[HIERTOPO_MAX_LINK_NAME])
-{
-    const struct ht_links *links = slots->links;
     const size_t size = HIERTOPO_MAX_LINK_NAME;
     const int tier = ht_link_tier(links, link);
 
     if (tier == links->tier_count) {
-        name_torus_link(links, link, name, size);
+        const struct ht_torus *torus = links->tori;
+
+        while (link >= torus->first_link + torus->link_count)
+            torus++;
+        ht_torus_link_name(torus, link, name, size);
         return;
     }
 
     const char *level = links->tiers[tier].name;
-    const int slot = slots->order[links->tree_links[link].start];
+    const int slot = links->order[links->tree_links[link].start];
     const char *host = links->tree_links[links->tiers[links->host_tier].link_of[slot]].name;
     if (links->tree_links[link].name)
         snprintf(name, size, "%s %s", level, links->tree_links[link].name);
