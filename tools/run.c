@@ -1,5 +1,5 @@
 /* `hiertopo run`: prepares the environment, and becomes the program. It never starts MPI itself;
- * lib/run/run/handover.h says how the rest is done within the program. */
+ * lib/run/handover.h says how the rest is done within the program. */
 #include "base/alloc.h"
 #include "base/reader.h"
 #include "base/words.h"
@@ -8,7 +8,7 @@
 #include "cli/text.h"
 #include "place/launcher.h"
 #include "place/place.h"
-#include "run/run/handover.h"
+#include "run/handover.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -94,7 +94,7 @@ static int export_flags(const struct ht_arguments *arguments)
 /* Where it is installed, or else where it is built. */
 static int find_loader(char path[PATH_MAX])
 {
-    static const char *const folders[] = {HT_RUN_FOLDER, "../lib/run/run"};
+    static const char *const folders[] = {HT_RUN_FOLDER, "../lib/run"};
     char command[PATH_MAX] = "";
     char candidate[2 * PATH_MAX];
 

@@ -14,11 +14,10 @@
 #define PREFIX "HIERTOPO_"
 #define NAME_SIZE 128
 
-/* Every variable that the library, the preload library or the command reads and that is no option,
- * without the prefix. */
+/* Every variable that the library or the command reads and that is no option, without
+ * the prefix. */
 static const char *const other_variables[] = {
     "NETWORK_PATH",
-    "RECORD",
 };
 
 static void check(const char *entry, const char *const known[], size_t count)

@@ -1,4 +1,4 @@
-/* A communicator for our own messages. Inline, so that the preload library has it too. */
+/* A communicator for our own messages. */
 #ifndef HT_COMM_COPY_H
 #define HT_COMM_COPY_H
 

@@ -13,32 +13,35 @@ calls_table = custom_target('calls.inc',
 )
 
 dl = dependency('dl')
-counting_sources = files('collectives.c', 'count.c', 'parts.c', 'ranks.c', 'shim.c', 'table.c',
-                         'tally.c')
+run_libdir = get_option('libdir') / 'hiertopo'
+run_symbols = meson.current_source_dir() / 'run.sym'
 
-# Writing a file needs internals, which libhiertopo.so does not export. This copy of them has an
-# error message of its own, so the function that returns it needs another name.
-counting = static_library('counting', counting_sources,
-  '../base/alloc.c', '../base/output.c', '../base/reader.c', '../base/status.c', '../base/words.c',
-  '../traffic/profile.c',
-  c_args: '-Dhiertopo_last_error=ht_file_error',
-  include_directories: includes,
-  dependencies: [mpi, threads],
-  gnu_symbol_visibility: 'hidden',
-)
+run_libraries = [
+  # Never sanitized: it is loaded into shells too.
+  shared_module('hiertopo-run', 'loader.c', calls_table,
+    include_directories: includes,
+    dependencies: [threads, dl],
+    override_options: ['b_sanitize=none'],
+    install: true,
+    install_dir: run_libdir,
+  ),
+  # With a hidden copy of libhiertopo, so that it does not matter which one the program has.
+  shared_module('hiertopo-wrappers', calls_table,
+    'gpu_runtime.c', 'init.c', 'reduce.c', 'renumber.c', 'shim.c', 'world.c', 'wrappers.c',
+    'collectives/arguments.c', 'collectives/hierarchies.c', 'collectives/offer.c',
+    'record/collectives.c', 'record/count.c', 'record/parts.c', 'record/ranks.c', 'record/record.c',
+    'record/stopwatch.c', 'record/table.c', 'record/tally.c',
+    dependencies: [internal_dep, dl, threads],
+    gnu_symbol_visibility: 'hidden',
+    link_args: '-Wl,--version-script=' + run_symbols,
+    link_depends: run_symbols,
+    install: true,
+    install_dir: run_libdir,
+  ),
+]
 
-pmpi_symbols = meson.current_source_dir() / 'pmpi.sym'
-
-libpmpi = shared_library('hiertopo-pmpi', 'matrix.c', 'record.c', 'reorder.c', 'wrappers.c',
-  calls_table,
-  include_directories: includes,
-  link_with: counting,
-  dependencies: [hiertopo_dep, threads, dl],
-  link_args: '-Wl,--version-script=' + pmpi_symbols,
-  link_depends: pmpi_symbols,
-  version: meson.project_version(),
-  install: true,
-  install_rpath: '$ORIGIN', # a preloaded library must find libhiertopo by itself
-)
-
-subdir('run')
+# The command finds the loader from its own folder, so that an installed tree can be moved.
+relative_path = [find_program('python3'), '-c',
+                 'import os, sys; print(os.path.relpath(*sys.argv[1:]))']
+run_folder = run_command(relative_path, get_option('prefix') / run_libdir,
+                         get_option('prefix') / get_option('bindir'), check: true).stdout().strip()

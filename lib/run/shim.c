@@ -1,4 +1,4 @@
-#include "shim.h"
+#include "run/shim.h"
 
 #include "base/drain.h"
 #include "comm/copy.h"
@@ -9,8 +9,6 @@
 #include <stdlib.h>
 
 #define LINE_SIZE 8192
-
-_Thread_local bool ht_is_inside;
 
 void ht_say(const char *format, ...)
 {

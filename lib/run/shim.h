@@ -1,14 +1,10 @@
 /* What the preloaded libraries share. They stand between a program and MPI, so unlike libhiertopo
  * they keep state of their own, and they print: they have no other way to tell. */
-#ifndef HT_PMPI_SHIM_H
-#define HT_PMPI_SHIM_H
+#ifndef HT_RUN_SHIM_H
+#define HT_RUN_SHIM_H
 
 #include <hiertopo/mpi_abi.h>
 #include <stdbool.h>
-
-/* Set while this thread is within an intercepted call. The MPI calls that it makes there are not
- * the program's, and are not counted. */
-extern _Thread_local bool ht_is_inside;
 
 /* One line on standard error. */
 void ht_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

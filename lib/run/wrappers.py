@@ -7,8 +7,7 @@ The table has a row for each function that takes a communicator or may wait for 
 
 `words` are the parameters as plain integers, for code without mpi.h. `renumbering` applies
 HT_COMM() to each communicator argument. `call` passes the arguments on to the function `next`, and
-`counted` does the same and counts the traffic. The rows that libhiertopo-pmpi.so intercepts too
-start with HT_PRELOADED_CALL instead. Whoever includes the table defines these macros.
+`counted` does the same and counts the traffic. Whoever includes the table defines these macros.
 """
 
 from __future__ import annotations
@@ -172,15 +171,13 @@ def row_of(function: Function, called_by: str | None) -> str:
     if name in COUNTED_BY:
         counted = f"{COUNTED_BY[name]}(next, {arguments})"
 
-    is_preloaded = name.startswith("MPI_") and (
-        counting_of(function, POINT_TO_POINT) or name in [*COUNTED_BY, "MPI_Request_free"])
     typed = list(zip(function.types, function.arguments))
     parameters = ", ".join(f"{kind} {argument}" for kind, argument in typed)
     words = ", ".join(f"{'int64_t' if kind in ('MPI_Count', 'MPI_Offset') else 'uintptr_t'} {word}"
                       for kind, word in typed)
     columns = [name, ("P" if name[0] == "M" else "p") + name, f"({parameters})", f"({words})",
                f"({arguments})", " ".join(f"HT_COMM({comm})" for comm in comms), call, counted]
-    return f"HT_{'PRELOADED_' if is_preloaded else ''}CALL({', '.join(columns)})\n"
+    return f"HT_CALL({', '.join(columns)})\n"
 
 
 def main(header: str, output: str) -> None:

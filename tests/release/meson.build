@@ -13,7 +13,7 @@ if get_option('b_sanitize') == 'none'
           'PYTHON': has_python ? py.full_path() : '',
           'FC': has_fortran ? ' '.join(fc.cmd_array()) : ''},
     depends: [has_fortran ? fortran_module_files : [],
-              libhiertopo.get_shared_lib(), libhiertopo.get_static_lib(), libpmpi, run_libraries,
+              libhiertopo.get_shared_lib(), libhiertopo.get_static_lib(), run_libraries,
               hiertopo_command, python_package],
     suite: 'release',
     timeout: 300,

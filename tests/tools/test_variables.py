@@ -20,7 +20,7 @@ class Variables(CommandTest):
         for name, shown, nearest in [
             ("HIERTOPO_NETWROK", "HIERTOPO_NETWROK", "HIERTOPO_NETWORK"),
             ("HIERTOPO_GPUSHARING", "HIERTOPO_GPUSHARING", "HIERTOPO_GPU_SHARING"),
-            ("HIERTOPO_RECORDS", "HIERTOPO_RECORDS", "HIERTOPO_RECORD"),
+            ("HIERTOPO_NETWORKPATH", "HIERTOPO_NETWORKPATH", "HIERTOPO_NETWORK_PATH"),
             ("hiertopo_mapper", "hiertopo_mapper", "HIERTOPO_MAPPER"),
             ("HIERTOPO_SEED\x1b", "HIERTOPO_SEED?", "HIERTOPO_SEED"),
         ]:

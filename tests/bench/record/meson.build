@@ -6,11 +6,10 @@ foreach name, words : {
   'renumber': [hiertopo_command, 'run', '--traffic', files('pair.graph'),
                '--placement', files('apart.placement')],
   'record': [hiertopo_command, 'run', '--record', recording],
-  'preload': ['LD_PRELOAD=' + libpmpi.full_path(), 'HIERTOPO_RECORD=' + recording],
 }
   benchmark('pingpong-' + name, launch,
     args: ['3', 'env', 'OMPI_MCA_mpi_yield_when_idle=0', words, pingpong],
-    depends: [libpmpi, run_libraries], env: test_env, suite: 'wrappers', timeout: 300)
+    depends: run_libraries, env: test_env, suite: 'wrappers', timeout: 300)
 endforeach
 
 large_recording = executable('bench_large_recording', 'bench_large_recording.c',

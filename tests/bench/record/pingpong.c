@@ -1,4 +1,4 @@
-/* What the wrappers add to small messages, under `hiertopo run` or libhiertopo-pmpi.so. The peer is
+/* What the wrappers add to small messages, under `hiertopo run`. The peer is
  * the same loop on the MPI library's own functions; the two take turns in short rounds, so that
  * both see the same machine. Ranks 0 and 1 play. Others sleep: renumbering needs three ranks. */
 #include <dlfcn.h>
@@ -149,7 +149,7 @@ int main(int argc, char **argv)
 
     struct path paths[] = {[PLAIN] = path_through(library), [WRAPPED] = path_through(RTLD_DEFAULT)};
     if (paths[PLAIN].send == paths[WRAPPED].send) {
-        fputs("run this through `hiertopo run`, or with libhiertopo-pmpi.so\n", stderr);
+        fputs("run this through `hiertopo run`\n", stderr);
         MPI_Abort(MPI_COMM_WORLD, 2);
     }
     FIND(library, MPI_Comm_dup)(MPI_COMM_WORLD, &copies[PLAIN]);

@@ -1,0 +1,23 @@
+/* From the arguments of an offered collective to a call of ours. */
+#ifndef HT_RUN_ARGUMENTS_H
+#define HT_RUN_ARGUMENTS_H
+
+#include "model/collective_time.h"
+#include "run/collectives/offer.h"
+
+#include <hiertopo/hier.h>
+
+/* Local, and the same on all ranks of a correct program. No bytes if the call is MPI's alone: on
+ * an intercommunicator, or with arguments for MPI to refuse. */
+struct ht_coll_call ht_offer_measure(const struct ht_offer *offer);
+
+/* A hash, from 0 up, of what all ranks must have alike to cut the data alike. */
+int64_t ht_offer_shape(const struct ht_offer *offer, int64_t bytes);
+
+/* Collective, but the answer is this rank's. Large counts and displacements move to `room`, which
+ * has two integers for each rank. */
+bool ht_offer_suits(struct ht_offer *offer, const hiertopo_hier *hier, int room[]);
+
+int ht_offer_perform(const struct ht_offer *offer, hiertopo_hier *hier);
+
+#endif

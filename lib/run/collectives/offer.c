@@ -1,0 +1,206 @@
+/* Which of the program's collectives `--collectives` takes. The choice depends on sizes and on the
+ * machine, never on a clock: all ranks make it alike, and every run gives the same sums. What only
+ * one rank can know is put to a vote, so a call must gain more than that costs. */
+#include "run/collectives/offer.h"
+
+#include "coll/stages.h"
+#include "run/collectives/arguments.h"
+#include "run/collectives/hierarchies.h"
+#include "run/gpu_runtime.h"
+#include "run/run.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define STAY "the collectives stay MPI's own: "
+
+/* A shorter call is not even priced. */
+#define LEAST_BYTES 1024
+
+/* A hierarchy takes a few splits and some dozens of short collectives, and rank 0 gathers a record
+ * of each rank. */
+#define BUILD_SECONDS 2e-3
+#define BUILD_BYTES_PER_RANK 1024
+
+/* A communicator's forgone gain, in nanoseconds, is its attribute's value: with nothing to
+ * allocate, no rank can lose count. */
+#define NEVER INTPTR_MAX
+
+bool ht_takes_collectives;
+
+static struct ht_grouping *world;
+static bool takes_all; /* the option `coll` is `hier` */
+static bool reports;
+static int forgone_keyval;
+static atomic_long taken_calls, built_hierarchies;
+
+/* Collectives within an offered one are ours, MPI's, or the same one passed on by another tool. */
+static _Thread_local int depth;
+
+static void warn_of_runtime(int runtime)
+{
+    static atomic_bool has_warned;
+
+    if (!atomic_exchange(&has_warned, true))
+        ht_warn(STAY "a rank has loaded %s, so buffers may be on a GPU",
+                ht_gpu_runtime_name(runtime));
+}
+
+static void set_forgone(MPI_Comm comm, intptr_t nanoseconds)
+{
+    PMPI_Comm_set_attr(comm, forgone_keyval, (void *)nanoseconds);
+}
+
+/* Until it has a hierarchy, a communicator is taken for its share of the world. */
+static bool has_earned_hierarchy(MPI_Comm comm, struct ht_coll_call call)
+{
+    void *value;
+    int found = 0;
+    int size;
+
+    PMPI_Comm_get_attr(comm, forgone_keyval, &value, &found);
+    if (found && (intptr_t)value == NEVER)
+        return false;
+    PMPI_Comm_size(comm, &size);
+
+    double share = fmin(1, (double)size / world->size);
+    call.largest = call.largest > 0 ? call.bytes / world->size + 1 : 0;
+
+    double forgone = (found ? (double)(intptr_t)value : 0) + 1e9 * share * ht_gain(world, call);
+    double cost = 1e9 * (BUILD_SECONDS + (double)size * BUILD_BYTES_PER_RANK / world->hosts.rate);
+    bool has_earned = takes_all || forgone >= fmin(cost, (double)NEVER / 2);
+
+    set_forgone(comm, has_earned ? NEVER : (intptr_t)forgone);
+    return has_earned;
+}
+
+static struct ht_kept *hierarchy_for(MPI_Comm comm, struct ht_coll_call call)
+{
+    struct ht_kept *kept = ht_kept_find(comm);
+
+    if (!kept && has_earned_hierarchy(comm, call)) {
+        bool was_short;
+
+        kept = ht_kept_build(comm, &was_short);
+        if (was_short)
+            set_forgone(comm, 0);
+        built_hierarchies += kept != NULL;
+    }
+    return kept && (takes_all || ht_gain(kept->hier->grouping, call) > 0) ? kept : NULL;
+}
+
+/* Collective. A GPU runtime may be loaded at any time, by any rank. */
+static bool all_agree(struct ht_offer *offer, struct ht_kept *kept, int64_t bytes)
+{
+    int64_t shape = ht_offer_shape(offer, bytes);
+    int64_t most[] = {ht_gpu_runtime(), !ht_offer_suits(offer, kept->hier, kept->room), shape,
+                      -shape};
+
+    if (ht_combine_numbers(kept->hier, most, HT_COUNT(most), MPI_MAX) != HIERTOPO_SUCCESS)
+        return false;
+    if (most[0] && kept->hier->rank == 0)
+        warn_of_runtime((int)most[0]);
+    if (most[0])
+        ht_kept_drop(offer->comm);
+    return !most[0] && !most[1] && most[2] == -most[3];
+}
+
+static bool take(struct ht_offer *offer, int *code)
+{
+    struct ht_coll_call call = ht_offer_measure(offer);
+
+    if (call.bytes < (takes_all ? 1 : LEAST_BYTES))
+        return false;
+
+    struct ht_kept *kept = hierarchy_for(offer->comm, call);
+    if (!kept || !all_agree(offer, kept, call.bytes))
+        return false;
+
+    taken_calls++;
+    ht_mpi_error = MPI_ERR_OTHER;
+    *code = ht_offer_perform(offer, kept->hier) == HIERTOPO_SUCCESS ? MPI_SUCCESS : ht_mpi_error;
+    return true;
+}
+
+bool ht_offer_is_taken(struct ht_offer *offer, int *code)
+{
+    if (depth++ > 0 || !take(offer, code))
+        return false;
+    depth--;
+    if (*code != MPI_SUCCESS)
+        PMPI_Comm_call_errhandler(offer->comm, *code);
+    return true;
+}
+
+int ht_offer_passed(int code)
+{
+    depth--;
+    return code;
+}
+
+static int end(MPI_Comm self, int keyval, void *value, void *state)
+{
+    (void)self, (void)keyval, (void)value, (void)state;
+    ht_takes_collectives = false;
+    ht_kept_end();
+    PMPI_Comm_free_keyval(&forgone_keyval);
+    free(world);
+    if (reports)
+        ht_say("took %ld of rank 0's collectives, on %ld %s", (long)taken_calls,
+               (long)built_hierarchies, built_hierarchies == 1 ? "hierarchy" : "hierarchies");
+    return MPI_SUCCESS;
+}
+
+/* Collective; agreed. */
+static int survey_world(MPI_Comm private_world, struct ht_comm *comm, int *runtime)
+{
+    HT_TRY(ht_comm_open(private_world, MPI_INFO_NULL, comm));
+    HT_TRY_MPI(PMPI_Allreduce(MPI_IN_PLACE, runtime, 1, MPI_INT, MPI_MAX, comm->mpi));
+    return *runtime ? HIERTOPO_SUCCESS : ht_levels_resolve(comm, "auto", &world);
+}
+
+/* NULL if there is none. */
+static const char *reason_to_stay(const struct ht_run_flags *flags, int coll)
+{
+    if (flags->dry_run)
+        return "this is a dry run";
+    if (coll != HT_COLL_AUTO)
+        return coll == HT_COLL_FLAT ? "the option coll is flat" : NULL;
+    if (world->hosts.count == 1)
+        return "the job has one host";
+    return ht_grouping_is_flat(world) ? "no ranks share a host or a switch apart from the rest"
+                                      : NULL;
+}
+
+static bool can_start(MPI_Comm private_world, const struct ht_run_flags *flags)
+{
+    int runtime = ht_gpu_runtime();
+    struct ht_comm comm;
+
+    int status = survey_world(private_world, &comm, &runtime);
+    bool is_known = status == HIERTOPO_SUCCESS && !runtime;
+    const char *reason = is_known ? reason_to_stay(flags, comm.options.coll) : NULL;
+
+    reports = comm.rank == 0;
+    takes_all = comm.options.coll == HT_COLL_HIER;
+    if (reports && status != HIERTOPO_SUCCESS)
+        ht_warn(STAY "%s", hiertopo_last_error());
+    else if (reports && runtime)
+        warn_of_runtime(runtime);
+    else if (reports && reason)
+        ht_say(STAY "%s", reason);
+    ht_comm_close(&comm);
+    return is_known && !reason;
+}
+
+void ht_run_take_collectives(MPI_Comm private_world, const struct ht_run_flags *flags)
+{
+    if (!can_start(private_world, flags)) {
+        free(world);
+        return;
+    }
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &forgone_keyval, NULL);
+    ht_kept_start();
+    ht_when_freed(MPI_COMM_SELF, end);
+    ht_takes_collectives = true;
+}

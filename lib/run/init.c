@@ -1,0 +1,103 @@
+#include "base/status.h"
+#include "comm/comm.h"
+#include "run/handover.h"
+#include "run/record/tally.h"
+#include "run/run.h"
+#include "run/world.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEFAULT_MIN_GAIN 2
+
+static void read_path(const char *variable, char path[PATH_MAX])
+{
+    const char *value = getenv(variable);
+
+    snprintf(path, PATH_MAX, "%s", value ? value : "");
+}
+
+/* In thousandths, since the program may have chosen a locale with another decimal point. */
+static double read_number(const char *variable, double initial)
+{
+    const char *value = getenv(variable);
+
+    return value ? (double)strtoll(value, NULL, 10) / 1000 : initial;
+}
+
+static void read_flags(struct ht_run_flags *flags)
+{
+    read_path(HT_RUN_PREFIX "traffic", flags->traffic);
+    read_path(HT_RUN_PREFIX "record", flags->record);
+    flags->collectives = getenv(HT_RUN_PREFIX "collectives");
+    flags->dry_run = getenv(HT_RUN_PREFIX "dry_run");
+    flags->min_gain = read_number(HT_RUN_PREFIX "min_gain", DEFAULT_MIN_GAIN);
+    flags->wait = read_number(HT_RUN_PREFIX "wait", HT_DEFAULT_WAIT);
+}
+
+static bool reaches_all_calls(MPI_Comm private_world)
+{
+    struct ht_comm comm;
+
+    int status = ht_comm_open_plain(private_world, &comm);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_agree(&comm, ht_world_check_reach());
+    if (status != HIERTOPO_SUCCESS && comm.rank == 0)
+        ht_warn("%s; it runs as without hiertopo", hiertopo_last_error());
+    ht_comm_close(&comm);
+    return status == HIERTOPO_SUCCESS;
+}
+
+/* The world is replaced last, since the option `placement` describes the original ranks. */
+static void prepare(MPI_Comm private_world, const struct ht_run_flags *flags)
+{
+    MPI_Comm world = *flags->traffic ? ht_run_renumber(private_world, flags) : MPI_COMM_WORLD;
+    bool records = *flags->record && ht_run_record(world, flags);
+
+    if (flags->collectives)
+        ht_run_take_collectives(private_world, flags);
+    if (world != MPI_COMM_WORLD)
+        ht_world_replace(world);
+    if (records)
+        ht_tally_start(world);
+}
+
+/* Acts once: another tool's MPI_Init comes by a second time, as PMPI_Init. */
+static int after_init(int code)
+{
+    struct ht_run_flags flags = {0};
+    MPI_Comm private_world;
+
+    if (code != MPI_SUCCESS || !getenv(HT_RUN_MPI))
+        return code;
+    read_flags(&flags);
+    ht_run_clear_variables();
+    if (ht_is_spawned())
+        return code;
+
+    MPI_Request request;
+    PMPI_Ibarrier(MPI_COMM_WORLD, &request);
+    ht_wait_for_all(&request, flags.wait,
+                    "Start every program of the job through 'hiertopo run', and link each to a "
+                    "shared MPI library; or allow more time with --wait");
+    if (ht_quiet_copy(MPI_COMM_WORLD, &private_world) != MPI_SUCCESS)
+        return code;
+    PMPI_Bcast(&flags, sizeof flags, MPI_BYTE, 0, private_world);
+    if (reaches_all_calls(private_world))
+        prepare(private_world, &flags);
+    PMPI_Comm_free(&private_world);
+    return code;
+}
+
+int ht_run_init(int next(int *, char ***), int *argc, char ***argv)
+{
+    return after_init(next(argc, argv));
+}
+
+int ht_run_init_thread(int next(int *, char ***, int, int *), int *argc, char ***argv, int required,
+                       int *provided)
+{
+    return after_init(next(argc, argv, required, provided));
+}

@@ -1,0 +1,41 @@
+/* A hash table from ranks or handles to numbers or further tables. Starts as all zero. */
+#ifndef HT_RUN_TABLE_H
+#define HT_RUN_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HT_KEY(handle) ((uint64_t)(uintptr_t)(handle))
+
+struct ht_table {
+    size_t count;
+    size_t capacity; /* 0, or a power of two */
+    struct ht_entry *entries;
+};
+
+struct ht_entry {
+    uint64_t key;
+    bool is_used;
+    int64_t number;
+    int64_t terms;          /* where the number is a sum */
+    struct ht_table *table; /* owned; NULL until ht_table_within() asks for it */
+};
+
+/* An entry stays valid until the table next changes. NULL if the key is absent. */
+struct ht_entry *ht_table_find(const struct ht_table *table, uint64_t key);
+
+/* Finds the key, or adds it with the number 0. NULL if memory runs out. */
+struct ht_entry *ht_table_add(struct ht_table *table, uint64_t key);
+
+/* Likewise the table that is kept under the key. */
+struct ht_table *ht_table_within(struct ht_table *table, uint64_t key);
+
+void ht_table_remove(struct ht_table *table, uint64_t key);
+
+/* Moves the entries to the front, by ascending key. After that the table can only be cleared. */
+void ht_table_sort(struct ht_table *table);
+
+void ht_table_clear(struct ht_table *table);
+
+#endif

@@ -1,0 +1,172 @@
+#include "run/world.h"
+
+#include "base/status.h"
+
+#include <dlfcn.h>
+
+MPI_Comm ht_world = MPI_COMM_WORLD;
+
+/* The original world keeps the program's error handler. Where that is a function of the program,
+ * the renumbered world has this one instead, so that the function is given MPI_COMM_WORLD. */
+static MPI_Errhandler relay;
+static bool is_relaying;
+
+static bool is_renumbered(void)
+{
+    return ht_world != MPI_COMM_WORLD;
+}
+
+static void relay_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm;
+    PMPI_Comm_call_errhandler(MPI_COMM_WORLD, *code);
+}
+
+/* The program's attributes are deleted when, and only if, this MPI deletes those of the world. */
+static int free_renumbered(MPI_Comm original, int keyval, void *value, void *state)
+{
+    MPI_Comm renumbered = ht_world;
+
+    (void)original, (void)keyval, (void)value, (void)state;
+    PMPI_Errhandler_free(&relay);
+    int code = PMPI_Comm_free(&renumbered);
+    ht_world = MPI_COMM_WORLD;
+    is_relaying = false;
+    return code;
+}
+
+void ht_world_replace(MPI_Comm renumbered)
+{
+    char name[MPI_MAX_OBJECT_NAME];
+    int length;
+
+    PMPI_Comm_get_name(MPI_COMM_WORLD, name, &length);
+    PMPI_Comm_set_name(renumbered, name);
+    PMPI_Comm_create_errhandler(relay_error, &relay);
+    ht_when_freed(MPI_COMM_WORLD, free_renumbered);
+    ht_world = renumbered;
+}
+
+bool ht_world_contains(MPI_Comm comm)
+{
+    MPI_Group members, world, strangers;
+    int count;
+
+    if (comm == ht_world)
+        return true;
+    PMPI_Comm_group(comm, &members);
+    PMPI_Comm_group(MPI_COMM_WORLD, &world);
+    PMPI_Group_difference(members, world, &strangers);
+    PMPI_Group_size(strangers, &count);
+    if (strangers != MPI_GROUP_EMPTY)
+        PMPI_Group_free(&strangers);
+    PMPI_Group_free(&world);
+    PMPI_Group_free(&members);
+    return count == 0;
+}
+
+/* Asks a Fortran binding for the size of the world, while that stands for MPI_COMM_SELF. */
+static bool reaches_wrappers(const char *name)
+{
+    void (*get_size)(ht_fint *, ht_fint *, ht_fint *) =
+        (__typeof__(get_size))dlsym(RTLD_DEFAULT, name);
+    ht_fint world = HT_COMM_TO_FORTRAN(MPI_COMM_WORLD);
+    ht_fint size = 1;
+    ht_fint error;
+
+    ht_world = MPI_COMM_SELF;
+    if (get_size)
+        get_size(&world, &size, &error);
+    ht_world = MPI_COMM_WORLD;
+    return size == 1;
+}
+
+int ht_world_check_reach(void)
+{
+    int major;
+    int minor;
+
+    PMPI_Get_version(&major, &minor);
+    if (major > MPI_VERSION || (major == MPI_VERSION && minor > MPI_SUBVERSION))
+        return ht_fail(HIERTOPO_ERR_MPI,
+                       "the program's library has the calls of MPI %d.%d, but hiertopo was built "
+                       "for those of %d.%d",
+                       major, minor, MPI_VERSION, MPI_SUBVERSION);
+    if (!reaches_wrappers("mpi_comm_size_") || !reaches_wrappers("mpi_comm_size_f08_"))
+        return ht_fail(HIERTOPO_ERR_MPI, "the program's Fortran calls cannot be intercepted");
+    return HIERTOPO_SUCCESS;
+}
+
+/* A new communicator must inherit the program's handler, not ours. */
+void ht_world_relay_errors(MPI_Comm comm, bool is_on)
+{
+    MPI_Errhandler handler;
+
+    if (comm != ht_world || !is_relaying)
+        return;
+    PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
+    PMPI_Comm_set_errhandler(ht_world, is_on ? relay : handler);
+    PMPI_Errhandler_free(&handler);
+}
+
+static bool is_predefined_handler(MPI_Errhandler handler)
+{
+#if MPI_VERSION >= 4
+    if (handler == MPI_ERRORS_ABORT)
+        return true;
+#endif
+    return handler == MPI_ERRORS_ARE_FATAL || handler == MPI_ERRORS_RETURN;
+}
+
+int ht_world_set_errhandler(int next(MPI_Comm, MPI_Errhandler), MPI_Comm comm,
+                            MPI_Errhandler handler)
+{
+    int code = next(comm, handler);
+
+    if (code != MPI_SUCCESS || comm != MPI_COMM_WORLD || !is_renumbered())
+        return code;
+    is_relaying = !is_predefined_handler(handler);
+    return PMPI_Comm_set_errhandler(ht_world, is_relaying ? relay : handler);
+}
+
+/* The program's own attributes are on the renumbered world, so that MPI_Comm_dup copies them. But
+ * Open MPI keeps the predefined ones only on the original and its duplicates. */
+static bool is_on_original(int keyval)
+{
+    return is_renumbered() && (keyval == MPI_TAG_UB || keyval == MPI_HOST || keyval == MPI_IO ||
+                               keyval == MPI_WTIME_IS_GLOBAL || keyval == MPI_APPNUM ||
+                               keyval == MPI_UNIVERSE_SIZE || keyval == MPI_LASTUSEDCODE);
+}
+
+int ht_world_get_attr(int next(MPI_Comm, int, void *, int *), MPI_Comm comm, int keyval,
+                      void *value, int *found)
+{
+    int code = next(comm, keyval, value, found);
+
+    if (code == MPI_SUCCESS && !*found && is_on_original(keyval))
+        code = next(MPI_COMM_WORLD, keyval, value, found);
+    return code;
+}
+
+static ht_fint fortran_comm(ht_fint comm)
+{
+    return is_renumbered() && comm == HT_COMM_TO_FORTRAN(MPI_COMM_WORLD)
+               ? HT_COMM_TO_FORTRAN(ht_world)
+               : comm;
+}
+
+int ht_world_fortran_get_attr(int next(ht_fint *, ht_fint *, void *, ht_fint *, void *),
+                              ht_fint *comm, ht_fint *keyval, void *value, ht_fint *found,
+                              void *error)
+{
+    next(&(ht_fint){fortran_comm(*comm)}, keyval, value, found, error);
+    if (!*found && is_on_original(*keyval))
+        next(&(ht_fint){HT_COMM_TO_FORTRAN(MPI_COMM_WORLD)}, keyval, value, found, error);
+    return MPI_SUCCESS;
+}
+
+int ht_world_fortran_set_attr(int next(ht_fint *, ht_fint *, void *, void *), ht_fint *comm,
+                              ht_fint *keyval, void *value, void *error)
+{
+    return next(&(ht_fint){fortran_comm(*comm)}, keyval, value, error);
+}

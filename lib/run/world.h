@@ -1,0 +1,58 @@
+/* The communicator that the program sees as MPI_COMM_WORLD, and the calls that need more than to be
+ * given it instead. Those pass the call on to `next`. */
+#ifndef HT_RUN_WORLD_H
+#define HT_RUN_WORLD_H
+
+#include "run/shim.h"
+
+/* A Fortran integer. The standard ABI has no MPI_Fint: there, Fortran's handles are those of
+ * MPI_Comm_toint(). */
+#if defined(MPI_ABI_VERSION) && MPI_ABI_VERSION > 0
+typedef int ht_fint;
+#define HT_COMM_TO_FORTRAN MPI_Comm_toint
+#else
+typedef MPI_Fint ht_fint;
+#define HT_COMM_TO_FORTRAN MPI_Comm_c2f
+#endif
+
+/* MPI_COMM_WORLD itself unless the ranks are renumbered. */
+extern MPI_Comm ht_world;
+
+#define HT_COMM(comm) (comm) = (comm) == MPI_COMM_WORLD ? ht_world : (comm);
+
+/* From now on `renumbered`, which was split from the world, stands for it. */
+void ht_world_replace(MPI_Comm renumbered);
+
+/* Local. False if an intracommunicator has processes of another job, which lack our wrappers and
+ * so would not join in a call of ours. */
+bool ht_world_contains(MPI_Comm comm);
+
+/* Local. Fails if some of the program's calls would not come through the wrappers. */
+int ht_world_check_reach(void);
+
+/* Makes a call that derives a communicator from `comm`; uses a variable `code`. */
+#define HT_CONSTRUCTOR(comm, call)                                                                 \
+    (ht_world_relay_errors(comm, false), code = (call), ht_world_relay_errors(comm, true), code)
+void ht_world_relay_errors(MPI_Comm comm, bool is_on);
+
+int ht_world_set_errhandler(int next(MPI_Comm, MPI_Errhandler), MPI_Comm comm,
+                            MPI_Errhandler handler);
+int ht_world_get_attr(int next(MPI_Comm, int, void *, int *), MPI_Comm comm, int keyval,
+                      void *value, int *found);
+
+/* These are subroutines: what they return means nothing. */
+int ht_world_fortran_get_attr(int next(ht_fint *, ht_fint *, void *, ht_fint *, void *),
+                              ht_fint *comm, ht_fint *keyval, void *value, ht_fint *found,
+                              void *error);
+int ht_world_fortran_set_attr(int next(ht_fint *, ht_fint *, void *, void *), ht_fint *comm,
+                              ht_fint *keyval, void *value, void *error);
+
+int ht_world_reduce(int next(const void *, void *, int, MPI_Datatype, MPI_Op, int, MPI_Comm),
+                    const void *from, void *to, int count, MPI_Datatype type, MPI_Op op, int root,
+                    MPI_Comm comm);
+int ht_world_reduce_c(int next(const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, int,
+                               MPI_Comm),
+                      const void *from, void *to, MPI_Count count, MPI_Datatype type, MPI_Op op,
+                      int root, MPI_Comm comm);
+
+#endif

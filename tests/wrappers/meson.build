@@ -1,0 +1,16 @@
+foreach name : ['draft', 'table']
+  test('wrappers-' + name,
+       executable('test_' + name, 'test_@0@.c'.format(name), '../../lib/run/record/table.c',
+                  dependencies: test_dep),
+       env: test_env, suite: 'unit')
+endforeach
+
+subdir('programs')
+foreach name : ['run', 'run_collectives', 'run_record', 'run_safety', 'run_table']
+  test('wrappers-' + name, find_program('env'),
+    args: [programs_env, 'COMMAND=' + hiertopo_command.full_path(),
+           'LOADER=' + run_libraries[0].full_path(), 'SANITIZED=' + ''.join(sanitize),
+           find_program('python3').full_path(), '-B', files('test_@0@.py'.format(name))],
+    depends: [programs, hiertopo_command, run_libraries],
+    env: test_env, suite: 'mpi', timeout: 600, is_parallel: false)
+endforeach
