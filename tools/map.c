@@ -6,8 +6,6 @@
 #include "launch/place/machine.h"
 #include "map/registry.h"
 #include "map/slots_file.h"
-#include "plan/launch.h"
-#include "plan/launch_file.h"
 #include "plan/picture/picture.h"
 #include "plan/summary.h"
 #include "plan/totals.h"
@@ -125,8 +123,7 @@ static int load_slots(const struct ht_arguments *arguments, struct ht_launch_pla
 
     if (!path) {
         HT_TRY(load_machine(arguments, plan));
-        HT_TRY(ht_launch_check(plan));
-        HT_TRY(ht_launch_limit_machine(plan));
+        HT_TRY(ht_launch_limit_machine(plan->format, plan->machine));
         return hiertopo_machine_slots(plan->machine, &plan->slots);
     }
     HT_TRY(ht_slots_read(path, &plan->slots));
@@ -143,7 +140,7 @@ static int find_mapping(struct ht_launch_plan *plan)
 
     HT_TRY(HT_ALLOC(plan->mapping, plan->slots->count));
     HT_TRY(ht_traffic_file_map(traffic, plan->slots, &options, plan->mapping, &plan->report));
-    HT_TRY(ht_launch_fit(plan));
+    HT_TRY(ht_launch_fit(HT_LAUNCH_FILE_OF(plan)));
     HT_TRY(ht_traffic_file_measure(traffic, plan->slots, NULL, &plan->before));
     return ht_traffic_file_measure(traffic, plan->slots, plan->mapping, &plan->after);
 }
@@ -171,6 +168,11 @@ static int write_output(const struct ht_launch_plan *plan, const char *path,
     return ht_output_finish(output);
 }
 
+static int write_result(const struct ht_launch_plan *plan, FILE *file)
+{
+    return ht_launch_write(HT_LAUNCH_FILE_OF(plan), file);
+}
+
 static int write_picture(const struct ht_launch_plan *plan, FILE *file)
 {
     const struct ht_picture_subject subject = {basename(plan->source), &plan->recording,
@@ -187,7 +189,7 @@ static int present(const struct ht_arguments *arguments, const struct ht_launch_
     bool json = ht_flag_text(arguments, "json");
 
     if (plan->path || !json)
-        HT_TRY(write_output(plan, plan->path, ht_launch_write, &outputs[RESULT]));
+        HT_TRY(write_output(plan, plan->path, write_result, &outputs[RESULT]));
     if (svg)
         HT_TRY(write_output(plan, svg, write_picture, &outputs[PICTURE]));
     if (json)

@@ -1,7 +1,7 @@
 # main.c picks a subcommand: run.c, map.c, probe.c, show.c or split.c. They are made of
 #   cli/      flags, the machine that they describe, escaping and progress
 #   outline/  the tree and the remarks of `show`
-#   plan/     the launch files and the summary of `map`
+#   plan/     the summary of `map`
 #   place/    the launcher's variables and the table of `run --place`
 #   probe/    the messages that `probe` times, and its findings in words
 tools_includes = include_directories('.')
@@ -21,8 +21,6 @@ tools_dep = declare_dependency(
     'place/launcher.c',
     'place/place.c',
     'place/table.c',
-    'plan/launch.c',
-    'plan/launch_file.c',
     'plan/prediction.c',
     'plan/summary.c',
     'probe/exchange.c',

@@ -135,3 +135,20 @@ const char *ht_plural(int count)
 {
     return count == 1 ? "" : "s";
 }
+
+#define SAFE_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/=@"
+
+void ht_print_shell(FILE *file, const char *text)
+{
+    if (*text && !text[strspn(text, SAFE_IN_SHELL)]) {
+        fputs(text, file);
+        return;
+    }
+    fputc('\'', file);
+    for (; *text; text++) {
+        if (*text == '\'')
+            fputs("'\\'", file);
+        fputc(*text, file);
+    }
+    fputc('\'', file);
+}

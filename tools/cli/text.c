@@ -5,23 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SAFE_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/=@"
-
-void ht_print_shell(FILE *file, const char *text)
-{
-    if (*text && !text[strspn(text, SAFE_IN_SHELL)]) {
-        fputs(text, file);
-        return;
-    }
-    fputc('\'', file);
-    for (; *text; text++) {
-        if (*text == '\'')
-            fputs("'\\'", file);
-        fputc(*text, file);
-    }
-    fputc('\'', file);
-}
-
 void ht_print_ranks(FILE *file, const int ranks[], int count)
 {
     ht_print_some_ranks(file, ranks, count, count);

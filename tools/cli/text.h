@@ -1,11 +1,8 @@
-/* Printing shell words, and lists of ranks and hosts. */
+/* Printing lists of ranks and hosts. */
 #ifndef HT_TOOLS_TEXT_H
 #define HT_TOOLS_TEXT_H
 
 #include "base/print.h"
-
-/* One word of a shell command, in quotes if it needs them. */
-void ht_print_shell(FILE *file, const char *text);
 
 /* Ascending ranks as 0-3,8,10-16:2, where :2 is a stride. */
 void ht_print_ranks(FILE *file, const int ranks[], int count);

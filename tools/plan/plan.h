@@ -3,17 +3,9 @@
 #define HT_TOOLS_PLAN_H
 
 #include "cli/machine.h"
+#include "launch/files/files.h"
 #include "map/cost.h"
 #include "traffic/recording.h"
-
-#define HT_FORMAT_NAMES "mapping|rankfile|hydra|slurm|cray"
-enum ht_format {
-    HT_FORMAT_MAPPING,
-    HT_FORMAT_RANKFILE,
-    HT_FORMAT_HYDRA,
-    HT_FORMAT_SLURM,
-    HT_FORMAT_CRAY
-};
 
 struct ht_launch_plan {
     const char *source; /* the traffic's file */
@@ -32,5 +24,9 @@ struct ht_launch_plan {
     hiertopo_map_report report;
     struct ht_level_sums before, after;
 };
+
+#define HT_LAUNCH_FILE_OF(plan)                                                                    \
+    (&(struct ht_launch_file){(plan)->format, (plan)->path, (plan)->machine, (plan)->slots->count, \
+                              (plan)->mapping, (plan)->is_placed, (plan)->cores_per_rank})
 
 #endif

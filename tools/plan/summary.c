@@ -3,7 +3,6 @@
 #include "base/output.h"
 #include "map/map.h"
 #include "outline/devices.h"
-#include "plan/launch.h"
 #include "plan/prediction.h"
 #include "plan/totals.h"
 
@@ -90,7 +89,7 @@ void ht_summary_print(const struct ht_launch_plan *plan, FILE *file)
 {
     const hiertopo_map_report *report = &plan->report;
     const hiertopo_machine *machine = plan->machine;
-    const char *caveat = ht_launch_caveat(plan);
+    const char *caveat = ht_launch_caveat(HT_LAUNCH_FILE_OF(plan));
 
     fprintf(file, "%d rank%s", plan->slots->count, ht_plural(plan->slots->count));
     if (plan->machine)
@@ -114,7 +113,7 @@ void ht_summary_print(const struct ht_launch_plan *plan, FILE *file)
         fputs("The hosts are taken to be like this machine; --node describes others.\n", file);
     if (plan->format != HT_FORMAT_MAPPING) {
         fputs("Launch with: ", file);
-        ht_launch_print_command(plan, file);
+        ht_launch_print_command(HT_LAUNCH_FILE_OF(plan), file);
         fputc('\n', file);
     }
     if (caveat)
@@ -180,7 +179,7 @@ int ht_summary_print_json(const struct ht_launch_plan *plan, FILE *file)
     struct ht_memory_file command;
 
     HT_TRY(ht_memory_file_open(&command));
-    ht_launch_print_command(plan, command.file);
+    ht_launch_print_command(HT_LAUNCH_FILE_OF(plan), command.file);
 
     int status = ht_memory_file_close(&command, HIERTOPO_SUCCESS);
     if (status == HIERTOPO_SUCCESS) {
@@ -195,7 +194,7 @@ int ht_summary_print_json(const struct ht_launch_plan *plan, FILE *file)
         print_json_traffic(plan, &json);
         ht_prediction_print_json(plan, &json);
         ht_json_text(&json, "launch", command.size ? command.text : NULL);
-        ht_json_text(&json, "caveat", ht_launch_caveat(plan));
+        ht_json_text(&json, "caveat", ht_launch_caveat(HT_LAUNCH_FILE_OF(plan)));
         print_json_places(plan, &json);
         ht_json_ints(&json, "mapping", plan->mapping, plan->slots->count);
         ht_json_end(&json);

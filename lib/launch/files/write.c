@@ -1,30 +1,28 @@
-#include "plan/launch_file.h"
+#include "launch/files/files.h"
 
 #include "base/alloc.h"
 #include "launch/layout/cores.h"
-
-#include <string.h>
 
 /* Hydra cuts a longer line short, and binds by what is left. */
 #define LONGEST_HYDRA_LINE 16382
 #define CRAY_RANKS_A_LINE 16
 
-static const struct ht_place *place_of(const struct ht_launch_plan *plan, int rank)
+static const struct ht_place *place_of(const struct ht_launch_file *launch, int rank)
 {
-    return &plan->machine->places[plan->mapping[rank]];
+    return &launch->machine->places[launch->mapping[rank]];
 }
 
-static const char *host_name_of(const struct ht_launch_plan *plan, int rank)
+static const char *host_name_of(const struct ht_launch_file *launch, int rank)
 {
-    return ht_host_name(plan->machine, place_of(plan, rank)->host);
+    return ht_host_name(launch->machine, place_of(launch, rank)->host);
 }
 
 /* All of its node's, if it is unbound. */
-static struct ht_cpuset cpus_of(const struct ht_launch_plan *plan, int rank)
+static struct ht_cpuset cpus_of(const struct ht_launch_file *launch, int rank)
 {
     struct ht_process process;
 
-    ht_machine_get(plan->machine, plan->mapping[rank], &process);
+    ht_machine_get(launch->machine, launch->mapping[rank], &process);
     return process.cpus;
 }
 
@@ -43,19 +41,12 @@ static int print_ranges(const struct ht_cpuset *set, const char *joint, FILE *fi
     return width;
 }
 
-static int write_mapping(const struct ht_launch_plan *plan, FILE *file)
-{
-    for (int rank = 0; rank < plan->slots->count; rank++)
-        fprintf(file, "%d\n", plan->mapping[rank]);
-    return HIERTOPO_SUCCESS;
-}
-
 /* The first rank after `rank` that is on another host. */
-static int end_of_run(const struct ht_launch_plan *plan, int rank, int limit)
+static int end_of_run(const struct ht_launch_file *launch, int rank, int limit)
 {
     int end = rank;
 
-    while (end < limit && place_of(plan, end)->host == place_of(plan, rank)->host)
+    while (end < limit && place_of(launch, end)->host == place_of(launch, rank)->host)
         end++;
     return end;
 }
@@ -75,10 +66,10 @@ static int list_allowed_cores(const hiertopo_machine *machine, int host, struct 
 }
 
 /* An unbound rank lists every core: Open MPI 4 takes "slot=*" for core 0. */
-static int write_rankfile_line(const struct ht_launch_plan *plan, int rank,
+static int write_rankfile_line(const struct ht_launch_file *launch, int rank,
                                const struct ht_cores *cores, FILE *file)
 {
-    const struct ht_cpuset cpus = cpus_of(plan, rank);
+    const struct ht_cpuset cpus = cpus_of(launch, rank);
     struct ht_cpuset numbers = {0};
 
     if (cores->count == 0)
@@ -88,27 +79,27 @@ static int write_rankfile_line(const struct ht_launch_plan *plan, int rank,
             if (ht_cpuset_has(&cpus, cores->cpus[i].number))
                 ht_cpuset_add(&numbers, core);
 
-    if (plan->machine->has_made_up_names)
-        fprintf(file, "rank %d=+n%d slot=", rank, place_of(plan, rank)->host);
+    if (launch->machine->has_made_up_names)
+        fprintf(file, "rank %d=+n%d slot=", rank, place_of(launch, rank)->host);
     else
-        fprintf(file, "rank %d=%s slot=", rank, host_name_of(plan, rank));
+        fprintf(file, "rank %d=%s slot=", rank, host_name_of(launch, rank));
     if (print_ranges(&numbers, ",", file) == 0)
         return ht_fail(HIERTOPO_ERR_ARG,
                        "the place of rank %d on %s has no processor that its node allows",
-                       plan->mapping[rank], host_name_of(plan, rank));
+                       launch->mapping[rank], host_name_of(launch, rank));
     fputc('\n', file);
     return HIERTOPO_SUCCESS;
 }
 
-static int write_rankfile(const struct ht_launch_plan *plan, FILE *file)
+static int write_rankfile(const struct ht_launch_file *launch, FILE *file)
 {
-    for (int rank = 0, end; rank < plan->slots->count; rank = end) {
+    for (int rank = 0, end; rank < launch->size; rank = end) {
         struct ht_cores cores;
 
-        int status = list_allowed_cores(plan->machine, place_of(plan, rank)->host, &cores);
-        for (end = end_of_run(plan, rank, plan->slots->count);
-             status == HIERTOPO_SUCCESS && rank < end; rank++)
-            status = write_rankfile_line(plan, rank, &cores, file);
+        int status = list_allowed_cores(launch->machine, place_of(launch, rank)->host, &cores);
+        for (end = end_of_run(launch, rank, launch->size); status == HIERTOPO_SUCCESS && rank < end;
+             rank++)
+            status = write_rankfile_line(launch, rank, &cores, file);
         ht_cores_free(&cores);
         HT_TRY(status);
     }
@@ -116,41 +107,41 @@ static int write_rankfile(const struct ht_launch_plan *plan, FILE *file)
 }
 
 /* The ranks of the first run on each host. */
-static int first_round(const struct ht_launch_plan *plan)
+static int first_round(const struct ht_launch_file *launch)
 {
     int end = 0;
 
-    for (int host = 0; host < plan->machine->hosts.count; host++)
-        end = end_of_run(plan, end, plan->slots->count);
+    for (int host = 0; host < launch->machine->hosts.count; host++)
+        end = end_of_run(launch, end, launch->size);
     return end;
 }
 
-bool ht_hydra_can_wrap(const struct ht_launch_plan *plan)
+bool ht_hydra_can_wrap(const struct ht_launch_file *launch)
 {
-    int period = first_round(plan);
+    int period = first_round(launch);
 
-    for (int rank = period; rank < plan->slots->count; rank++)
-        if (place_of(plan, rank)->host != place_of(plan, rank - period)->host)
+    for (int rank = period; rank < launch->size; rank++)
+        if (place_of(launch, rank)->host != place_of(launch, rank - period)->host)
             return false;
     return true;
 }
 
 /* The line for the ranks [first, end), and those that come to it in later rounds. */
-static int write_hydra_line(const struct ht_launch_plan *plan, int first, int end, int period,
+static int write_hydra_line(const struct ht_launch_file *launch, int first, int end, int period,
                             FILE *file)
 {
-    int size = plan->slots->count;
-    int width = fprintf(file, "%s:%d", host_name_of(plan, first), end - first);
+    int size = launch->size;
+    int width = fprintf(file, "%s:%d", host_name_of(launch, first), end - first);
     const char *joint = " binding=user:";
     bool bound = false;
 
     for (int round = 0; round < size; round += period)
         for (int rank = round + first; rank < round + end && rank < size; rank++)
-            bound = bound || ht_rank_is_bound(plan->machine, plan->mapping[rank]);
+            bound = bound || ht_rank_is_bound(launch->machine, launch->mapping[rank]);
 
     for (int round = 0; bound && round < size; round += period) {
         for (int rank = round + first; rank < round + end && rank < size; rank++, joint = ",") {
-            const struct ht_cpuset cpus = cpus_of(plan, rank);
+            const struct ht_cpuset cpus = cpus_of(launch, rank);
 
             width += fprintf(file, "%s", joint);
             width += print_ranges(&cpus, "+", file);
@@ -159,37 +150,40 @@ static int write_hydra_line(const struct ht_launch_plan *plan, int first, int en
     fputc('\n', file);
     if (width > LONGEST_HYDRA_LINE)
         return ht_fail(HIERTOPO_ERR_LIMIT, "the line for %s has %d characters; hydra reads only %d",
-                       host_name_of(plan, first), width, LONGEST_HYDRA_LINE);
+                       host_name_of(launch, first), width, LONGEST_HYDRA_LINE);
     return HIERTOPO_SUCCESS;
 }
 
-static int write_hydra(const struct ht_launch_plan *plan, FILE *file)
+static int write_hydra(const struct ht_launch_file *launch, FILE *file)
 {
-    int period = ht_hydra_can_wrap(plan) ? first_round(plan) : plan->slots->count;
+    int period = ht_hydra_can_wrap(launch) ? first_round(launch) : launch->size;
 
     for (int first = 0, end; first < period; first = end) {
-        end = end_of_run(plan, first, period);
-        HT_TRY(write_hydra_line(plan, first, end, period, file));
+        end = end_of_run(launch, first, period);
+        HT_TRY(write_hydra_line(launch, first, end, period, file));
     }
     return HIERTOPO_SUCCESS;
 }
 
-static int write_slurm(const struct ht_launch_plan *plan, FILE *file)
+static int write_line_each(const struct ht_launch_file *launch, FILE *file)
 {
-    for (int rank = 0; rank < plan->slots->count; rank++)
-        fprintf(file, "%s\n", host_name_of(plan, rank));
+    for (int rank = 0; rank < launch->size; rank++)
+        if (launch->format == HT_FORMAT_SLURM)
+            fprintf(file, "%s\n", host_name_of(launch, rank));
+        else
+            fprintf(file, "%d\n", launch->mapping[rank]);
     return HIERTOPO_SUCCESS;
 }
 
 /* The other way round: the rank of each slot, host after host. */
-static int write_cray(const struct ht_launch_plan *plan, FILE *file)
+static int write_cray(const struct ht_launch_file *launch, FILE *file)
 {
-    const hiertopo_machine *machine = plan->machine;
+    const hiertopo_machine *machine = launch->machine;
     int *rank_in;
 
     HT_TRY(HT_ALLOC(rank_in, machine->size));
     for (int rank = 0; rank < machine->size; rank++)
-        rank_in[plan->mapping[rank]] = rank;
+        rank_in[launch->mapping[rank]] = rank;
 
     for (int host = 0; host < machine->hosts.count; host++) {
         int count;
@@ -203,13 +197,13 @@ static int write_cray(const struct ht_launch_plan *plan, FILE *file)
     return HIERTOPO_SUCCESS;
 }
 
-int ht_launch_write(const struct ht_launch_plan *plan, FILE *file)
+int ht_launch_write(const struct ht_launch_file *launch, FILE *file)
 {
-    static int (*const writers[])(const struct ht_launch_plan *plan, FILE *file) = {
-        [HT_FORMAT_MAPPING] = write_mapping, [HT_FORMAT_RANKFILE] = write_rankfile,
-        [HT_FORMAT_HYDRA] = write_hydra,     [HT_FORMAT_SLURM] = write_slurm,
+    static int (*const writers[])(const struct ht_launch_file *launch, FILE *file) = {
+        [HT_FORMAT_MAPPING] = write_line_each, [HT_FORMAT_RANKFILE] = write_rankfile,
+        [HT_FORMAT_HYDRA] = write_hydra,       [HT_FORMAT_SLURM] = write_line_each,
         [HT_FORMAT_CRAY] = write_cray,
     };
 
-    return writers[plan->format](plan, file);
+    return writers[launch->format](launch, file);
 }

@@ -1,9 +1,8 @@
-#include "plan/launch.h"
+#include "launch/files/files.h"
 
 #include "base/alloc.h"
-#include "cli/text.h"
+#include "base/print.h"
 #include "launch/place/machine.h"
-#include "plan/launch_file.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -32,15 +31,11 @@ static bool is_plain_name(const char *name)
     return true;
 }
 
-int ht_launch_check(const struct ht_launch_plan *plan)
+static int check_names(enum ht_format format, const hiertopo_machine *machine)
 {
-    const hiertopo_machine *machine = plan->machine;
-
-    if (plan->format == HT_FORMAT_MAPPING || plan->format == HT_FORMAT_CRAY)
-        return HIERTOPO_SUCCESS;
-    if (plan->machine->has_made_up_names && plan->format != HT_FORMAT_RANKFILE)
-        return ht_usage_error("this --format needs the hosts' names: list them with --hosts");
-
+    if (machine->has_made_up_names && format != HT_FORMAT_RANKFILE)
+        return ht_fail(HIERTOPO_ERR_OPTION,
+                       "this --format needs the hosts' names: list them with --hosts");
     for (int host = 0; host < machine->hosts.count; host++)
         if (!is_plain_name(ht_host_name(machine, host)))
             return ht_fail(HIERTOPO_ERR_ARG,
@@ -50,70 +45,73 @@ int ht_launch_check(const struct ht_launch_plan *plan)
     return HIERTOPO_SUCCESS;
 }
 
-static bool chooses_only_hosts(const struct ht_launch_plan *plan)
+static bool chooses_only_hosts(enum ht_format format)
 {
-    return plan->format == HT_FORMAT_SLURM || plan->format == HT_FORMAT_CRAY;
+    return format == HT_FORMAT_SLURM || format == HT_FORMAT_CRAY;
 }
 
 /* srun deals a host's ranks over its sockets in turn, or as the site has it. Unbound ranks are all
  * equally far from each other, so that the plan neither seeks nor promises a gain inside a host. */
-int ht_launch_limit_machine(struct ht_launch_plan *plan)
+int ht_launch_limit_machine(enum ht_format format, hiertopo_machine *machine)
 {
     const struct ht_cpuset none = {0};
 
-    if (!chooses_only_hosts(plan))
+    if (format != HT_FORMAT_MAPPING && format != HT_FORMAT_CRAY)
+        HT_TRY(check_names(format, machine));
+    if (!chooses_only_hosts(format))
         return HIERTOPO_SUCCESS;
-    plan->machine->options.gpu_sharing = false;
-    for (int rank = 0; rank < plan->machine->size; rank++)
-        HT_TRY(ht_machine_bind(plan->machine, rank, &none));
-    return ht_machine_share_out(plan->machine);
+    machine->options.gpu_sharing = false;
+    for (int rank = 0; rank < machine->size; rank++)
+        HT_TRY(ht_machine_bind(machine, rank, &none));
+    return ht_machine_share_out(machine);
 }
 
-int ht_launch_fit(struct ht_launch_plan *plan)
+int ht_launch_fit(const struct ht_launch_file *launch)
 {
-    const hiertopo_machine *machine = plan->machine;
+    const hiertopo_machine *machine = launch->machine;
     int *taken;
 
-    if (!chooses_only_hosts(plan))
+    if (!chooses_only_hosts(launch->format))
         return HIERTOPO_SUCCESS;
     HT_TRY(HT_ALLOC(taken, machine->hosts.count));
     for (int rank = 0; rank < machine->size; rank++) {
-        int host = machine->places[plan->mapping[rank]].host;
-        plan->mapping[rank] = machine->by_host[machine->host_start[host] + taken[host]++];
+        int host = machine->places[launch->mapping[rank]].host;
+        launch->mapping[rank] = machine->by_host[machine->host_start[host] + taken[host]++];
     }
     free(taken);
-    return plan->is_placed ? ht_machine_place(plan->machine, plan->cores_per_rank, true)
-                           : HIERTOPO_SUCCESS;
+    return launch->is_placed ? ht_machine_place(launch->machine, launch->cores_per_rank, true)
+                             : HIERTOPO_SUCCESS;
 }
 
 /* It sets the devices' variables, and binds the ranks where the file cannot. */
-static void print_placing(const struct ht_launch_plan *plan, FILE *file)
+static void print_placing(const struct ht_launch_file *launch, FILE *file)
 {
-    fprintf(file, "%shiertopo run --place ", chooses_only_hosts(plan) ? "--cpu-bind=none " : "");
-    if (chooses_only_hosts(plan) && plan->cores_per_rank)
-        fprintf(file, "--cores-per-rank %d ", plan->cores_per_rank);
-    if (*plan->options->nics) {
+    fprintf(file, "%shiertopo run --place ",
+            chooses_only_hosts(launch->format) ? "--cpu-bind=none " : "");
+    if (chooses_only_hosts(launch->format) && launch->cores_per_rank)
+        fprintf(file, "--cores-per-rank %d ", launch->cores_per_rank);
+    if (*launch->machine->options.nics) {
         fputs("--nics ", file);
-        ht_print_shell(file, plan->options->nics);
+        ht_print_shell(file, launch->machine->options.nics);
         fputc(' ', file);
     }
     fputs("-- ", file);
 }
 
-void ht_launch_print_command(const struct ht_launch_plan *plan, FILE *file)
+void ht_launch_print_command(const struct ht_launch_file *launch, FILE *file)
 {
-    const hiertopo_machine *machine = plan->machine;
+    const hiertopo_machine *machine = launch->machine;
 
-    if (plan->format == HT_FORMAT_MAPPING)
+    if (launch->format == HT_FORMAT_MAPPING)
         return;
-    fputs(commands[plan->format].before_path, file);
-    ht_print_shell(file, plan->path ? plan->path : "FILE");
-    fputs(commands[plan->format].after_path, file);
-    if (plan->format == HT_FORMAT_CRAY)
+    fputs(commands[launch->format].before_path, file);
+    ht_print_shell(file, launch->path ? launch->path : "FILE");
+    fputs(commands[launch->format].after_path, file);
+    if (launch->format == HT_FORMAT_CRAY)
         fprintf(file, " -N %d --ntasks-per-node=%d", machine->hosts.count, machine->host_start[1]);
     fprintf(file, " -n %d ", machine->size);
-    if (plan->is_placed)
-        print_placing(plan, file);
+    if (launch->is_placed)
+        print_placing(launch, file);
     fputs("PROGRAM", file);
 }
 
@@ -128,15 +126,15 @@ static bool fills_evenly(const hiertopo_machine *machine)
     return machine->size <= (int64_t)machine->hosts.count * each;
 }
 
-const char *ht_launch_caveat(const struct ht_launch_plan *plan)
+const char *ht_launch_caveat(const struct ht_launch_file *launch)
 {
-    switch (plan->format) {
+    switch (launch->format) {
     case HT_FORMAT_RANKFILE:
-        return plan->machine->has_made_up_names ? FOR_OPEN_MPI_5
+        return launch->machine->has_made_up_names ? FOR_OPEN_MPI_5
                    "\n+nX is host X of a scheduler's allocation; outside one, name the hosts."
-                                                : FOR_OPEN_MPI_5;
+                                                  : FOR_OPEN_MPI_5;
     case HT_FORMAT_HYDRA:
-        return ht_hydra_can_wrap(plan)
+        return ht_hydra_can_wrap(launch)
                    ? NULL
                    : "Hydra takes each line for a node of its own, so ranks on one host but on "
                      "different lines will not use shared memory.\nUnder Slurm it cannot start "
@@ -145,8 +143,8 @@ const char *ht_launch_caveat(const struct ht_launch_plan *plan)
     case HT_FORMAT_SLURM:
         return ONLY_HOSTS "\nThe names must be Slurm's own, as in sinfo -N and $SLURMD_NODENAME.";
     case HT_FORMAT_CRAY:
-        return fills_evenly(plan->machine) ? ONLY_HOSTS
-                                           : ONLY_HOSTS
+        return fills_evenly(launch->machine) ? ONLY_HOSTS
+                                             : ONLY_HOSTS
                    "\nThe hosts are filled unevenly: see that each gets as many ranks as planned.";
     default:
         return NULL;
