@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/integers.h"
-#include "launch/layout/cores.h"
+#include "launch/cores.h"
 #include "machine/devices/device.h"
 
 const struct ht_part ht_parts[HT_PART_COUNT] = {

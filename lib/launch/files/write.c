@@ -1,7 +1,7 @@
 #include "launch/files/files.h"
 
 #include "base/alloc.h"
-#include "launch/layout/cores.h"
+#include "launch/cores.h"
 
 /* Hydra cuts a longer line short, and binds by what is left. */
 #define LONGEST_HYDRA_LINE 16382
@@ -75,8 +75,8 @@ static int write_rankfile_line(const struct ht_launch_file *launch, int rank,
     if (cores->count == 0)
         return ht_fail(HIERTOPO_ERR_ARG, "a rankfile needs the hosts' cores: give --node");
     for (int core = 0; core < cores->count; core++)
-        for (int i = cores->start[core]; i < cores->start[core + 1]; i++)
-            if (ht_cpuset_has(&cpus, cores->cpus[i].number))
+        for (int i = 0; i < cores->items[core].cpu_count; i++)
+            if (ht_cpuset_has(&cpus, cores->items[core].cpus[i].number))
                 ht_cpuset_add(&numbers, core);
 
     if (launch->machine->has_made_up_names)

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/print.h"
 #include "base/words.h"
-#include "launch/layout/cores.h"
+#include "launch/cores.h"
 #include "launch/layout/hosts.h"
 
 #include <inttypes.h>
@@ -15,8 +15,7 @@ struct layout {
     struct ht_hosts hosts; /* without names where they are only counted */
     int *open;             /* the hosts that still have room */
     struct ht_cores cores;
-    struct ht_share *shares; /* of one host's ranks */
-    size_t share_capacity;
+    struct ht_cores dealt; /* to one host's ranks */
 };
 
 static int count_hosts(const char *word, struct layout *layout)
@@ -171,27 +170,42 @@ static int deal_ranks(struct layout *layout, hiertopo_machine *machine)
     return ht_machine_index(machine);
 }
 
-/* Hosts with as many ranks as the one before have the same shares. */
-static int bind_ranks(struct layout *layout, hiertopo_machine *machine)
+/* Ranks of one whole core can straddle nothing, so they need no dealing. Those that outnumber the
+ * hardware threads share whole cores. */
+static int deal_cores(struct layout *layout, const struct ht_node *node, int count)
+{
+    if ((int64_t)count * layout->cores_per_rank > layout->cores.count)
+        return ht_fail(HIERTOPO_ERR_ARG, "a node of %d cores cannot give %d each to %d rank%s",
+                       layout->cores.count, layout->cores_per_rank, count, ht_plural(count));
+    ht_cores_free(&layout->dealt);
+    if (count > layout->cores.cpu_count ||
+        (count <= layout->cores.count && layout->cores_per_rank <= 1))
+        return HIERTOPO_SUCCESS;
+    HT_TRY(ht_cores_list(node, &node->allowed, &layout->dealt));
+    HT_TRY(ht_cores_divide(&layout->dealt, count));
+    ht_cores_deal(&layout->dealt, &node->allowed, NULL, count,
+                  layout->cores_per_rank ? layout->cores_per_rank : 1);
+    return HIERTOPO_SUCCESS;
+}
+
+static int bind_ranks(struct layout *layout, const struct ht_node *node, hiertopo_machine *machine)
 {
     const struct ht_cores *cores = &layout->cores;
+    const struct ht_cores *dealt = &layout->dealt;
 
     for (int host = 0, count, before = 0; host < machine->hosts.count; host++, before = count) {
         const int *ranks = ht_host_ranks(machine, host, &count);
 
-        if ((int64_t)count * layout->cores_per_rank > cores->count)
-            return ht_fail(HIERTOPO_ERR_ARG, "a node of %d cores cannot give %d each to %d rank%s",
-                           cores->count, layout->cores_per_rank, count, ht_plural(count));
-        if (count != before) {
-            HT_TRY(HT_RESERVE(layout->shares, layout->share_capacity, count));
-            HT_TRY(ht_cores_spread(cores, layout->cores_per_rank ? layout->cores_per_rank : 1,
-                                   count, layout->shares));
-        }
-        for (int i = 0; i < count; i++) {
+        if (count != before)
+            HT_TRY(deal_cores(layout, node, count));
+        for (int i = 0, next = 0; i < count; i++) {
             struct ht_cpuset binding = {0};
 
-            for (int cpu = layout->shares[i].first; cpu < layout->shares[i].end; cpu++)
-                ht_cpuset_add(&binding, cores->cpus[cpu].number);
+            if (dealt->count == 0 && cores->count > 0)
+                ht_core_add_to(&cores->items[(int64_t)i * cores->count / count], &binding);
+            for (; next < dealt->count && dealt->items[next].owner <= i; next++)
+                if (dealt->items[next].owner == i)
+                    ht_core_add_to(&dealt->items[next], &binding);
             HT_TRY(ht_machine_bind(machine, ranks[i], &binding));
         }
     }
@@ -213,7 +227,7 @@ static int lay_out(const char *hosts, bool with_devices, struct layout *layout,
     HT_TRY(complete_counts(layout));
     HT_TRY(ht_machine_resize(machine, layout->ranks));
     HT_TRY(deal_ranks(layout, machine));
-    return bind_ranks(layout, machine);
+    return bind_ranks(layout, node, machine);
 }
 
 static int check_member(const char *name, int value, int most)
@@ -241,6 +255,6 @@ int ht_layout_deal(const hiertopo_layout *given, bool with_devices, hiertopo_mac
     ht_hosts_free(&layout.hosts);
     ht_cores_free(&layout.cores);
     free(layout.open);
-    free(layout.shares);
+    ht_cores_free(&layout.dealt);
     return status;
 }

@@ -1,1 +1,1 @@
-core_sources += files('cores.c', 'hosts.c', 'layout.c')
+core_sources += files('hosts.c', 'layout.c')

@@ -1,1 +1,1 @@
-core_sources += files('alone.c', 'bound.c', 'cores.c', 'machine.c', 'place.c', 'variables.c')
+core_sources += files('alone.c', 'bound.c', 'machine.c', 'place.c', 'variables.c')

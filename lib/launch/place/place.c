@@ -4,8 +4,8 @@
 
 #include "base/alloc.h"
 #include "base/print.h"
+#include "launch/cores.h"
 #include "launch/place/bound.h"
-#include "launch/place/cores.h"
 #include "machine/devices/device.h"
 
 #include <string.h>
@@ -22,7 +22,7 @@ struct request {
 
 struct placing {
     struct ht_host *host;
-    struct ht_core_pool pool;
+    struct ht_cores pool;
     struct request *requests; /* by rank */
     int *group;               /* room for all ranks */
 };
@@ -59,7 +59,7 @@ static int list_gpus(struct placing *placing, bool with_cores_only, const struct
 
         if (gpu->kind != HT_DEVICE_GPU ||
             ht_gpu_is_hidden(&placing->host->processes[0].place.hidden_gpus, gpu) ||
-            (with_cores_only && ht_core_pool_list(&placing->pool, &gpu->local_cpus) == 0))
+            (with_cores_only && ht_cores_count_free(&placing->pool, &gpu->local_cpus) == 0))
             continue;
 
         int position = ht_first_core(node, &gpu->local_cpus);
@@ -112,12 +112,12 @@ static int share_of(struct placing *placing, const struct ht_cpuset *region)
 
     for (int i = 0; i < placing->host->count; i++)
         ranks += ht_cpuset_within(&placing->requests[i].home, region);
-    return ranks ? ht_core_pool_list(&placing->pool, region) / ranks : 0;
+    return ranks ? ht_cores_count_free(&placing->pool, region) / ranks : 0;
 }
 
 static bool is_starved(struct placing *placing, const struct ht_cpuset *region)
 {
-    return (int64_t)STARVED * ht_core_pool_list(&placing->pool, region) *
+    return (int64_t)STARVED * ht_cores_count_free(&placing->pool, region) *
                placing->host->node->cpu_count <
            (int64_t)placing->pool.count * ht_cpuset_count(region);
 }
@@ -141,11 +141,7 @@ static int widest_near_gpus(struct placing *placing)
 
 static void take(struct placing *placing, const int ranks[], int count, int width)
 {
-    int free_count = ht_core_pool_list(&placing->pool, &placing->requests[*ranks].region);
-
-    if (width == 0)
-        return;
-    ht_cores_deal(placing->pool.free, free_count, ranks, count, width);
+    ht_cores_deal(&placing->pool, &placing->requests[*ranks].region, ranks, count, width);
     for (int i = 0; i < count; i++)
         placing->requests[ranks[i]].lacking -= width;
 }
@@ -155,7 +151,7 @@ static void take(struct placing *placing, const int ranks[], int count, int widt
 static void serve_group(struct placing *placing, int first, int width)
 {
     const struct request like = placing->requests[first];
-    int free_count = ht_core_pool_list(&placing->pool, &like.region);
+    int free_count = ht_cores_count_free(&placing->pool, &like.region);
     int count = 1;
 
     placing->group[0] = first;
@@ -202,22 +198,22 @@ static void serve_all(struct placing *placing, int width)
         request->lacking = width;
     }
     for (int c = 0; c < placing->pool.count; c++)
-        placing->pool.cores[c].owner = HT_ABSENT;
+        placing->pool.items[c].owner = HT_ABSENT;
     for (int first; (first = next_to_serve(placing)) != HT_ABSENT;)
         serve_group(placing, first, width);
 }
 
 /* Whether a rank spans several objects of the kind, and shares one of them with another rank. */
-static bool straddles_another(const struct ht_core_pool *pool, enum ht_kind kind)
+static bool straddles_another(const struct ht_cores *pool, enum ht_kind kind)
 {
-    const struct ht_core_share *end = pool->cores + pool->count;
+    const struct ht_core *end = pool->items + pool->count;
 
-    for (const struct ht_core_share *core = pool->cores; core < end; core++) {
+    for (const struct ht_core *core = pool->items; core < end; core++) {
         bool spans = false;
         bool shares = false;
 
-        for (const struct ht_core_share *other = pool->cores;
-             core->owner != HT_ABSENT && other < end; other++) {
+        for (const struct ht_core *other = pool->items; core->owner != HT_ABSENT && other < end;
+             other++) {
             bool is_beside = other->cpus->objects.ids[kind] == core->cpus->objects.ids[kind];
 
             spans = spans || (other->owner == core->owner && !is_beside);
@@ -233,7 +229,7 @@ static bool straddles_another(const struct ht_core_pool *pool, enum ht_kind kind
 /* Cores stay idle rather than let ranks straddle each other's caches or memory. */
 static void serve_widest(struct placing *placing)
 {
-    const struct ht_core_pool *pool = &placing->pool;
+    const struct ht_cores *pool = &placing->pool;
     int width = widest_near_gpus(placing);
 
     do
@@ -250,10 +246,10 @@ static void bind(struct placing *placing)
     for (int rank = 0; rank < host->count; rank++) {
         struct ht_cpuset binding = {0};
 
-        for (const struct ht_core_share *core = placing->pool.cores;
-             core < placing->pool.cores + placing->pool.count; core++)
-            for (int i = 0; core->owner == rank && i < core->cpu_count; i++)
-                ht_cpuset_add(&binding, core->cpus[i].number);
+        for (const struct ht_core *core = placing->pool.items;
+             core < placing->pool.items + placing->pool.count; core++)
+            if (core->owner == rank)
+                ht_core_add_to(core, &binding);
         ht_process_place(host->node, &binding, &host->processes[rank]);
     }
 }
@@ -265,7 +261,8 @@ static int place(struct placing *placing, const struct ht_cpuset *allowed,
 
     if (!ht_cpuset_overlaps(allowed, &placing->host->node->cpuset))
         return ht_fail(HIERTOPO_ERR_ARG, "the job may use no processor of the node");
-    HT_TRY(ht_core_pool_create(placing->host->node, allowed, count, &placing->pool));
+    HT_TRY(ht_cores_list(placing->host->node, allowed, &placing->pool));
+    HT_TRY(ht_cores_divide(&placing->pool, count));
     HT_TRY(HT_ALLOC(placing->requests, count));
     HT_TRY(HT_ALLOC(placing->group, count));
 
@@ -289,7 +286,7 @@ int ht_place_ranks(struct ht_host *host, const struct ht_cpuset *allowed,
     struct placing placing = {.host = host};
 
     int status = host->count > 0 ? place(&placing, allowed, width) : HIERTOPO_SUCCESS;
-    ht_core_pool_free(&placing.pool);
+    ht_cores_free(&placing.pool);
     free(placing.requests);
     free(placing.group);
     return status;
