@@ -7,12 +7,12 @@ mpi_sources = []
 core_args = []
 subdir('base')
 subdir('tree')
+subdir('traffic')
 subdir('model')
 subdir('map')
 subdir('network')
 subdir('machine')
 subdir('launch')
-subdir('traffic')
 subdir('plan')
 subdir('comm')
 subdir('coll')

@@ -4,11 +4,11 @@
 #include "cli/progress.h"
 #include "launch/layout/layout.h"
 #include "launch/place/machine.h"
+#include "machine/save.h"
 #include "map/registry.h"
 #include "map/slots_file.h"
 #include "plan/picture/picture.h"
 #include "plan/summary.h"
-#include "plan/totals.h"
 
 #include <string.h>
 
@@ -78,7 +78,7 @@ static int check_flags(const struct ht_arguments *arguments, const struct ht_lau
 {
     struct ht_mapper mapper;
 
-    HT_TRY(ht_recording_check_set(arguments->operand_count, arguments->operands));
+    HT_TRY(ht_traffic_check_paths(arguments->operand_count, arguments->operands));
     HT_TRY(ht_mapper_find(arguments->options.mapper, &mapper));
     HT_TRY(check_machine_flags(arguments, plan));
     return check_outputs(arguments, plan);
@@ -86,9 +86,9 @@ static int check_flags(const struct ht_arguments *arguments, const struct ht_lau
 
 static int restore_machine(struct ht_launch_plan *plan, bool with_devices)
 {
-    const int ranks = plan->recording.graph->vertex_count;
+    const int ranks = plan->graph->vertex_count;
 
-    HT_TRY(ht_machine_restore(&plan->recording.machine, plan->options,
+    HT_TRY(ht_machine_restore(&plan->graph->traffic->machine, plan->options,
                               with_devices || plan->is_placed, &plan->machine));
     if (plan->machine->size != ranks)
         return ht_fail(HIERTOPO_ERR_FILE, "%s places %d ranks, but its traffic is of %d",
@@ -106,20 +106,20 @@ static int load_machine(const struct ht_arguments *arguments, struct ht_launch_p
     const char *hosts = ht_allocated_nodes() && (!described || needs_names) ? HT_ALLOCATION : NULL;
     const bool with_devices = plan->options->gpu_sharing || ht_flag_text(arguments, "json");
 
-    if (!described && plan->recording.machine.count > 0 &&
+    if (!described && plan->graph->traffic->machine.count > 0 &&
         (!hosts || plan->format == HT_FORMAT_MAPPING))
         return restore_machine(plan, with_devices);
     if (!described && !hosts)
         return ht_usage_error("map needs a machine: give --hosts, --ranks-per-host, --node, "
                               "--placement or --slots");
-    return ht_machine_from_flags(arguments, plan->recording.graph->vertex_count, hosts,
+    return ht_machine_from_flags(arguments, plan->graph->vertex_count, hosts,
                                  with_devices ? HT_SURVEY_DEVICES : 0, &plan->machine);
 }
 
 static int load_slots(const struct ht_arguments *arguments, struct ht_launch_plan *plan)
 {
     const char *path = ht_flag_text(arguments, "slots");
-    int ranks = plan->recording.graph->vertex_count;
+    int ranks = plan->graph->vertex_count;
 
     if (!path) {
         HT_TRY(load_machine(arguments, plan));
@@ -135,14 +135,14 @@ static int load_slots(const struct ht_arguments *arguments, struct ht_launch_pla
 
 static int find_mapping(struct ht_launch_plan *plan)
 {
-    const hiertopo_map_options options = ht_options_for_map(plan->options);
-    const struct ht_recording *traffic = &plan->recording;
+    const struct ht_plan_request request = {plan->graph, plan->slots,
+                                            ht_options_for_map(plan->options), HT_MODE_AUTO,
+                                            HT_DEFAULT_MIN_GAIN};
 
-    HT_TRY(HT_ALLOC(plan->mapping, plan->slots->count));
-    HT_TRY(ht_traffic_file_map(traffic, plan->slots, &options, plan->mapping, &plan->report));
+    HT_TRY(ht_plan_decide(&request, &plan->decision));
     HT_TRY(ht_launch_fit(HT_LAUNCH_FILE_OF(plan)));
-    HT_TRY(ht_traffic_file_measure(traffic, plan->slots, NULL, &plan->before));
-    return ht_traffic_file_measure(traffic, plan->slots, plan->mapping, &plan->after);
+    HT_TRY(ht_level_sums_count(plan->graph, plan->slots, NULL, &plan->before));
+    return ht_level_sums_count(plan->graph, plan->slots, plan->decision.mapping, &plan->after);
 }
 
 static int make_plan(const struct ht_arguments *arguments, struct ht_progress *progress,
@@ -151,8 +151,8 @@ static int make_plan(const struct ht_arguments *arguments, struct ht_progress *p
     /* The explanations would run into the line. */
     if (!plan->options->verbose)
         ht_progress_start(progress, "1/3 reading the traffic");
-    HT_TRY(ht_traffic_file_read(plan->source, ht_flag_choice(arguments, "input_format"),
-                                ht_flag_text(arguments, "pattern"), &plan->recording));
+    HT_TRY(ht_graph_read(plan->source, ht_flag_choice(arguments, "input_format"),
+                         ht_flag_text(arguments, "pattern"), &plan->graph));
     progress->stage = "2/3 laying out the machine";
     HT_TRY(load_slots(arguments, plan));
     progress->stage = "3/3 mapping";
@@ -175,8 +175,11 @@ static int write_result(const struct ht_launch_plan *plan, FILE *file)
 
 static int write_picture(const struct ht_launch_plan *plan, FILE *file)
 {
-    const struct ht_picture_subject subject = {basename(plan->source), &plan->recording,
-                                               plan->slots, plan->mapping,
+    const struct ht_picture_subject subject = {basename(plan->source),
+                                               plan->graph,
+                                               hiertopo_traffic_scale(plan->graph),
+                                               plan->slots,
+                                               plan->decision.mapping,
                                                plan->options->costs[HT_COST_HOST]};
 
     return ht_picture_write(&subject, file);
@@ -210,7 +213,6 @@ static int run(const struct ht_arguments *arguments)
         .format = ht_flag_choice(arguments, "format"),
         .options = &arguments->options,
         .is_placed = ht_flag_text(arguments, "place"),
-        .report = {.size = sizeof plan.report},
     };
     struct ht_output outputs[OUTPUT_COUNT] = {0};
     struct ht_progress progress = {0};
@@ -224,10 +226,10 @@ static int run(const struct ht_arguments *arguments)
         status = present(arguments, &plan, outputs);
 
     ht_outputs_close(outputs, OUTPUT_COUNT);
-    free(plan.mapping);
+    free(plan.decision.mapping);
     hiertopo_slots_free(plan.slots);
     hiertopo_machine_free(plan.machine);
-    ht_recording_free(&plan.recording);
+    hiertopo_graph_free(plan.graph);
     return status;
 }
 

@@ -1,6 +1,7 @@
 #include "map/cost.h"
 
 #include "base/alloc.h"
+#include "model/traffic_loads.h"
 
 void ht_level_sums_measure(const hiertopo_graph *graph, const hiertopo_slots *slots,
                            const int mapping[], struct ht_level_sums *traffic)
@@ -48,6 +49,8 @@ int ht_loads_measure(const hiertopo_graph *graph, const hiertopo_slots *slots, c
                      struct ht_loads *loads)
 {
     HT_TRY(ht_loads_create(slots->links, loads));
+    if (graph->is_sample)
+        return ht_loads_add_traffic(loads, graph->traffic, mapping);
     for (int v = 0; v < graph->vertex_count; v++) {
         for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
             int u = graph->neighbors[arc];
@@ -102,6 +105,6 @@ int hiertopo_map_cost(const hiertopo_graph *graph, const hiertopo_slots *slots, 
                        graph->vertex_count, slots->count);
     if (mapping)
         HT_TRY(ht_check_permutation(slots->count, mapping));
-    ht_level_sums_measure(graph, slots, mapping, &traffic);
+    HT_TRY(ht_level_sums_count(graph, slots, mapping, &traffic));
     return ht_level_sums_cost(&traffic, slots, cost);
 }

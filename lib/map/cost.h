@@ -10,9 +10,13 @@ struct ht_level_sums {
     int64_t at_level[HT_MAX_LEVELS + 1];
 };
 
-/* A NULL mapping puts vertex v in slot v. */
+/* Of the arcs, for a search. A NULL mapping puts vertex v in slot v. */
 void ht_level_sums_measure(const hiertopo_graph *graph, const hiertopo_slots *slots,
                            const int mapping[], struct ht_level_sums *traffic);
+
+/* The same for a figure or a decision: of the whole traffic, where the arcs are only a sample. */
+int ht_level_sums_count(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                        const int mapping[], struct ht_level_sums *sums);
 
 int64_t ht_level_sums_between_hosts(const struct ht_level_sums *traffic,
                                     const hiertopo_slots *slots);

@@ -3,64 +3,75 @@
 #include "base/alloc.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
-struct edge_list {
+/* With the mapper's copies of them, these take about half a GiB. */
+#define MOST_PAIRS (3 << 20)
+
+/* The edges are the pairs of some traffic, or else stand in arrays. */
+struct builder {
+    const struct ht_traffic *traffic;
+    int most_peers;
     size_t count;
-    const int *sources;
-    const int *destinations;
-    const int64_t *weights;
+    const int *sources, *destinations;
+    const int64_t *weights, *messages;
+    bool is_directed;
+
+    hiertopo_graph *graph;
+    int64_t total_messages;
+    size_t *higher; /* by vertex: where the higher neighbors start in its row */
 };
 
-static int64_t weight_of(const struct edge_list *edges, size_t e)
+static struct ht_volume volume_of(const struct builder *builder, size_t e)
 {
-    return edges->weights ? edges->weights[e] : 1;
+    return (struct ht_volume){builder->weights ? builder->weights[e] : 1,
+                              builder->messages ? builder->messages[e] : 0};
 }
 
-static bool costs_something(const struct edge_list *edges, size_t e)
+static int visit_edges(struct builder *builder, ht_pair_visitor *visitor)
 {
-    return edges->sources[e] != edges->destinations[e] && weight_of(edges, e) > 0;
-}
-
-/* Checks the edges, and sets first[] as if none were repeated. */
-static int count_arcs(const struct edge_list *edges, hiertopo_graph *graph)
-{
-    for (size_t e = 0; e < edges->count; e++) {
-        int u = edges->sources[e];
-        int v = edges->destinations[e];
-
-        if (u < 0 || u >= graph->vertex_count || v < 0 || v >= graph->vertex_count)
-            return ht_fail(HIERTOPO_ERR_ARG, "edge %zu joins %d and %d; vertices are 0 to %d", e, u,
-                           v, graph->vertex_count - 1);
-        if (weight_of(edges, e) < 0)
-            return ht_fail(HIERTOPO_ERR_ARG, "edge %zu has the negative weight %" PRId64, e,
-                           weight_of(edges, e));
-        if (!costs_something(edges, e))
-            continue;
-        if (__builtin_add_overflow(graph->total_weight, weight_of(edges, e), &graph->total_weight))
-            return ht_fail(HIERTOPO_ERR_LIMIT, "the edge weights add up to more than 2^63 - 1");
-        graph->first[u + 1]++;
-        graph->first[v + 1]++;
-    }
-    for (int v = 0; v < graph->vertex_count; v++)
-        graph->first[v + 1] += graph->first[v];
+    if (builder->traffic)
+        return ht_traffic_visit(builder->traffic, builder->most_peers, visitor, builder);
+    for (size_t e = 0; e < builder->count; e++)
+        HT_TRY(
+            visitor(builder, builder->sources[e], builder->destinations[e], volume_of(builder, e)));
     return HIERTOPO_SUCCESS;
 }
 
-/* Puts each edge at the end of its lower vertex's row, unsorted. Row v then has its higher
- * neighbors from higher[v] on. */
-static void spread_edges(const struct edge_list *edges, hiertopo_graph *graph, size_t higher[])
+static bool is_free(int u, int v, struct ht_volume volume)
 {
-    memcpy(higher, graph->first + 1, (size_t)graph->vertex_count * sizeof *higher);
-    for (size_t e = 0; e < edges->count; e++) {
-        if (!costs_something(edges, e))
-            continue;
+    return u == v || volume.bytes == 0;
+}
 
-        int u = edges->sources[e], v = edges->destinations[e];
-        size_t arc = --higher[u < v ? u : v];
-        graph->neighbors[arc] = u < v ? v : u;
-        graph->weights[arc] = weight_of(edges, e);
+static int count_edge(void *context, int u, int v, struct ht_volume volume)
+{
+    struct builder *builder = context;
+    hiertopo_graph *graph = builder->graph;
+
+    if (is_free(u, v, volume))
+        return HIERTOPO_SUCCESS;
+    if (__builtin_add_overflow(graph->total_weight, volume.bytes, &graph->total_weight))
+        return ht_fail(HIERTOPO_ERR_LIMIT, "the edge weights add up to more than 2^63 - 1");
+    if (__builtin_add_overflow(builder->total_messages, volume.messages, &builder->total_messages))
+        return ht_fail(HIERTOPO_ERR_LIMIT, "the messages add up to more than 2^63 - 1");
+    graph->first[u + 1]++;
+    graph->first[v + 1]++;
+    return HIERTOPO_SUCCESS;
+}
+
+/* Puts the edge at the end of its lower vertex's row, unsorted. */
+static int place_edge(void *context, int u, int v, struct ht_volume volume)
+{
+    const struct builder *builder = context;
+
+    if (!is_free(u, v, volume)) {
+        size_t arc = --builder->higher[u < v ? u : v];
+
+        builder->graph->neighbors[arc] = u < v ? v : u;
+        builder->graph->weights[arc] = volume.bytes;
     }
+    return HIERTOPO_SUCCESS;
 }
 
 /* Turns the arcs [from[v], to[v]) of each vertex round, and appends them at next[] of their other
@@ -103,57 +114,6 @@ static void merge_repeats(hiertopo_graph *graph)
     }
 }
 
-static int fill_rows(const struct edge_list *edges, hiertopo_graph *graph)
-{
-    size_t arc_count = graph->first[graph->vertex_count];
-    size_t *higher = NULL, *next = NULL;
-    int status = HIERTOPO_ERR_NOMEM;
-
-    if (!HT_ALLOC(graph->neighbors, arc_count) && !HT_ALLOC(graph->weights, arc_count) &&
-        !HT_ALLOC(higher, graph->vertex_count) && !HT_ALLOC(next, graph->vertex_count)) {
-        spread_edges(edges, graph, higher);
-        sort_rows(graph, higher, next);
-        merge_repeats(graph);
-        status = HIERTOPO_SUCCESS;
-    }
-    free(higher);
-    free(next);
-    return status;
-}
-
-static int build(int vertex_count, const struct edge_list *edges, hiertopo_graph *graph)
-{
-    graph->vertex_count = vertex_count;
-    HT_TRY(HT_ALLOC(graph->first, (size_t)vertex_count + 1));
-    HT_TRY(count_arcs(edges, graph));
-    HT_TRY(fill_rows(edges, graph));
-    HT_ASSERT(ht_graph_is_valid(graph));
-    return HIERTOPO_SUCCESS;
-}
-
-int hiertopo_graph_create(int vertex_count, size_t edge_count, const int sources[],
-                          const int destinations[], const int64_t weights[], hiertopo_graph **graph)
-{
-    const struct edge_list edges = {edge_count, sources, destinations, weights};
-    hiertopo_graph *made;
-
-    if (!graph)
-        return ht_fail(HIERTOPO_ERR_ARG, "graph is NULL");
-    *graph = NULL;
-    if (vertex_count < 1)
-        return ht_fail(HIERTOPO_ERR_ARG, "a graph needs a vertex, not %d", vertex_count);
-    if (edge_count > 0 && (!sources || !destinations))
-        return ht_fail(HIERTOPO_ERR_ARG, "sources or destinations is NULL");
-    HT_TRY(HT_ALLOC(made, 1));
-
-    int status = build(vertex_count, &edges, made);
-    if (status == HIERTOPO_SUCCESS)
-        *graph = made;
-    else
-        hiertopo_graph_free(made);
-    return status;
-}
-
 static size_t find_arc(const hiertopo_graph *graph, int from, int to)
 {
     size_t arc = graph->first[from];
@@ -171,37 +131,26 @@ static bool is_symmetric(const hiertopo_graph *graph)
     return true;
 }
 
-static int check_messages(size_t edge_count, const int64_t messages[])
+static int direct_edge(void *context, int u, int v, struct ht_volume volume)
 {
-    int64_t total = 0;
+    const hiertopo_graph *graph = ((struct builder *)context)->graph;
 
-    for (size_t e = 0; messages && e < edge_count; e++) {
-        if (messages[e] < 0)
-            return ht_fail(HIERTOPO_ERR_ARG, "edge %zu has %" PRId64 " messages", e, messages[e]);
-        if (__builtin_add_overflow(total, messages[e], &total))
-            return ht_fail(HIERTOPO_ERR_LIMIT, "the messages add up to more than 2^63 - 1");
+    if (!is_free(u, v, volume)) {
+        size_t arc = find_arc(graph, u, v);
+
+        graph->sent[arc] += volume.bytes;
+        if (graph->messages)
+            graph->messages[arc] += volume.messages;
     }
     return HIERTOPO_SUCCESS;
 }
 
-static int add_directions(const struct edge_list *edges, const int64_t messages[],
-                          hiertopo_graph *graph)
+static int add_directions(struct builder *builder, hiertopo_graph *graph)
 {
-    size_t arc_count = graph->first[graph->vertex_count];
-
-    HT_TRY(check_messages(edges->count, messages));
-    HT_TRY(HT_ALLOC(graph->sent, arc_count));
-    if (messages)
-        HT_TRY(HT_ALLOC(graph->messages, arc_count));
-    for (size_t e = 0; e < edges->count; e++) {
-        if (!costs_something(edges, e))
-            continue;
-
-        size_t arc = find_arc(graph, edges->sources[e], edges->destinations[e]);
-        graph->sent[arc] += weight_of(edges, e);
-        if (messages)
-            graph->messages[arc] += messages[e];
-    }
+    HT_TRY(HT_ALLOC(graph->sent, graph->first[graph->vertex_count]));
+    if (builder->total_messages > 0)
+        HT_TRY(HT_ALLOC(graph->messages, graph->first[graph->vertex_count]));
+    HT_TRY(visit_edges(builder, direct_edge));
     if (is_symmetric(graph)) {
         free(graph->sent);
         graph->sent = NULL;
@@ -209,20 +158,105 @@ static int add_directions(const struct edge_list *edges, const int64_t messages[
     return HIERTOPO_SUCCESS;
 }
 
+static int fill(struct builder *builder, int vertex_count)
+{
+    hiertopo_graph *graph = builder->graph;
+
+    graph->vertex_count = vertex_count;
+    HT_TRY(HT_ALLOC(graph->first, (size_t)vertex_count + 1));
+    HT_TRY(HT_ALLOC(builder->higher, 2 * (size_t)vertex_count));
+    HT_TRY(visit_edges(builder, count_edge));
+    for (int v = 0; v < vertex_count; v++)
+        builder->higher[v] = graph->first[v + 1] += graph->first[v];
+    HT_TRY(HT_ALLOC(graph->neighbors, graph->first[vertex_count]));
+    HT_TRY(HT_ALLOC(graph->weights, graph->first[vertex_count]));
+    HT_TRY(visit_edges(builder, place_edge));
+    sort_rows(graph, builder->higher, builder->higher + vertex_count);
+    merge_repeats(graph);
+    HT_ASSERT(ht_graph_is_valid(graph));
+    return builder->is_directed ? add_directions(builder, graph) : HIERTOPO_SUCCESS;
+}
+
+static int build(struct builder *builder, int vertex_count, hiertopo_graph **graph)
+{
+    HT_TRY(HT_ALLOC(builder->graph, 1));
+
+    int status = fill(builder, vertex_count);
+    free(builder->higher);
+    if (status == HIERTOPO_SUCCESS)
+        *graph = builder->graph;
+    else
+        hiertopo_graph_free(builder->graph);
+    return status;
+}
+
+static int build_from_arrays(struct builder edges, int vertex_count, hiertopo_graph **graph)
+{
+    if (!graph)
+        return ht_fail(HIERTOPO_ERR_ARG, "graph is NULL");
+    *graph = NULL;
+    if (vertex_count < 1)
+        return ht_fail(HIERTOPO_ERR_ARG, "a graph needs a vertex, not %d", vertex_count);
+    if (edges.count > 0 && (!edges.sources || !edges.destinations))
+        return ht_fail(HIERTOPO_ERR_ARG, "sources or destinations is NULL");
+    for (size_t e = 0; e < edges.count; e++) {
+        const int u = edges.sources[e], v = edges.destinations[e];
+        const struct ht_volume volume = volume_of(&edges, e);
+
+        if (u < 0 || u >= vertex_count || v < 0 || v >= vertex_count)
+            return ht_fail(HIERTOPO_ERR_ARG, "edge %zu joins %d and %d; vertices are 0 to %d", e, u,
+                           v, vertex_count - 1);
+        if (volume.bytes < 0)
+            return ht_fail(HIERTOPO_ERR_ARG, "edge %zu has the negative weight %" PRId64, e,
+                           volume.bytes);
+        if (volume.messages < 0)
+            return ht_fail(HIERTOPO_ERR_ARG, "edge %zu has %" PRId64 " messages", e,
+                           volume.messages);
+    }
+    return build(&edges, vertex_count, graph);
+}
+
+int hiertopo_graph_create(int vertex_count, size_t edge_count, const int sources[],
+                          const int destinations[], const int64_t weights[], hiertopo_graph **graph)
+{
+    const struct builder edges = {
+        .count = edge_count, .sources = sources, .destinations = destinations, .weights = weights};
+
+    return build_from_arrays(edges, vertex_count, graph);
+}
+
 int hiertopo_graph_create_directed(int vertex_count, size_t edge_count, const int sources[],
                                    const int destinations[], const int64_t bytes[],
                                    const int64_t messages[], hiertopo_graph **graph)
 {
-    const struct edge_list edges = {edge_count, sources, destinations, bytes};
+    const struct builder edges = {.count = edge_count,
+                                  .sources = sources,
+                                  .destinations = destinations,
+                                  .weights = bytes,
+                                  .messages = messages,
+                                  .is_directed = true};
 
-    HT_TRY(hiertopo_graph_create(vertex_count, edge_count, sources, destinations, bytes, graph));
+    return build_from_arrays(edges, vertex_count, graph);
+}
 
-    int status = add_directions(&edges, messages, *graph);
+int ht_graph_of_traffic(struct ht_traffic *traffic, hiertopo_graph **graph)
+{
+    struct ht_traffic *owned = ht_copy(traffic, 1, sizeof *traffic);
+    struct builder pairs = {.traffic = owned,
+                            .most_peers = ht_traffic_most_peers(traffic, MOST_PAIRS),
+                            .is_directed = !traffic->is_undirected};
+
+    int status = owned ? build(&pairs, traffic->rank_count, graph) : HIERTOPO_ERR_NOMEM;
     if (status != HIERTOPO_SUCCESS) {
-        hiertopo_graph_free(*graph);
-        *graph = NULL;
+        ht_traffic_free(traffic);
+        free(owned);
+        return status;
     }
-    return status;
+    (*graph)->traffic = owned;
+    (*graph)->is_sample = pairs.most_peers < INT_MAX;
+    if (!(*graph)->is_sample && owned->run.group_count == 0) /* the arcs say it all */
+        ht_phase_free(&owned->run);
+    return HIERTOPO_SUCCESS;
 }
 
 bool ht_graph_is_valid(const hiertopo_graph *graph)
@@ -251,6 +285,9 @@ void hiertopo_graph_free(hiertopo_graph *graph)
 {
     if (!graph)
         return;
+    if (graph->traffic)
+        ht_traffic_free(graph->traffic);
+    free(graph->traffic);
     free(graph->first);
     free(graph->neighbors);
     free(graph->weights);

@@ -2,6 +2,7 @@
 #define HT_MAP_GRAPH_H
 
 #include "base/integers.h"
+#include "model/pairs.h"
 
 #include <hiertopo/map.h>
 #include <stdbool.h>
@@ -19,10 +20,16 @@ struct hiertopo_graph {
      * where it is half of the weight throughout. */
     int64_t *sent, *messages;
 
-    /* Set by hiertopo_traffic_read(), as in struct ht_recording; else 0. */
-    double file_scale;
-    bool file_in_bytes;
+    /* What the graph was made of, which it owns; NULL for one of edges. */
+    struct ht_traffic *traffic;
+
+    /* The arcs are only a sample of that. They may guide a search, but figures and decisions come
+     * from the traffic. */
+    bool is_sample;
 };
+
+/* Moves the traffic into a new graph, or frees it on failure. */
+int ht_graph_of_traffic(struct ht_traffic *traffic, hiertopo_graph **graph);
 
 /* Whether all that holds; for HT_ASSERT(). */
 bool ht_graph_is_valid(const hiertopo_graph *graph);

@@ -3,6 +3,7 @@
  * typical of InfiniBand and of shared memory. */
 #include "model/collective_time.h"
 
+#include "model/algorithms.h"
 #include "tree/tree.h"
 
 #include <math.h>
@@ -139,7 +140,7 @@ static double direct(const struct model *m)
            exchange(m, m->bytes, true);
 }
 
-/* We take MPI's to be the usual algorithms of log2(size) steps in rank order. */
+/* MPI's algorithms work in rank order, most in log2(size) steps. */
 static double mpis_own(const struct model *m)
 {
     const struct stage *top = &m->stages[m->top];
@@ -149,23 +150,24 @@ static double mpis_own(const struct model *m)
     double crowded = m->bytes * top->crowded;
     double in_pairs = direct(m) * (m->bytes > HT_EXCHANGE_WINDOW ? UNPACED : 1);
 
-    switch (m->call.collective) {
-    case HT_BCAST:
+    switch (ht_mpi_algorithm(m->call.collective, m->call.bytes)) {
+    case HT_TREE_FROM_ROOT:
         return rooted +
                (m->is_ordered ? MISALIGNMENT * (tree(m, m->top, m->bytes) - rooted) : crowded);
-    case HT_GATHER:
+    case HT_RELAYED_BLOCKS:
         return rooted + MISALIGNMENT * m->bytes * top->alone;
-    case HT_GATHERV: /* nobody knows all the sizes, so nobody relays */
+    case HT_DIRECT_BLOCKS:
         return direct(m);
-    case HT_ALLTOALLV:
+    case HT_PAIRWISE:
         return in_pairs;
-    case HT_REDUCE:
+    case HT_TREE_TO_ROOT:
         return rooted + crowded;
-    case HT_SCAN:
+    case HT_PREFIX_DOUBLING:
         return rooted + steps * crowded;
-    case HT_ALLREDUCE:
+    case HT_RECURSIVE_DOUBLING:
+    case HT_RABENSEIFNER:
         return all_remote + 2 * crowded;
-    case HT_ALLTOALL: /* Bruck's, or in pairs */
+    case HT_BRUCK_OR_PAIRWISE:
         return fmin(all_remote + steps * crowded / 2, in_pairs);
     default:
         return all_remote + crowded;

@@ -1,2 +1,2 @@
-core_sources += files('estimate.c', 'totals.c')
+core_sources += files('decide.c', 'wording.c')
 core_sources += files('picture/bars.c', 'picture/heat.c', 'picture/picture.c')

@@ -1,5 +1,6 @@
 #include "base/status.h"
 #include "comm/comm.h"
+#include "plan/decide.h"
 #include "run/handover.h"
 #include "run/record/tally.h"
 #include "run/run.h"
@@ -9,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define DEFAULT_MIN_GAIN 2
 
 static void read_path(const char *variable, char path[PATH_MAX])
 {
@@ -33,7 +32,7 @@ static void read_flags(struct ht_run_flags *flags)
     read_path(HT_RUN_PREFIX "record", flags->record);
     flags->collectives = getenv(HT_RUN_PREFIX "collectives");
     flags->dry_run = getenv(HT_RUN_PREFIX "dry_run");
-    flags->min_gain = read_number(HT_RUN_PREFIX "min_gain", DEFAULT_MIN_GAIN);
+    flags->min_gain = read_number(HT_RUN_PREFIX "min_gain", HT_DEFAULT_MIN_GAIN);
     flags->wait = read_number(HT_RUN_PREFIX "wait", HT_DEFAULT_WAIT);
 }
 

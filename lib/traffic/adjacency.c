@@ -1,18 +1,21 @@
 #include "traffic/adjacency.h"
 
 #include "base/alloc.h"
-#include "map/graph.h"
+#include "base/integers.h"
 
 #include <inttypes.h>
 
-int ht_adjacency_start(struct ht_adjacency *lists, const struct ht_reader *text, int64_t count)
+int ht_adjacency_start(struct ht_adjacency *lists, struct ht_source *source, int64_t count)
 {
+    const struct ht_reader *text = source->text;
+
     if (count > (int64_t)text->size)
         return ht_reader_fail(text,
                               "the header claims %" PRId64 " vertices; the file has %zu bytes",
                               count, text->size);
-    lists->vertex_count = (int)count;
-    lists->up.undirected = lists->down.undirected = true;
+    lists->source = source;
+    lists->vertex_count = source->traffic->rank_count = (int)count;
+    source->traffic->is_undirected = true;
     return HT_ALLOC(lists->lines, count);
 }
 
@@ -20,22 +23,36 @@ int ht_adjacency_add(struct ht_adjacency *lists, int vertex, int neighbor, int64
 {
     lists->edges += neighbor > vertex;
     lists->loops += neighbor == vertex;
-    return ht_edges_add(neighbor > vertex ? &lists->up : &lists->down, vertex, neighbor,
-                        (struct ht_amount){.whole = weight});
+    if (neighbor < vertex)
+        return ht_traffic_add_flow(&lists->mirror,
+                                   (struct ht_flow){neighbor, vertex, 1, 1, {weight, 0}});
+    return ht_amount_add(lists->source, vertex, neighbor, (struct ht_amount){.whole = weight});
 }
 
-/* The lowest neighbor of `vertex` on which two graphs disagree, or -1. */
-static int first_difference(const hiertopo_graph *a, const hiertopo_graph *b, int vertex)
+/* With a `vertex`, by its neighbors; else by vertex, as a hash of its edges. */
+static void add_weights(const struct ht_phase *arcs, int sign, int vertex, uint64_t sums[])
 {
-    size_t i = a->first[vertex];
-    size_t j = b->first[vertex];
+    for (size_t a = 0; a < arcs->flow_count; a++) {
+        const struct ht_flow *arc = &arcs->flows[a];
+        const uint64_t weight = (uint64_t)(sign * arc->volume.bytes);
 
-    for (; i < a->first[vertex + 1] && j < b->first[vertex + 1]; i++, j++)
-        if (a->neighbors[i] != b->neighbors[j] || a->weights[i] != b->weights[j])
-            return a->neighbors[i] < b->neighbors[j] ? a->neighbors[i] : b->neighbors[j];
-    if (i < a->first[vertex + 1])
-        return a->neighbors[i];
-    return j < b->first[vertex + 1] ? b->neighbors[j] : -1;
+        if (vertex == HIERTOPO_NONE)
+            sums[arc->source] += weight * (ht_hash((uint64_t)arc->first) | 1);
+        else if (vertex == arc->source)
+            sums[arc->first] += weight;
+    }
+}
+
+/* The lowest vertex, or neighbor of `vertex`, on which the two ends disagree; or HIERTOPO_NONE. */
+static int first_difference(const struct ht_adjacency *lists, int vertex, uint64_t sums[])
+{
+    memset(sums, 0, (size_t)lists->vertex_count * sizeof *sums);
+    add_weights(&lists->source->traffic->run, 1, vertex, sums);
+    add_weights(&lists->mirror.run, -1, vertex, sums);
+    for (int v = 0; v < lists->vertex_count; v++)
+        if (sums[v] != 0)
+            return v;
+    return HIERTOPO_NONE;
 }
 
 static int64_t number_of(const struct ht_adjacency *lists, int vertex)
@@ -43,40 +60,27 @@ static int64_t number_of(const struct ht_adjacency *lists, int vertex)
     return lists->numbers ? lists->numbers[vertex] : vertex + lists->base;
 }
 
-static int check_symmetry(const struct ht_adjacency *lists, struct ht_reader *text,
-                          const hiertopo_graph *up, const hiertopo_graph *down)
+int ht_adjacency_check_symmetry(const struct ht_adjacency *lists)
 {
-    for (int vertex = 0; vertex < lists->vertex_count; vertex++) {
-        int other = first_difference(up, down, vertex);
-        if (other < 0)
-            continue;
-        text->line = lists->lines[vertex];
-        return ht_reader_fail(
-            text,
-            "the graph is not symmetric: vertex %" PRId64 " here and vertex %" PRId64
-            " on line %ld must both list their edge, with equal weights",
-            number_of(lists, vertex), number_of(lists, other), lists->lines[other]);
-    }
-    return HIERTOPO_SUCCESS;
-}
+    uint64_t *sums;
 
-int ht_adjacency_finish(struct ht_adjacency *lists, struct ht_reader *text,
-                        struct ht_recording *recording)
-{
-    struct ht_recording mirror = {0};
+    HT_TRY(HT_ALLOC(sums, lists->vertex_count));
 
-    HT_TRY(ht_edges_finish(&lists->up, lists->vertex_count, recording));
-    HT_TRY(ht_edges_finish(&lists->down, lists->vertex_count, &mirror));
-
-    int status = check_symmetry(lists, text, recording->graph, mirror.graph);
-    ht_recording_free(&mirror);
-    return status;
+    const int vertex = first_difference(lists, HIERTOPO_NONE, sums);
+    const int other = vertex == HIERTOPO_NONE ? vertex : first_difference(lists, vertex, sums);
+    free(sums);
+    if (other == HIERTOPO_NONE)
+        return HIERTOPO_SUCCESS;
+    lists->source->text->line = lists->lines[vertex];
+    return ht_reader_fail(lists->source->text,
+                          "the graph is not symmetric: vertex %" PRId64 " here and vertex %" PRId64
+                          " on line %ld must both list their edge, with equal weights",
+                          number_of(lists, vertex), number_of(lists, other), lists->lines[other]);
 }
 
 void ht_adjacency_free(struct ht_adjacency *lists)
 {
-    ht_edges_free(&lists->up);
-    ht_edges_free(&lists->down);
+    ht_traffic_free(&lists->mirror);
     free(lists->numbers);
     free(lists->lines);
 }

@@ -2,7 +2,6 @@
  * and maybe with titles, a header row and a column of labels. Only what is not 0 is kept. */
 #include "base/alloc.h"
 #include "base/words.h"
-#include "traffic/edges.h"
 #include "traffic/fields.h"
 #include "traffic/parsers.h"
 
@@ -16,7 +15,7 @@
 
 struct dense {
     struct ht_reader *text;
-    bool pattern;
+    struct ht_source *source;
     char separator; /* ' ' for any run of blanks */
     bool decimal_commas;
     bool last_has_label;
@@ -24,7 +23,6 @@ struct dense {
     size_t capacity;
     int64_t count;
     int64_t rows_left; /* with the current one */
-    struct ht_edges edges;
 };
 
 static bool is_label(const char *row)
@@ -203,8 +201,8 @@ static int parse_cells(struct dense *dense, int row, bool labelled)
             return ht_reader_fail(dense->text, "cell %d is empty; write 0 for no traffic",
                                   column + labelled + 1);
         HT_TRY(settle_decimal_mark(dense, cell));
-        HT_TRY(ht_amount_parse(dense->text, cell, dense->pattern, &amount));
-        HT_TRY(ht_edges_add(&dense->edges, row, column, amount));
+        HT_TRY(ht_amount_parse(dense->source, cell, &amount));
+        HT_TRY(ht_amount_add(dense->source, row, column, amount));
     }
     return HIERTOPO_SUCCESS;
 }
@@ -247,22 +245,21 @@ static int parse_rows(struct dense *dense, bool has_heading)
     return HIERTOPO_SUCCESS;
 }
 
-static int parse(struct dense *dense, struct ht_recording *recording)
+static int parse(struct dense *dense)
 {
     bool has_heading;
 
     find_separator(dense);
     HT_TRY(pass_headings(dense, &has_heading));
-    HT_TRY(parse_rows(dense, has_heading));
-    return ht_edges_finish(&dense->edges, (int)dense->rows_left, recording);
+    dense->source->traffic->rank_count = (int)dense->rows_left;
+    return parse_rows(dense, has_heading);
 }
 
-int ht_dense_parse(struct ht_reader *text, struct ht_recording *recording)
+int ht_dense_parse(struct ht_source *source)
 {
-    struct dense dense = {.text = text, .pattern = recording->is_pattern};
-    int status = parse(&dense, recording);
+    struct dense dense = {.text = source->text, .source = source};
+    int status = parse(&dense);
 
-    ht_edges_free(&dense.edges);
     free(dense.cells);
     return status;
 }

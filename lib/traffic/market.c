@@ -1,26 +1,18 @@
-/* Matrix Market files, of which our own recordings are one kind. */
+/* Matrix Market files, which recordings of version 1 are too. */
 #include "base/words.h"
-#include "traffic/edges.h"
 #include "traffic/fields.h"
-#include "traffic/pairs.h"
 #include "traffic/parsers.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
-#define LATEST_VERSION 2
-
-/* With the mapper's copies of them, these take about half a GiB. */
-#define MOST_PAIRS (3 << 20)
-
 struct market {
     struct ht_reader *text;
-    bool pattern; /* is asked for */
+    struct ht_source *source;
     bool sparse, symmetric, skew;
     int value_count; /* of an entry: 0 in a file that is a pattern, 2 for a complex number */
     int64_t size, entry_count;
-    struct ht_edges edges;
 };
 
 /* A word of the banner, which may describe a matrix whose values cannot be traffic. */
@@ -36,7 +28,7 @@ static int next_choice(const struct market *market, char **line, const char *usa
     const char *word = ht_next_word(line, HT_BLANKS);
     int found = word ? ht_find_name(word, choices, count, stride) : -1;
 
-    if (found < 0 || (choices[found].needs_pattern && !market->pattern))
+    if (found < 0 || (choices[found].needs_pattern && !market->source->pattern))
         return ht_reader_fail(market->text, "the banner has '%.40s' where traffic needs %s%s",
                               word ? word : "", usable, found < 0 ? "" : HT_PATTERN_ADVICE);
     *meaning = choices[found].meaning;
@@ -75,28 +67,6 @@ static int parse_banner(struct market *market)
     market->skew = symmetry < 0;
     if (market->value_count == 0 && !market->sparse)
         return ht_reader_fail(text, "an array cannot be a pattern");
-    return HIERTOPO_SUCCESS;
-}
-
-/* Reads the comments after the banner, up to a recording's version. Sets 0 if they have none. */
-static int parse_version(struct ht_reader *text, int64_t *version)
-{
-    const char *content = ht_peek_content(text->rest, HT_BLANKS);
-    const char *mark = strstr(text->rest, HT_RECORDING_MARK);
-    char *line;
-
-    *version = 0;
-    if (!mark || (content && content < mark))
-        return HIERTOPO_SUCCESS;
-    while (!(line = strstr(ht_reader_line(text), HT_RECORDING_MARK)))
-        continue;
-    line += strlen(HT_RECORDING_MARK);
-    HT_TRY(ht_field_next(text, &line, "the recording's version", 1, INT_MAX, version));
-    if (*version > LATEST_VERSION)
-        return ht_reader_fail(text,
-                              "this recording has version %" PRId64 ", and this hiertopo reads "
-                              "only up to version %d; use a newer one",
-                              *version, LATEST_VERSION);
     return HIERTOPO_SUCCESS;
 }
 
@@ -139,10 +109,10 @@ static int parse_value(const struct market *market, char *line, struct ht_amount
 
         if (!word)
             return ht_reader_fail(market->text, "the entry's value is missing");
-        HT_TRY(ht_amount_parse(market->text, word, market->pattern, amount));
+        HT_TRY(ht_amount_parse(market->source, word, amount));
         in_pattern = in_pattern || amount->whole;
     }
-    if (market->pattern || market->value_count == 0)
+    if (market->source->pattern || market->value_count == 0)
         *amount = (struct ht_amount){.whole = in_pattern};
     return ht_fields_end(market->text, &line);
 }
@@ -158,8 +128,8 @@ static int parse_entry(struct market *market, char *line, int64_t row, int64_t c
     }
     HT_TRY(parse_value(market, line, &amount));
     if (market->symmetric)
-        HT_TRY(ht_edges_add(&market->edges, (int)column - 1, (int)row - 1, amount));
-    return ht_edges_add(&market->edges, (int)row - 1, (int)column - 1, amount);
+        HT_TRY(ht_amount_add(market->source, (int)column - 1, (int)row - 1, amount));
+    return ht_amount_add(market->source, (int)row - 1, (int)column - 1, amount);
 }
 
 static int parse_entries(struct market *market)
@@ -177,43 +147,12 @@ static int parse_entries(struct market *market)
     return HIERTOPO_SUCCESS;
 }
 
-static int add_pair(void *edges, int source, int destination, struct ht_volume volume)
+int ht_market_parse(struct ht_source *source)
 {
-    return ht_edges_add(edges, source, destination,
-                        (struct ht_amount){volume.bytes, 0, volume.messages});
-}
+    struct market market = {.text = source->text, .source = source};
 
-static int parse_profile(struct market *market, struct ht_recording *recording)
-{
-    HT_TRY(ht_profile_parse(market->text, recording));
-
-    int most_peers = ht_profile_most_peers(&recording->profile, MOST_PAIRS);
-    recording->is_sampled = most_peers < INT_MAX;
-    HT_TRY(ht_profile_visit(&recording->profile, most_peers, add_pair, &market->edges));
-    return ht_edges_finish(&market->edges, recording->profile.rank_count, recording);
-}
-
-static int parse(struct market *market, struct ht_recording *recording)
-{
-    int64_t version;
-
-    HT_TRY(parse_banner(market));
-    HT_TRY(parse_version(market->text, &version));
-    recording->in_bytes = version > 0 && !market->pattern;
-    if (version == 2 && market->pattern)
-        return ht_not_a_matrix(market->text->name);
-    if (version == 2)
-        return parse_profile(market, recording);
-    HT_TRY(parse_size(market));
-    HT_TRY(parse_entries(market));
-    return ht_edges_finish(&market->edges, (int)market->size, recording);
-}
-
-int ht_market_parse(struct ht_reader *text, struct ht_recording *recording)
-{
-    struct market market = {.text = text, .pattern = recording->is_pattern};
-    int status = parse(&market, recording);
-
-    ht_edges_free(&market.edges);
-    return status;
+    HT_TRY(parse_banner(&market));
+    HT_TRY(parse_size(&market));
+    source->traffic->rank_count = (int)market.size;
+    return parse_entries(&market);
 }

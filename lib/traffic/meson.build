@@ -1,14 +1,13 @@
 core_sources += files(
   'adjacency.c',
+  'amounts.c',
   'dense.c',
-  'edges.c',
   'fields.c',
   'market.c',
   'metis.c',
   'monitoring.c',
-  'pairs.c',
-  'profile.c',
-  'profile_file.c',
+  'read.c',
   'recording.c',
   'scotch_graph.c',
+  'traffic.c',
 )

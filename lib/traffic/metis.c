@@ -35,7 +35,7 @@ static int parse_fmt(struct metis *metis, char *line)
     return ht_fields_end(metis->text, &line);
 }
 
-static int parse_header(struct metis *metis)
+static int parse_header(struct metis *metis, struct ht_source *source)
 {
     struct ht_reader *text = metis->text;
     char *line = ht_reader_content(text, HT_COMMENT_MARKS);
@@ -47,7 +47,7 @@ static int parse_header(struct metis *metis)
     HT_TRY(ht_field_next(text, &line, "the number of edges", 0, INT64_MAX, &metis->edge_count));
     HT_TRY(parse_fmt(metis, line));
     metis->blanks_count = !metis->leading && ht_lines_left(text, HT_BLANKS) < metis->vertex_count;
-    return ht_adjacency_start(&metis->lists, text, metis->vertex_count);
+    return ht_adjacency_start(&metis->lists, source, metis->vertex_count);
 }
 
 static char *next_vertex_line(const struct metis *metis)
@@ -107,14 +107,14 @@ static int parse_vertices(struct metis *metis)
     return HIERTOPO_SUCCESS;
 }
 
-static int parse(struct metis *metis, struct ht_recording *recording)
+static int parse(struct metis *metis, struct ht_source *source)
 {
     const struct ht_adjacency *lists = &metis->lists;
 
-    HT_TRY(parse_header(metis));
+    HT_TRY(parse_header(metis, source));
     long header_line = metis->text->line;
     HT_TRY(parse_vertices(metis));
-    HT_TRY(ht_adjacency_finish(&metis->lists, metis->text, recording));
+    HT_TRY(ht_adjacency_check_symmetry(&metis->lists));
 
     /* Writers differ on whether loops count. */
     metis->text->line = header_line;
@@ -125,10 +125,10 @@ static int parse(struct metis *metis, struct ht_recording *recording)
     return HIERTOPO_SUCCESS;
 }
 
-int ht_metis_parse(struct ht_reader *text, struct ht_recording *recording)
+int ht_metis_parse(struct ht_source *source)
 {
-    struct metis metis = {.text = text, .lists.base = 1};
-    int status = parse(&metis, recording);
+    struct metis metis = {.text = source->text, .lists.base = 1};
+    int status = parse(&metis, source);
 
     ht_adjacency_free(&metis.lists);
     return status;

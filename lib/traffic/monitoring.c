@@ -1,6 +1,5 @@
 /* What Open MPI's monitoring component writes, one file for each rank. */
 #include "base/words.h"
-#include "traffic/edges.h"
 #include "traffic/fields.h"
 #include "traffic/parsers.h"
 
@@ -14,7 +13,7 @@ struct monitoring {
     int world_size; /* 0 until a file lists the world's ranks */
     int named;      /* one more than the highest rank in any line */
     int files;      /* how many listed the world's ranks */
-    struct ht_edges edges;
+    struct ht_source *source;
 };
 
 /* KIND FROM TO "N bytes" "N msgs sent" ... */
@@ -41,7 +40,7 @@ static int parse_pair(struct monitoring *run, const struct ht_reader *text, char
     if (messages)
         HT_TRY(ht_field_parse(text, messages, "the number of messages", 0, INT64_MAX,
                               &amount.messages));
-    return ht_edges_add(&run->edges, (int)ends[is_received], (int)ends[!is_received], amount);
+    return ht_amount_add(run->source, (int)ends[is_received], (int)ends[!is_received], amount);
 }
 
 /* D NAME "procs: LIST" */
@@ -131,25 +130,23 @@ static int read_files(struct monitoring *run, const char *prefix)
     }
 }
 
-static int finish(struct monitoring *run, int status, struct ht_recording *recording)
+static int finish(const struct monitoring *run, int status)
 {
-    recording->in_bytes = true;
-    if (status == HIERTOPO_SUCCESS)
-        return ht_edges_finish(&run->edges, ranks_known(run), recording);
-    ht_edges_free(&run->edges);
+    run->source->traffic->rank_count = ranks_known(run);
+    run->source->traffic->in_bytes = true;
     return status;
 }
 
-int ht_monitoring_parse(struct ht_reader *text, struct ht_recording *recording)
+int ht_monitoring_parse(struct ht_source *source)
 {
-    struct monitoring run = {0};
+    struct monitoring run = {.source = source};
 
-    return finish(&run, parse_joined_files(&run, text), recording);
+    return finish(&run, parse_joined_files(&run, source->text));
 }
 
-int ht_monitoring_read(const char *prefix, struct ht_recording *recording)
+int ht_monitoring_read(const char *prefix, struct ht_source *source)
 {
-    struct monitoring run = {0};
+    struct monitoring run = {.source = source};
 
-    return finish(&run, read_files(&run, prefix), recording);
+    return finish(&run, read_files(&run, prefix));
 }

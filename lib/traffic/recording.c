@@ -1,263 +1,373 @@
-/* Tells the formats apart by their contents, not by their files' names. */
+/* Recordings of version 2, written and read. */
 #include "traffic/recording.h"
 
 #include "base/alloc.h"
-#include "base/sized.h"
 #include "base/words.h"
-#include "map/graph.h"
 #include "traffic/fields.h"
 #include "traffic/parsers.h"
 
-#include <ctype.h>
-#include <dirent.h>
-#include <hiertopo/traffic.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
-#define SUFFIX ".prof"
-#define LONGEST_METIS_HEADER 4
+#define MARK "hiertopo recording, version"
+#define LATEST_VERSION 2
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncasecmp(text, start, strlen(start)) == 0;
-}
+/* A few bytes can name millions of members, so the file's size is no bound on their memory. */
+#define MAX_MEMBERS (1 << 26)
 
-/* The number of words up to the line's end or comment; -1 unless all are whole numbers. */
-static int count_integers(const char *line)
-{
-    int count = 0;
-
-    for (; *line && !strchr("\r\n" HT_COMMENT_MARKS, *line); count++) {
-        line += *line == '-' || *line == '+';
-        if (!isdigit((unsigned char)*line))
-            return -1;
-        line += strspn(line, "0123456789");
-        line += strspn(line, " \t\v\f");
-    }
-    return count;
-}
-
-static bool is_square(const char *line, int width)
-{
-    int rows = 0;
-
-    for (; line && count_integers(line) == width; line = ht_peek_next(line, HT_BLANKS))
-        rows++;
-    return !line && rows == width;
-}
-
-/* A matrix of up to four ranks with spaces starts like a METIS graph. A graph can be square only if
- * its first number counts the other lines; a matrix nearly always starts with 0. */
-static bool is_metis(const char *line)
-{
-    char *rest;
-    int width = count_integers(line);
-    long first = strtol(line, &rest, 10);
-    bool numbers_columns = first == 1 && width > 1 && strtol(rest, NULL, 10) == 2;
-
-    if (width < 1 || width > LONGEST_METIS_HEADER || first == 0 || numbers_columns)
-        return false;
-    return !is_square(line, width) || (width > 2 && first == width - 1);
-}
-
-/* Its version, 0, stands alone above the two counts. No matrix has such rows. */
-static bool is_scotch(const char *line)
-{
-    const char *next = ht_peek_next(line, HT_BLANKS);
-
-    return count_integers(line) == 1 && *line == '0' && next && count_integers(next) == 2 &&
-           ht_peek_next(next, HT_BLANKS);
-}
-
-static enum ht_input recognize(const char *text)
-{
-    const char *content = ht_peek_content(text, HT_BLANKS);
-
-    /* A banner may stand among the comments at the top. */
-    while (*(text += strspn(text, HT_BLANKS)) && text != content) {
-        if (starts_with(text, HT_MARKET_BANNER))
-            return HT_INPUT_MARKET;
-        if (starts_with(text, HT_MONITORING_BANNER))
-            return HT_INPUT_MONITORING;
-        text += strcspn(text, "\r\n");
-    }
-    if (!content)
-        return HT_INPUT_AUTO;
-    if (*content == 'E' && strchr(" \t", content[1]) && strstr(content, " msgs sent"))
-        return HT_INPUT_MONITORING;
-    if (is_scotch(content))
-        return HT_INPUT_SCOTCH;
-    return is_metis(content) ? HT_INPUT_METIS : HT_INPUT_DENSE;
-}
-
+/* The kinds that have a line in this version. The v and w forms are written as sends. */
 static const struct {
     const char *name;
-    int (*parse)(struct ht_reader *text, struct ht_recording *recording);
-    const char *guess; /* where no banner names the format, an error says what was assumed */
-} formats[] = {
-    [HT_INPUT_AUTO] = {"auto", NULL, NULL},
-    [HT_INPUT_METIS] = {"metis", ht_metis_parse, "a METIS graph"},
-    [HT_INPUT_MARKET] = {"matrix-market", ht_market_parse, NULL},
-    [HT_INPUT_DENSE] = {"dense", ht_dense_parse, "a dense matrix"},
-    [HT_INPUT_MONITORING] = {"monitoring", ht_monitoring_parse, NULL},
-    [HT_INPUT_SCOTCH] = {"scotch", ht_scotch_graph_parse, "a Scotch graph"},
+    enum ht_collective_kind kind, also;
+    bool has_root;
+} kinds[] = {
+    {"barrier", HT_BARRIER, HT_BARRIER, false},
+    {"bcast", HT_BCAST, HT_BCAST, true},
+    {"reduce", HT_REDUCE, HT_REDUCE, true},
+    {"allreduce", HT_ALLREDUCE, HT_ALLREDUCE, false},
+    {"scan", HT_SCAN, HT_EXSCAN, false},
+    {"reduce_scatter", HT_REDUCE_SCATTER, HT_REDUCE_SCATTER_BLOCK, false},
+    {"gather", HT_GATHER, HT_GATHER, true},
+    {"scatter", HT_SCATTER, HT_SCATTER, true},
+    {"allgather", HT_ALLGATHER, HT_ALLGATHER, false},
+    {"alltoall", HT_ALLTOALL, HT_ALLTOALL, false},
 };
 
-int ht_traffic_file_parse(struct ht_reader *text, enum ht_input format, bool pattern,
-                          struct ht_recording *recording)
+struct range {
+    int first, stride, count;
+};
+
+/* With the banner of version 1, release 1.0 gets as far as the version and refuses that. */
+void ht_recording_write_start(int rank_count, FILE *file)
 {
-    enum ht_input found = format == HT_INPUT_AUTO ? recognize(text->rest) : format;
-
-    *recording = (struct ht_recording){.is_pattern = pattern};
-    if (!formats[found].parse)
-        return ht_fail(HIERTOPO_ERR_FILE, "%s is empty, or holds only comments", text->name);
-    if (pattern && found != HT_INPUT_MARKET && found != HT_INPUT_DENSE)
-        return ht_not_a_matrix(text->name);
-
-    int status = formats[found].parse(text, recording);
-    if (status != HIERTOPO_SUCCESS)
-        ht_recording_free(recording);
-    if (status == HIERTOPO_ERR_LIMIT)
-        return ht_fail(status, "%s: %s", text->name, hiertopo_last_error());
-    if (status == HIERTOPO_ERR_FILE && found != format && formats[found].guess)
-        return ht_fail(status, "%s (read as %s)", hiertopo_last_error(), formats[found].guess);
-    return status;
+    fprintf(file, "%s matrix coordinate integer general\n%% " MARK " 2\nranks %d\n",
+            HT_MARKET_BANNER, rank_count);
 }
 
-/* The length of PREFIX in PREFIX.RANK.prof; -1 for any other name. */
-static int prefix_length(const char *path)
+static void write_file(const struct ht_named_file *embedded, FILE *file)
 {
-    const char *suffix = strrchr(path, '.');
-    const char *rank = suffix;
+    fprintf(file, "file %s\n", embedded->name);
+    for (const char *line = embedded->content.text; *(line += strspn(line, "\r\n"));) {
+        size_t length = strcspn(line, "\r\n");
 
-    if (!suffix || strcmp(suffix, SUFFIX) != 0)
-        return -1;
-    while (rank > path && isdigit((unsigned char)rank[-1]))
-        rank--;
-    return rank < suffix && rank > path && rank[-1] == '.' ? (int)(rank - path) - 1 : -1;
+        fprintf(file, "|%.*s\n", (int)length, line);
+        line += length;
+    }
 }
 
-int ht_recording_check_set(int count, char *const paths[])
+static void write_range(struct range range, FILE *file)
 {
-    int length = prefix_length(paths[0]);
+    fprintf(file, " %d", range.first);
+    if (range.count > 1)
+        fprintf(file, "-%d", range.first + (range.count - 1) * range.stride);
+    if (range.count > 1 && range.stride > 1)
+        fprintf(file, ":%d", range.stride);
+}
 
-    for (int i = 1; i < count; i++)
-        if (length < 0 || prefix_length(paths[i]) != length ||
-            strncmp(paths[0], paths[i], (size_t)length) != 0)
-            return ht_fail(HIERTOPO_ERR_OPTION,
-                           "give one graph, or one run's files PREFIX.RANK.prof; not both '%s' "
-                           "and '%s'",
-                           paths[0], paths[i]);
+static struct range range_at(const int ranks[], int count)
+{
+    struct range range = {ranks[0], count > 1 ? ranks[1] - ranks[0] : 0, 1};
+
+    while (range.stride > 0 && range.count < count &&
+           ranks[range.count] - ranks[range.count - 1] == range.stride)
+        range.count++;
+    return range;
+}
+
+static void write_group(const struct ht_rank_group *group, FILE *file)
+{
+    fputs("group", file);
+    for (int i = 0; i < group->size;) {
+        struct range range = range_at(group->members + i, group->size - i);
+
+        write_range(range, file);
+        i += range.count;
+    }
+    fputc('\n', file);
+    for (size_t c = 0; c < group->collective_count; c++) {
+        const struct ht_collective *collective = &group->collectives[c];
+        size_t row = 0;
+
+        while (row + 1 < HT_COUNT(kinds) && kinds[row].kind != collective->kind &&
+               kinds[row].also != collective->kind)
+            row++;
+        fputs(kinds[row].name, file);
+        if (kinds[row].has_root)
+            fprintf(file, " %d", collective->root);
+        fprintf(file, " %" PRId64 " %" PRId64 "\n", collective->bytes, collective->calls);
+    }
+}
+
+void ht_recording_write_part(const struct ht_traffic *part, FILE *file)
+{
+    for (size_t i = 0; i < part->machine.count; i++)
+        write_file(&part->machine.files[i], file);
+    if (part->bcast_doubles)
+        fputs("bcast_tree doubling\n", file);
+    for (size_t t = 0; t < part->time_count; t++)
+        fprintf(file, "time %d %" PRId64 " %" PRId64 "\n", part->times[t].rank,
+                part->times[t].in_mpi, part->times[t].in_all);
+    for (size_t f = 0; f < part->run.flow_count; f++) {
+        const struct ht_flow *flow = &part->run.flows[f];
+
+        fprintf(file, "send %d", flow->source);
+        write_range((struct range){flow->first, flow->stride, flow->count}, file);
+        fprintf(file, " %" PRId64 " %" PRId64 "\n", flow->volume.bytes, flow->volume.messages);
+    }
+    for (size_t g = 0; g < part->run.group_count; g++)
+        write_group(&part->run.groups[g], file);
+}
+
+void ht_recording_write_end(FILE *file)
+{
+    fputs("end\n", file);
+}
+
+struct parser {
+    struct ht_reader *text;
+    char *line; /* what is left of it */
+    struct ht_traffic *traffic;
+    FILE *file;       /* of the machine, being read */
+    int *members;     /* of the group being read */
+    size_t *group_of; /* by rank: the last group that listed it, from 1 */
+    int64_t member_total;
+};
+
+static int parse_rank(const struct parser *parser, const char *word, const char *what, int least,
+                      int *rank)
+{
+    int64_t value;
+
+    HT_TRY(
+        ht_field_parse(parser->text, word, what, least, parser->traffic->rank_count - 1, &value));
+    *rank = (int)value;
     return HIERTOPO_SUCCESS;
 }
 
-static int prefix_in_folder(const char *path, DIR *folder, char **prefix)
+static char *next_word(struct parser *parser)
 {
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        int length = prefix_length(entry->d_name);
+    return ht_next_word(&parser->line, HT_BLANKS);
+}
 
-        if (length < 0 || strcmp(entry->d_name + length, ".0" SUFFIX) != 0)
+static int next_amount(struct parser *parser, const char *what, int64_t *value)
+{
+    return ht_field_next(parser->text, &parser->line, what, 0, INT64_MAX, value);
+}
+
+/* FIRST[-LAST[:STRIDE]] */
+static int parse_range(const struct parser *parser, char *word, struct range *range)
+{
+    HT_TRY(parse_rank(parser, strsep(&word, "-"), "a rank", 0, &range->first));
+
+    int last = range->first;
+    range->stride = 1;
+    if (word)
+        HT_TRY(parse_rank(parser, strsep(&word, ":"), "a range's end", range->first, &last));
+    if (word)
+        HT_TRY(parse_rank(parser, word, "a range's stride", 1, &range->stride));
+    range->count = (last - range->first) / range->stride + 1;
+    return HIERTOPO_SUCCESS;
+}
+
+static int parse_send(struct parser *parser)
+{
+    struct ht_volume volume;
+    struct range to;
+    int source;
+
+    HT_TRY(parse_rank(parser, next_word(parser), "the sender", 0, &source));
+    HT_TRY(parse_range(parser, next_word(parser), &to));
+    HT_TRY(next_amount(parser, "the number of bytes", &volume.bytes));
+    HT_TRY(next_amount(parser, "the number of messages", &volume.messages));
+    return ht_traffic_add_flow(parser->traffic,
+                               (struct ht_flow){source, to.first, to.stride, to.count, volume});
+}
+
+static int parse_group(struct parser *parser)
+{
+    size_t group = parser->traffic->run.group_count + 1;
+    struct range range;
+    int size = 0;
+
+    for (char *word; (word = next_word(parser)) || size == 0;) {
+        HT_TRY(parse_range(parser, word, &range));
+        for (int i = 0; i < range.count; i++) {
+            int rank = range.first + i * range.stride;
+
+            if (parser->group_of[rank] == group)
+                return ht_reader_fail(parser->text, "the group has rank %d twice", rank);
+            parser->group_of[rank] = group;
+            parser->members[size++] = rank;
+        }
+    }
+    if ((parser->member_total += size) > MAX_MEMBERS)
+        return ht_reader_fail(parser->text, "the groups have more than %d members in all",
+                              MAX_MEMBERS);
+    return ht_traffic_add_group(parser->traffic, size, parser->members);
+}
+
+static int parse_collective(struct parser *parser, int row)
+{
+    const struct ht_traffic *traffic = parser->traffic;
+    struct ht_collective collective = {.kind = kinds[row].kind};
+    int64_t root = 0;
+
+    if (traffic->run.group_count == 0)
+        return ht_reader_fail(parser->text, "%s comes before any group", kinds[row].name);
+    if (kinds[row].has_root)
+        HT_TRY(ht_field_next(parser->text, &parser->line, "the root", 0,
+                             traffic->run.groups[traffic->run.group_count - 1].size - 1, &root));
+    collective.root = (int)root;
+    HT_TRY(next_amount(parser, "the number of bytes", &collective.bytes));
+    HT_TRY(ht_field_next(parser->text, &parser->line, "the number of calls", 1, INT64_MAX,
+                         &collective.calls));
+    return ht_traffic_add_collective(parser->traffic, collective);
+}
+
+static int parse_time(struct parser *parser)
+{
+    struct ht_rank_time time;
+
+    HT_TRY(parse_rank(parser, next_word(parser), "the rank", 0, &time.rank));
+    HT_TRY(next_amount(parser, "the time in MPI", &time.in_mpi));
+    HT_TRY(next_amount(parser, "the time in all", &time.in_all));
+    return ht_traffic_add_time(parser->traffic, time);
+}
+
+static int parse_bcast_tree(struct parser *parser)
+{
+    const char *tree = next_word(parser);
+
+    parser->traffic->bcast_doubles = tree && strcmp(tree, "doubling") == 0;
+    if (!parser->traffic->bcast_doubles && !(tree && strcmp(tree, "halving") == 0))
+        return ht_reader_fail(parser->text, "bcast_tree is 'halving' or 'doubling'");
+    return HIERTOPO_SUCCESS;
+}
+
+static int parse_file(struct parser *parser)
+{
+    const char *name = next_word(parser);
+
+    if (!name)
+        return ht_reader_fail(parser->text, "the file's name is missing");
+    return ht_file_set_add(&parser->traffic->machine, name, &parser->file);
+}
+
+static int parse_line(struct parser *parser)
+{
+    const char *keyword = next_word(parser);
+    int row;
+
+    if (strcmp(keyword, "send") == 0)
+        HT_TRY(parse_send(parser));
+    else if (strcmp(keyword, "group") == 0)
+        HT_TRY(parse_group(parser));
+    else if (strcmp(keyword, "time") == 0)
+        HT_TRY(parse_time(parser));
+    else if (strcmp(keyword, "file") == 0)
+        HT_TRY(parse_file(parser));
+    else if (strcmp(keyword, "bcast_tree") == 0)
+        HT_TRY(parse_bcast_tree(parser));
+    else if ((row = ht_find_name(keyword, HT_TABLE(kinds))) >= 0)
+        HT_TRY(parse_collective(parser, row));
+    else
+        return ht_reader_fail(parser->text, "no line of a recording starts with '%.40s'", keyword);
+    return ht_fields_end(parser->text, &parser->line);
+}
+
+static int parse_rank_count(struct parser *parser)
+{
+    const char *keyword = parser->line ? next_word(parser) : "";
+    int64_t count;
+
+    if (strcmp(keyword, "ranks") != 0)
+        return ht_reader_fail(parser->text, "a recording of version 2 starts with 'ranks N'");
+    HT_TRY(
+        ht_field_next(parser->text, &parser->line, "the number of ranks", 1, HT_MAX_RANKS, &count));
+    HT_TRY(ht_check_rank_count(parser->text, count));
+    parser->traffic->rank_count = (int)count;
+    return ht_fields_end(parser->text, &parser->line);
+}
+
+/* Comes first, since a cut may leave half a line, about which any other message would mislead. */
+static int check_end(const struct ht_reader *text)
+{
+    const char *last = "";
+
+    for (const char *line = ht_peek_content(text->rest, HT_BLANKS); line;
+         line = ht_peek_next(line, HT_BLANKS))
+        last = line;
+    if (strncmp(last, "end", 3) != 0 || !strchr(HT_BLANKS HT_COMMENT_MARKS, last[3]))
+        return ht_reader_fail(
+            text,
+            "this recording has version 2 but lacks its last line, 'end': the file is cut short");
+    return HIERTOPO_SUCCESS;
+}
+
+/* Passes on the lines of an embedded file, which has comments of its own. */
+static bool next_line(struct parser *parser)
+{
+    while ((parser->line = ht_reader_line(parser->text))) {
+        if (*parser->line == '|' && parser->file) {
+            fprintf(parser->file, "%s\n", parser->line + 1);
             continue;
-        if (*prefix)
-            return ht_fail(HIERTOPO_ERR_FILE, "%s holds several runs; name one, such as %s", path,
-                           *prefix);
-        HT_TRY(ht_format(prefix, "%s/%.*s", path, length, entry->d_name));
+        }
+        parser->line[strcspn(parser->line, HT_COMMENT_MARKS)] = '\0';
+        if (*parser->line)
+            return strcmp(ht_trim(parser->line), "end") != 0;
     }
-    if (!*prefix)
-        return ht_fail(HIERTOPO_ERR_FILE,
-                       "%s is a folder with no monitoring file PREFIX.0" SUFFIX
-                       "; Open MPI writes none if its pml is fixed without monitoring: "
-                       "give --mca pml ob1,monitoring",
-                       path);
+    return false;
+}
+
+int ht_recording_version(const char *text)
+{
+    const char *content = ht_peek_content(text, HT_BLANKS);
+    const char *mark =
+        memmem(text, content ? (size_t)(content - text) : strlen(text), MARK, strlen(MARK));
+    long version = mark ? strtol(mark + strlen(MARK), NULL, 10) : 0;
+
+    return !mark ? -1 : version > 0 && version < INT_MAX ? (int)version : 0;
+}
+
+static int parse_version(struct ht_reader *text)
+{
+    int64_t version;
+    char *line;
+
+    while (!(line = strstr(ht_reader_line(text), MARK)))
+        continue;
+    line += strlen(MARK);
+    HT_TRY(ht_field_next(text, &line, "the recording's version", 1, INT_MAX, &version));
+    if (version > LATEST_VERSION)
+        return ht_reader_fail(text,
+                              "this recording has version %" PRId64 ", and this hiertopo reads "
+                              "only up to version %d; use a newer one",
+                              version, LATEST_VERSION);
     return HIERTOPO_SUCCESS;
 }
 
-/* Leaves *prefix NULL unless the path stands for a set of monitoring files. */
-static int find_prefix(const char *path, char **prefix)
+static int parse(struct parser *parser)
 {
-    DIR *folder = opendir(path);
-    char first[PATH_MAX];
-
-    if (folder) {
-        int status = prefix_in_folder(path, folder, prefix);
-        closedir(folder);
-        return status;
-    }
-    if (prefix_length(path) >= 0)
-        return ht_format(prefix, "%.*s", prefix_length(path), path);
-    snprintf(first, sizeof first, "%s.0" SUFFIX, path);
-    if (access(path, F_OK) != 0 && access(first, F_OK) == 0)
-        return ht_format(prefix, "%s", path);
-    return HIERTOPO_SUCCESS;
+    HT_TRY(parse_version(parser->text));
+    HT_TRY(check_end(parser->text));
+    next_line(parser);
+    HT_TRY(parse_rank_count(parser));
+    HT_TRY(HT_ALLOC(parser->members, parser->traffic->rank_count));
+    HT_TRY(HT_ALLOC(parser->group_of, parser->traffic->rank_count));
+    while (next_line(parser))
+        HT_TRY(parse_line(parser));
+    if (ht_reader_content(parser->text, HT_COMMENT_MARKS))
+        return ht_reader_fail(parser->text, "the recording goes on after its end");
+    return ht_file_set_finish(&parser->traffic->machine);
 }
 
-static int read_one_file(const char *path, enum ht_input format, bool pattern,
-                         struct ht_recording *recording)
+int ht_recording_parse(struct ht_source *source)
 {
-    struct ht_reader text;
+    struct parser parser = {.text = source->text, .traffic = source->traffic};
+    int status = parse(&parser);
 
-    int status = ht_reader_open(&text, path);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_traffic_file_parse(&text, format, pattern, recording);
-    ht_reader_close(&text);
+    free(parser.members);
+    free(parser.group_of);
     return status;
-}
-
-int ht_traffic_file_read(const char *path, enum ht_input format, bool pattern,
-                         struct ht_recording *recording)
-{
-    char *prefix = NULL;
-    int status = HIERTOPO_SUCCESS;
-
-    *recording = (struct ht_recording){0};
-    if (format == HT_INPUT_AUTO || format == HT_INPUT_MONITORING)
-        status = find_prefix(path, &prefix);
-    if (!prefix)
-        return status == HIERTOPO_SUCCESS ? read_one_file(path, format, pattern, recording)
-                                          : status;
-    if (status == HIERTOPO_SUCCESS)
-        status = pattern ? ht_not_a_matrix(path) : ht_monitoring_read(prefix, recording);
-    free(prefix);
-    return status;
-}
-
-int hiertopo_traffic_read(const char *path, const hiertopo_traffic_options *options,
-                          hiertopo_graph **graph)
-{
-    hiertopo_traffic_options given = {.size = sizeof given};
-    struct ht_recording recording;
-
-    if (graph)
-        *graph = NULL;
-    if (!path || !graph)
-        return ht_fail(HIERTOPO_ERR_ARG, "path or graph is NULL");
-    HT_TRY(ht_sized_check(options, "options"));
-    ht_sized_copy(&given, options);
-
-    int format = given.format ? ht_find_name(given.format, HT_TABLE(formats)) : HT_INPUT_AUTO;
-    if (format < 0)
-        return ht_fail(HIERTOPO_ERR_OPTION, "the format '%.40s' is none of " HT_INPUT_NAMES,
-                       given.format);
-    HT_TRY(ht_traffic_file_read(path, (enum ht_input)format, given.pattern, &recording));
-    *graph = recording.graph;
-    (*graph)->file_scale = recording.scale;
-    (*graph)->file_in_bytes = recording.in_bytes;
-    recording.graph = NULL;
-    ht_recording_free(&recording);
-    return HIERTOPO_SUCCESS;
-}
-
-void ht_recording_free(struct ht_recording *recording)
-{
-    hiertopo_graph_free(recording->graph);
-    ht_profile_free(&recording->profile);
-    ht_file_set_free(&recording->machine);
-    *recording = (struct ht_recording){0};
-}
-
-double hiertopo_traffic_scale(const hiertopo_graph *graph)
-{
-    return graph && graph->file_scale > 0 ? graph->file_scale : 1;
 }

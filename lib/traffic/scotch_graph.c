@@ -42,7 +42,7 @@ static int next(struct scotch *scotch, const char *what, int64_t least, int64_t 
     return ht_field_parse(scotch->text, next_word(scotch), what, least, most, value);
 }
 
-static int parse_header(struct scotch *scotch)
+static int parse_header(struct scotch *scotch, struct ht_source *source)
 {
     int64_t version, count, base, flags;
 
@@ -55,7 +55,7 @@ static int parse_header(struct scotch *scotch)
     scotch->has_labels = flags / 100;
     scotch->has_edge_weights = flags / 10 % 10;
     scotch->has_vertex_weights = flags % 10;
-    HT_TRY(ht_adjacency_start(&scotch->lists, scotch->text, count));
+    HT_TRY(ht_adjacency_start(&scotch->lists, source, count));
     HT_TRY(HT_ALLOC(scotch->vertices, count));
     return HT_ALLOC(scotch->lists.numbers, count);
 }
@@ -123,9 +123,9 @@ static int add_arcs(struct scotch *scotch)
     return HIERTOPO_SUCCESS;
 }
 
-static int parse(struct scotch *scotch, struct ht_recording *recording)
+static int parse(struct scotch *scotch, struct ht_source *source)
 {
-    HT_TRY(parse_header(scotch));
+    HT_TRY(parse_header(scotch, source));
     for (int vertex = 0; vertex < scotch->lists.vertex_count; vertex++)
         HT_TRY(parse_vertex(scotch, vertex));
     if (next_word(scotch))
@@ -136,13 +136,13 @@ static int parse(struct scotch *scotch, struct ht_recording *recording)
                               "the header claims %" PRId64 " arcs; the file holds %zu",
                               scotch->claimed_arcs, scotch->arc_count);
     HT_TRY(add_arcs(scotch));
-    return ht_adjacency_finish(&scotch->lists, scotch->text, recording);
+    return ht_adjacency_check_symmetry(&scotch->lists);
 }
 
-int ht_scotch_graph_parse(struct ht_reader *text, struct ht_recording *recording)
+int ht_scotch_graph_parse(struct ht_source *source)
 {
-    struct scotch scotch = {.text = text};
-    int status = parse(&scotch, recording);
+    struct scotch scotch = {.text = source->text};
+    int status = parse(&scotch, source);
 
     ht_adjacency_free(&scotch.lists);
     free(scotch.vertices);

@@ -1,5 +1,5 @@
 /* Any text as traffic: as it looks, and as each format. */
-#include "traffic/recording.h"
+#include "map/graph_file.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -7,15 +7,17 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     for (enum ht_input format = HT_INPUT_AUTO; format <= HT_INPUT_SCOTCH; format++) {
-        struct ht_recording recording;
+        hiertopo_graph *graph = NULL;
+        struct ht_traffic traffic;
         struct ht_reader text;
 
         if (ht_reader_open_text(&text, "input", data, size) == HIERTOPO_SUCCESS) {
             bool parsed =
-                ht_traffic_file_parse(&text, format, size % 8 == 0, &recording) == HIERTOPO_SUCCESS;
-            if (parsed != (recording.graph != NULL))
+                ht_traffic_parse(&text, format, size % 8 == 0, &traffic) == HIERTOPO_SUCCESS &&
+                ht_graph_of_traffic(&traffic, &graph) == HIERTOPO_SUCCESS;
+            if (parsed != (graph != NULL))
                 abort();
-            ht_recording_free(&recording);
+            hiertopo_graph_free(graph);
         }
         ht_reader_close(&text);
     }

@@ -1,7 +1,7 @@
 /* Recordings of version 2: written, read, and turned into pairs. */
-#include "plan/totals.h"
+#include "map/cost.h"
 #include "support/support.h"
-#include "traffic/pairs.h"
+#include "traffic/read.h"
 #include "traffic/recording.h"
 
 #include <limits.h>
@@ -24,12 +24,12 @@ static int add_pair(void *matrix, int source, int destination, struct ht_volume 
     return HIERTOPO_SUCCESS;
 }
 
-static int parse(const char *text, size_t size, struct ht_recording *recording)
+static int parse(const char *text, size_t size, struct ht_traffic *recording)
 {
     struct ht_reader reader;
 
     assert_success(ht_reader_open_text(&reader, "f", text, size));
-    int status = ht_traffic_file_parse(&reader, HT_INPUT_AUTO, false, recording);
+    int status = ht_traffic_parse(&reader, HT_INPUT_AUTO, false, recording);
     ht_reader_close(&reader);
     return status;
 }
@@ -37,14 +37,14 @@ static int parse(const char *text, size_t size, struct ht_recording *recording)
 static const struct matrix *matrix_of(int ranks, const char *lines, int most_peers)
 {
     static struct matrix matrix;
-    struct ht_recording recording;
+    struct ht_traffic recording;
     char text[1024];
 
     snprintf(text, sizeof text, "%sranks %d\n%s\nend\n", START, ranks, lines);
     memset(&matrix, 0, sizeof matrix);
     assert_success(parse(text, strlen(text), &recording));
-    assert_success(ht_profile_visit(&recording.profile, most_peers, add_pair, &matrix));
-    ht_recording_free(&recording);
+    assert_success(ht_traffic_visit(&recording, most_peers, add_pair, &matrix));
+    ht_traffic_free(&recording);
     return &matrix;
 }
 
@@ -132,8 +132,9 @@ static void totals_stay_true_where_the_graph_is_a_sample(void **state)
     const hiertopo_map_options options = {.size = sizeof options, .effort = HIERTOPO_EFFORT_FAST};
     const int64_t between_hosts = (10 * RANKS + 7) * (int64_t)(RANKS - EACH);
     hiertopo_map_report report = {.size = sizeof report};
-    struct ht_recording recording;
+    struct ht_traffic recording;
     struct ht_level_sums traffic;
+    hiertopo_graph *graph;
     hiertopo_slots *slots;
     int numbers[RANKS];
     uint64_t seed = 1;
@@ -143,22 +144,23 @@ static void totals_stay_true_where_the_graph_is_a_sample(void **state)
         numbers[slot] = slot / EACH;
     assert_success(hiertopo_slots_create(RANKS, 1, (int64_t[]){3}, numbers, &slots));
     assert_success(parse(text, strlen(text), &recording));
-    assert_true(recording.is_sampled);
-    assert_int_equal(recording.graph->total_weight, (10 * RANKS + 7) * (RANKS - 1));
+    assert_success(ht_graph_of_traffic(&recording, &graph));
+    assert_true(graph->is_sample);
+    assert_int_equal(graph->total_weight, (10 * RANKS + 7) * (RANKS - 1));
 
     random_permutation(&seed, RANKS, numbers);
-    assert_success(ht_traffic_file_measure(&recording, slots, numbers, &traffic));
+    assert_success(ht_level_sums_count(graph, slots, numbers, &traffic));
     assert_int_equal(traffic.at_level[0], between_hosts);
     assert_int_equal(traffic.at_level[1], (10 * RANKS + 7) * (EACH - 1));
 
-    assert_success(ht_traffic_file_map(&recording, slots, &options, numbers, &report));
+    assert_success(hiertopo_map(graph, slots, &options, numbers, &report));
     assert_int_equal(report.cost_before, 3 * between_hosts);
     assert_int_equal(report.cost_after, 3 * between_hosts);
     assert_int_equal(report.kept, HIERTOPO_KEPT_NO_GAIN);
     for (int rank = 0; rank < RANKS; rank++)
         assert_int_equal(numbers[rank], rank);
     hiertopo_slots_free(slots);
-    ht_recording_free(&recording);
+    hiertopo_graph_free(graph);
 }
 
 static const char written[] = START "ranks 9\n"
@@ -170,46 +172,48 @@ static const char written[] = START "ranks 9\n"
                                     "alltoall 5000000000 1\n"
                                     "end\n";
 
-static void check_written(const struct ht_profile *profile)
+static void check_written(const struct ht_traffic *traffic)
 {
     char text[1024] = "";
     FILE *file = fmemopen(text, sizeof text, "w");
 
-    ht_recording_write_start(profile->rank_count, file);
-    ht_recording_write_part(profile, file);
+    ht_recording_write_start(traffic->rank_count, file);
+    ht_recording_write_part(traffic, file);
     ht_recording_write_end(file);
     fclose(file);
     assert_string_equal(text, written);
 }
 
-static void a_profile_is_written_and_read_back(void **state)
+static void traffic_is_written_and_read_back(void **state)
 {
     static const int peers[] = {1, 4, 7, 8};
-    struct ht_profile profile = {.rank_count = 9};
-    struct ht_recording recording;
+    struct ht_traffic traffic = {.rank_count = 9};
+    hiertopo_graph *graph;
+    struct ht_traffic recording;
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(peers); i++)
-        assert_success(ht_profile_add_pair(&profile, 4, peers[i], (struct ht_volume){10, 2}));
-    assert_success(ht_profile_add_group(&profile, 7, (int[]){5, 0, 2, 4, 8, 6, 7}));
-    assert_success(ht_profile_add_collective(&profile, (struct ht_collective){HT_BCAST, 2, 64, 4}));
+        assert_success(ht_traffic_add_pair(&traffic, 4, peers[i], (struct ht_volume){10, 2}));
+    assert_success(ht_traffic_add_group(&traffic, 7, (int[]){5, 0, 2, 4, 8, 6, 7}));
+    assert_success(ht_traffic_add_collective(&traffic, (struct ht_collective){HT_BCAST, 2, 64, 4}));
     assert_success(
-        ht_profile_add_collective(&profile, (struct ht_collective){HT_ALLTOALL, 0, 5000000000, 1}));
-    assert_success(ht_profile_add_time(&profile, (struct ht_rank_time){4, 1500, 9000}));
-    check_written(&profile);
-    ht_profile_free(&profile);
+        ht_traffic_add_collective(&traffic, (struct ht_collective){HT_ALLTOALL, 0, 5000000000, 1}));
+    assert_success(ht_traffic_add_time(&traffic, (struct ht_rank_time){4, 1500, 9000}));
+    check_written(&traffic);
+    ht_traffic_free(&traffic);
 
     assert_success(parse(written, strlen(written), &recording));
-    check_written(&recording.profile);
+    check_written(&recording);
     assert_true(recording.in_bytes);
-    assert_false(recording.is_sampled);
-    ht_recording_free(&recording);
+    assert_success(ht_graph_of_traffic(&recording, &graph));
+    assert_false(graph->is_sample);
+    hiertopo_graph_free(graph);
 }
 
 /* Only the last newline may be missing. */
 static void a_file_cut_anywhere_is_refused(void **state)
 {
-    struct ht_recording recording;
+    struct ht_traffic recording;
     (void)state;
 
     for (size_t size = 0; size < strlen(written) - 1; size++) {
@@ -240,7 +244,7 @@ static void a_bad_line_is_named(void **state)
         {"ranks 2\nsent 0 1 1 1\n", "starts with 'sent'"},
         {"ranks 2\nend\n", "goes on after its end"},
     };
-    struct ht_recording recording;
+    struct ht_traffic recording;
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
@@ -257,7 +261,7 @@ int main(void)
         cmocka_unit_test(each_line_gives_its_pairs),
         cmocka_unit_test(a_sample_carries_all_of_a_ranks_traffic),
         cmocka_unit_test(totals_stay_true_where_the_graph_is_a_sample),
-        cmocka_unit_test(a_profile_is_written_and_read_back),
+        cmocka_unit_test(traffic_is_written_and_read_back),
         cmocka_unit_test(a_file_cut_anywhere_is_refused),
         cmocka_unit_test(a_bad_line_is_named),
     };

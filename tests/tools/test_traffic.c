@@ -1,7 +1,6 @@
 /* The readers of traffic, on files small enough to work out by hand. */
-#include "map/graph.h"
+#include "map/graph_file.h"
 #include "support/support.h"
-#include "traffic/recording.h"
 
 #include <hiertopo/traffic.h>
 #include <math.h>
@@ -78,42 +77,40 @@ static const struct good_file {
      {5, 0, 7}},
 };
 
-static int parse(const char *text, enum ht_input format, struct ht_recording *recording)
+static int parse(const char *text, enum ht_input format, hiertopo_graph **graph)
 {
-    struct ht_reader reader;
+    const char *path = scratch_file("f", text);
 
-    assert_success(ht_reader_open_text(&reader, "f", text, strlen(text)));
-    int status = ht_traffic_file_parse(&reader, format, false, recording);
-    ht_reader_close(&reader);
-    return status;
+    *graph = NULL;
+    return ht_graph_read(path, format, false, graph);
 }
 
-static double traffic_between(const struct ht_recording *recording, int a, int b)
+static double traffic_between(const hiertopo_graph *graph, int a, int b)
 {
     const int *neighbors;
     const int64_t *weights;
-    int count = hiertopo_graph_neighbors(recording->graph, a, &neighbors, &weights);
+    int count = hiertopo_graph_neighbors(graph, a, &neighbors, &weights);
 
     for (int i = 0; i < count; i++)
         if (neighbors[i] == b)
-            return (double)weights[i] / recording->scale;
+            return (double)weights[i] / hiertopo_traffic_scale(graph);
     return 0;
 }
 
 static void check_file(const struct good_file *file, const char *text)
 {
-    struct ht_recording recording;
+    hiertopo_graph *graph;
 
-    if (parse(text, HT_INPUT_AUTO, &recording) != HIERTOPO_SUCCESS)
+    if (parse(text, HT_INPUT_AUTO, &graph) != HIERTOPO_SUCCESS)
         stop_test("%s: %s", file->name, hiertopo_last_error());
-    if (hiertopo_graph_vertex_count(recording.graph) != 3)
-        stop_test("%s: %d ranks", file->name, hiertopo_graph_vertex_count(recording.graph));
+    if (hiertopo_graph_vertex_count(graph) != 3)
+        stop_test("%s: %d ranks", file->name, hiertopo_graph_vertex_count(graph));
     for (int pair = 0; pair < 3; pair++) {
-        double found = traffic_between(&recording, pair / 2, pair ? 2 : 1);
+        double found = traffic_between(graph, pair / 2, pair ? 2 : 1);
         if (fabs(found - file->pairs[pair]) > 1e-9 * file->pairs[pair])
             stop_test("%s: pair %d has %g, not %g", file->name, pair, found, file->pairs[pair]);
     }
-    hiertopo_graph_free(recording.graph);
+    hiertopo_graph_free(graph);
 }
 
 static void every_form_gives_its_traffic(void **state)
@@ -206,58 +203,57 @@ static void a_bad_file_names_its_fault(void **state)
         {"# POINT TO POINT\nE\t0\t1\t12\n", "f:2: the word 'bytes' is missing"},
         {"# POINT TO POINT\nX\t0\t1\n", "f:2: no line of Open MPI's monitoring starts with 'X'"},
     };
-    struct ht_recording recording;
+    hiertopo_graph *graph;
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
-        check_failure(cases[i].text, parse(cases[i].text, HT_INPUT_AUTO, &recording),
-                      HIERTOPO_ERR_FILE, cases[i].message);
-        assert_null(recording.graph);
+        check_failure(cases[i].text, parse(cases[i].text, HT_INPUT_AUTO, &graph), HIERTOPO_ERR_FILE,
+                      cases[i].message);
+        assert_null(graph);
     }
-    assert_fails(parse("0,9223372036854775807\n1,0\n", HT_INPUT_AUTO, &recording),
-                 HIERTOPO_ERR_LIMIT, "f: the edge weights add up");
+    assert_fails(parse("0,9223372036854775807\n1,0\n", HT_INPUT_AUTO, &graph), HIERTOPO_ERR_LIMIT,
+                 "f: the edge weights add up");
 }
 
 static void a_named_format_settles_what_could_be_two(void **state)
 {
     const char *text = "2 1 011\n9 2 5\n9 1 5\n";
-    struct ht_recording recording;
+    hiertopo_graph *graph;
     (void)state;
 
-    assert_success(parse(text, HT_INPUT_AUTO, &recording));
-    assert_int_equal(hiertopo_graph_vertex_count(recording.graph), 2);
-    hiertopo_graph_free(recording.graph);
-    assert_success(parse(text, HT_INPUT_DENSE, &recording));
-    assert_int_equal(traffic_between(&recording, 0, 2), 11 + 9);
-    hiertopo_graph_free(recording.graph);
+    assert_success(parse(text, HT_INPUT_AUTO, &graph));
+    assert_int_equal(hiertopo_graph_vertex_count(graph), 2);
+    hiertopo_graph_free(graph);
+    assert_success(parse(text, HT_INPUT_DENSE, &graph));
+    assert_int_equal(traffic_between(graph, 0, 2), 11 + 9);
+    hiertopo_graph_free(graph);
 }
 
 static void a_version_1_recording_stays_readable(void **state)
 {
-    struct ht_recording recording;
+    hiertopo_graph *graph;
     (void)state;
 
-    assert_success(
-        ht_traffic_file_read("recording_version_1.mtx", HT_INPUT_AUTO, false, &recording));
-    assert_true(recording.in_bytes);
-    assert_int_equal(hiertopo_graph_vertex_count(recording.graph), 4);
-    assert_int_equal(traffic_between(&recording, 0, 1), 1024);
-    assert_int_equal(traffic_between(&recording, 0, 2), 5000000000);
-    hiertopo_graph_free(recording.graph);
+    assert_success(ht_graph_read("recording_version_1.mtx", HT_INPUT_AUTO, false, &graph));
+    assert_true(graph->traffic->in_bytes);
+    assert_int_equal(hiertopo_graph_vertex_count(graph), 4);
+    assert_int_equal(traffic_between(graph, 0, 1), 1024);
+    assert_int_equal(traffic_between(graph, 0, 2), 5000000000);
+    hiertopo_graph_free(graph);
 }
 
 /* Each rank r of four sent 1000 (r + 1) bytes to the next. */
 static void so_does_one_that_release_1_0_wrote(void **state)
 {
-    struct ht_recording recording = {.scale = 1};
+    hiertopo_graph *graph;
     (void)state;
 
-    assert_success(hiertopo_traffic_read("ring_recorded_by_1.0.mtx", NULL, &recording.graph));
+    assert_success(hiertopo_traffic_read("ring_recorded_by_1.0.mtx", NULL, &graph));
     for (int rank = 0; rank < 4; rank++) {
-        assert_int_equal(hiertopo_graph_neighbors(recording.graph, rank, NULL, NULL), 2);
-        assert_int_equal(traffic_between(&recording, rank, (rank + 1) % 4), 1000 * (rank + 1));
+        assert_int_equal(hiertopo_graph_neighbors(graph, rank, NULL, NULL), 2);
+        assert_int_equal(traffic_between(graph, rank, (rank + 1) % 4), 1000 * (rank + 1));
     }
-    hiertopo_graph_free(recording.graph);
+    hiertopo_graph_free(graph);
 }
 
 static void values_that_are_no_traffic_need_the_pattern(void **state)
@@ -275,23 +271,21 @@ static void values_that_are_no_traffic_need_the_pattern(void **state)
         {"dense", "2,-1,0\n-1,2,0.0\n0,-0.5,2\n", {2, 0, 1}},
     };
     const hiertopo_traffic_options pattern = {.size = sizeof pattern, .pattern = 1};
-    struct ht_recording recording = {.scale = 1};
+    hiertopo_graph *graph;
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(files); i++) {
         const char *path = scratch_file(files[i].name, files[i].text);
 
-        assert_fails(hiertopo_traffic_read(path, NULL, &recording.graph), HIERTOPO_ERR_FILE,
-                     "--pattern");
-        assert_success(hiertopo_traffic_read(path, &pattern, &recording.graph));
+        assert_fails(hiertopo_traffic_read(path, NULL, &graph), HIERTOPO_ERR_FILE, "--pattern");
+        assert_success(hiertopo_traffic_read(path, &pattern, &graph));
         for (int pair = 0; pair < 3; pair++)
-            if (traffic_between(&recording, pair / 2, pair ? 2 : 1) != files[i].pairs[pair])
+            if (traffic_between(graph, pair / 2, pair ? 2 : 1) != files[i].pairs[pair])
                 stop_test("%s: pair %d", files[i].name, pair);
-        hiertopo_graph_free(recording.graph);
+        hiertopo_graph_free(graph);
     }
-    assert_fails(
-        hiertopo_traffic_read(scratch_file("graph", "2 1\n2\n1\n"), &pattern, &recording.graph),
-        HIERTOPO_ERR_OPTION, "is for matrices");
+    assert_fails(hiertopo_traffic_read(scratch_file("graph", "2 1\n2\n1\n"), &pattern, &graph),
+                 HIERTOPO_ERR_OPTION, "is for matrices");
 }
 
 /* Rank 0 sends 5 to rank 1, and gets 2 back. */
@@ -309,19 +303,19 @@ static void directions_and_messages_reach_the_graph(void **state)
          "D\tMPI_COMM_WORLD\tprocs: 0,1\nD\tMPI_COMM_WORLD\tprocs: 0,1\n",
          {3, 1}},
     };
-    struct ht_recording recording;
+    hiertopo_graph *graph;
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
-        assert_success(parse(cases[i].text, HT_INPUT_AUTO, &recording));
-        assert_memory_equal(recording.graph->sent, ((int64_t[]){5, 2}), 2 * sizeof(int64_t));
+        assert_success(parse(cases[i].text, HT_INPUT_AUTO, &graph));
+        assert_memory_equal(graph->sent, ((int64_t[]){5, 2}), 2 * sizeof(int64_t));
         if (cases[i].messages[0])
-            assert_memory_equal(recording.graph->messages, cases[i].messages, 2 * sizeof(int64_t));
-        ht_recording_free(&recording);
+            assert_memory_equal(graph->messages, cases[i].messages, 2 * sizeof(int64_t));
+        hiertopo_graph_free(graph);
     }
-    assert_success(parse("2 1 1\n2 7\n1 7\n", HT_INPUT_AUTO, &recording));
-    assert_null(recording.graph->sent);
-    ht_recording_free(&recording);
+    assert_success(parse("2 1 1\n2 7\n1 7\n", HT_INPUT_AUTO, &graph));
+    assert_null(graph->sent);
+    hiertopo_graph_free(graph);
 }
 
 static void the_public_call_checks_its_arguments(void **state)
@@ -378,20 +372,19 @@ static void the_picture_is_in_the_units_of_the_file(void **state)
 
 static void monitoring_files_are_read_as_a_set(void **state)
 {
-    struct ht_recording recording;
+    hiertopo_graph *graph;
     char path[1024];
     (void)state;
 
     scratch_file("run.0.prof", "# POINT TO POINT\nE\t0\t1\t5 bytes\t1 msgs sent\n" WORLD_OF_3);
     snprintf(path, sizeof path, "%s", scratch_file("run.1.prof", WORLD_OF_3));
-    assert_fails(ht_traffic_file_read(path, HT_INPUT_AUTO, false, &recording), HIERTOPO_ERR_FILE,
+    assert_fails(ht_graph_read(path, HT_INPUT_AUTO, false, &graph), HIERTOPO_ERR_FILE,
                  "run.2.prof");
     scratch_file("run.2.prof", "");
-    assert_fails(ht_traffic_file_read(path, HT_INPUT_AUTO, false, &recording), HIERTOPO_ERR_FILE,
+    assert_fails(ht_graph_read(path, HT_INPUT_AUTO, false, &graph), HIERTOPO_ERR_FILE,
                  "ends before");
     scratch_file("run.2.prof", "D\tMPI_COMM_WORLD\tprocs: 0,1,2,3\n");
-    assert_fails(ht_traffic_file_read(path, HT_INPUT_AUTO, false, &recording), HIERTOPO_ERR_FILE,
-                 "two runs");
+    assert_fails(ht_graph_read(path, HT_INPUT_AUTO, false, &graph), HIERTOPO_ERR_FILE, "two runs");
 
     scratch_file("run.2.prof", "I\t2\t1\t7 bytes\t1 msgs sent\n" WORLD_OF_3);
     scratch_file("run.3.prof", "E\t3\t0\t9 bytes\t1 msgs sent\n"); /* of an older run */
@@ -400,11 +393,11 @@ static void monitoring_files_are_read_as_a_set(void **state)
     static const char *const cuts[] = {"", ".1.prof", "/run"};
     for (size_t i = 0; i < HT_COUNT(cuts); i++) {
         path[strlen(path) - strlen(cuts[i])] = '\0';
-        assert_success(ht_traffic_file_read(path, HT_INPUT_AUTO, false, &recording));
-        assert_int_equal(hiertopo_graph_vertex_count(recording.graph), 3);
-        assert_int_equal(traffic_between(&recording, 0, 1), 5);
-        assert_int_equal(traffic_between(&recording, 1, 2), 7);
-        hiertopo_graph_free(recording.graph);
+        assert_success(ht_graph_read(path, HT_INPUT_AUTO, false, &graph));
+        assert_int_equal(hiertopo_graph_vertex_count(graph), 3);
+        assert_int_equal(traffic_between(graph, 0, 1), 5);
+        assert_int_equal(traffic_between(graph, 1, 2), 7);
+        hiertopo_graph_free(graph);
     }
 }
 

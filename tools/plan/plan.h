@@ -5,7 +5,7 @@
 #include "cli/machine.h"
 #include "launch/files/files.h"
 #include "map/cost.h"
-#include "traffic/recording.h"
+#include "plan/decide.h"
 
 struct ht_launch_plan {
     const char *source; /* the traffic's file */
@@ -15,18 +15,18 @@ struct ht_launch_plan {
     bool is_placed;     /* by --place */
     int cores_per_rank; /* 0 if not given */
 
-    struct ht_recording recording;
+    hiertopo_graph *graph;
     hiertopo_machine *machine; /* NULL where the slots come from a file */
     bool is_as_recorded;       /* the machine is the recording's own */
     hiertopo_slots *slots;     /* slot s is where the machine's rank s stands */
 
-    int *mapping; /* the slot of each rank */
-    hiertopo_map_report report;
+    struct ht_plan decision;
     struct ht_level_sums before, after;
 };
 
 #define HT_LAUNCH_FILE_OF(plan)                                                                    \
     (&(struct ht_launch_file){(plan)->format, (plan)->path, (plan)->machine, (plan)->slots->count, \
-                              (plan)->mapping, (plan)->is_placed, (plan)->cores_per_rank})
+                              (plan)->decision.mapping, (plan)->is_placed,                         \
+                              (plan)->cores_per_rank})
 
 #endif

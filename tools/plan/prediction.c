@@ -2,7 +2,7 @@
 
 #include "base/print.h"
 #include "map/slots.h"
-#include "plan/estimate.h"
+#include "plan/wording.h"
 
 #include <math.h>
 
@@ -36,31 +36,24 @@ static bool rests_on_guess(const hiertopo_map_report *report)
            report->after.rate_source == HIERTOPO_RATE_DEFAULT;
 }
 
-static bool estimate_run(const struct ht_launch_plan *plan, struct ht_run_estimate *run)
+static void print_run(const struct ht_launch_plan *plan, FILE *file)
 {
-    return plan->slots->links && ht_estimate_run(&plan->recording.profile, &plan->report, run);
-}
+    const struct ht_run_estimate *run = &plan->decision.run;
 
-static void print_run(const struct ht_launch_plan *plan, const struct ht_run_estimate *run,
-                      FILE *file)
-{
     fprintf(file, "Whole run: %s as recorded, %s of it in MPI", ht_figure_of_time(run->before).text,
             ht_figure_of_time(run->in_mpi).text);
-    if (plan->report.kept != HIERTOPO_KEPT_NOT) {
+    if (plan->decision.report.kept != HIERTOPO_KEPT_NOT) {
         fputs("\nReordering is not worth it.\n", file);
         return;
     }
     fprintf(file, "; about %s after", ht_figure_of_time(run->after).text);
-    if (rests_on_guess(&plan->report) && run->at_best < run->after)
+    if (rests_on_guess(&plan->decision.report) && run->at_best < run->after)
         fprintf(file, ", or %s on slower links", ht_figure_of_time(run->at_best).text);
     else if (run->after > 0)
         fprintf(file, ", %.2f times as fast", run->before / run->after);
     fputc('\n', file);
     if (!plan->is_as_recorded)
         fputs("That takes the recorded run for one in the order before.\n", file);
-    if (!run->is_worthwhile)
-        fprintf(file, "Reordering is not worth it: it would save under %g%% of the run.\n",
-                100 * HT_WORTHWHILE_GAIN);
 }
 
 static void print_unused_rates(const struct ht_launch_plan *plan, FILE *file)
@@ -74,9 +67,8 @@ static void print_unused_rates(const struct ht_launch_plan *plan, FILE *file)
 
 void ht_prediction_print(const struct ht_launch_plan *plan, FILE *file)
 {
-    const hiertopo_prediction *before = &plan->report.before;
-    const hiertopo_prediction *after = &plan->report.after;
-    struct ht_run_estimate run;
+    const hiertopo_prediction *before = &plan->decision.report.before;
+    const hiertopo_prediction *after = &plan->decision.report.after;
 
     if (before->rate_source == HIERTOPO_RATE_NONE && after->rate_source == HIERTOPO_RATE_NONE)
         return;
@@ -86,7 +78,7 @@ void ht_prediction_print(const struct ht_launch_plan *plan, FILE *file)
         print_change(before->hops, after->hops, file);
     }
     fprintf(file, "Predicted communication time%s: %s before, %s after",
-            plan->recording.in_bytes ? "" : ", if the traffic is in bytes",
+            plan->graph->traffic->in_bytes ? "" : ", if the traffic is in bytes",
             ht_figure_of_time(before->seconds).text, ht_figure_of_time(after->seconds).text);
     print_change(before->seconds, after->seconds, file);
     fputs("Busiest link: ", file);
@@ -94,10 +86,12 @@ void ht_prediction_print(const struct ht_launch_plan *plan, FILE *file)
     fputs(" before, ", file);
     print_link(after, file);
     fputs(" after\n", file);
-    if (estimate_run(plan, &run))
-        print_run(plan, &run, file);
+    if (plan->decision.run.before > 0)
+        print_run(plan, file);
+    if (plan->decision.verdict > HT_KEEP_NO_BETTER_ORDER)
+        fprintf(file, "Reordering is not worth it: %s.\n", ht_plan_reason(&plan->decision).text);
     print_unused_rates(plan, file);
-    if (rests_on_guess(&plan->report))
+    if (rests_on_guess(&plan->decision.report))
         fputs("Default rates are guesses: give --rates, or a --network from hiertopo probe.\n",
               file);
 }
@@ -115,17 +109,17 @@ static void print_json_order(const char *key, const hiertopo_prediction *predict
 
 void ht_prediction_print_json(const struct ht_launch_plan *plan, struct ht_json *json)
 {
-    struct ht_run_estimate run;
+    const struct ht_run_estimate run = plan->decision.run;
 
     if (plan->slots->links) {
         ht_json_object(json, "prediction", HT_JSON_LINES);
-        print_json_order("before", &plan->report.before, json);
-        print_json_order("after", &plan->report.after, json);
+        print_json_order("before", &plan->decision.report.before, json);
+        print_json_order("after", &plan->decision.report.after, json);
         ht_json_end(json);
     } else {
         ht_json_null(json, "prediction");
     }
-    if (!estimate_run(plan, &run)) {
+    if (run.before <= 0) {
         ht_json_null(json, "run");
         return;
     }
@@ -134,6 +128,6 @@ void ht_prediction_print_json(const struct ht_launch_plan *plan, struct ht_json 
     ht_json_real(json, "in_mpi", run.in_mpi, 9);
     ht_json_real(json, "after", run.after, 9);
     ht_json_real(json, "at_best", run.at_best, 9);
-    ht_json_bool(json, "worthwhile", run.is_worthwhile);
+    ht_json_bool(json, "worthwhile", plan->decision.verdict == HT_REORDER);
     ht_json_end(json);
 }

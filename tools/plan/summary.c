@@ -4,7 +4,6 @@
 #include "map/map.h"
 #include "outline/devices.h"
 #include "plan/prediction.h"
-#include "plan/totals.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,10 +16,11 @@ static struct ht_figure in_full(const struct ht_launch_plan *plan, int64_t weigh
 {
     struct ht_figure figure;
 
-    if (plan->recording.scale == 1)
+    if (hiertopo_traffic_scale(plan->graph) == 1)
         snprintf(figure.text, sizeof figure.text, "%" PRId64, weight);
     else
-        snprintf(figure.text, sizeof figure.text, "%.10g", (double)weight / plan->recording.scale);
+        snprintf(figure.text, sizeof figure.text, "%.10g",
+                 (double)weight / hiertopo_traffic_scale(plan->graph));
     return figure;
 }
 
@@ -43,13 +43,15 @@ static void print_change(int64_t before, int64_t after, FILE *file)
 static void print_row(const struct ht_launch_plan *plan, const char *label, int64_t cost,
                       int64_t before, int64_t after, FILE *file)
 {
+    const double scale = hiertopo_traffic_scale(plan->graph);
+
     fprintf(file, "  %-*s", LABEL_WIDTH, label);
     if (cost >= 0)
         fprintf(file, "%6" PRId64, cost);
     else
         fprintf(file, "%6s", "");
-    fprintf(file, " %10s %10s ", ht_traffic_figure(&plan->recording, (double)before).text,
-            ht_traffic_figure(&plan->recording, (double)after).text);
+    fprintf(file, " %10s %10s ", ht_graph_figure(plan->graph, (double)before / scale).text,
+            ht_graph_figure(plan->graph, (double)after / scale).text);
     print_change(before, after, file);
 }
 
@@ -87,7 +89,7 @@ static bool assumes_node(const hiertopo_machine *machine)
 
 void ht_summary_print(const struct ht_launch_plan *plan, FILE *file)
 {
-    const hiertopo_map_report *report = &plan->report;
+    const hiertopo_map_report *report = &plan->decision.report;
     const hiertopo_machine *machine = plan->machine;
     const char *caveat = ht_launch_caveat(HT_LAUNCH_FILE_OF(plan));
 
@@ -107,8 +109,8 @@ void ht_summary_print(const struct ht_launch_plan *plan, FILE *file)
         fprintf(file, "\nThe order is kept: %s.\n", ht_kept_text(report->kept));
     ht_prediction_print(plan, file);
 
-    if (plan->recording.is_sampled)
-        fputs("Large all-to-alls were sampled for the mapper; J and the table are exact.\n", file);
+    if (plan->graph->is_sample)
+        fputs("Large all-to-alls were sampled for the mapper; these figures are exact.\n", file);
     if (machine && assumes_node(machine))
         fputs("The hosts are taken to be like this machine; --node describes others.\n", file);
     if (plan->format != HT_FORMAT_MAPPING) {
@@ -124,12 +126,12 @@ void ht_summary_print(const struct ht_launch_plan *plan, FILE *file)
 static void end_json_with_pair(const struct ht_launch_plan *plan, int64_t before, int64_t after,
                                struct ht_json *json)
 {
-    if (plan->recording.scale == 1) {
+    if (hiertopo_traffic_scale(plan->graph) == 1) {
         ht_json_int(json, "before", before);
         ht_json_int(json, "after", after);
     } else {
-        ht_json_real(json, "before", (double)before / plan->recording.scale, 10);
-        ht_json_real(json, "after", (double)after / plan->recording.scale, 10);
+        ht_json_real(json, "before", (double)before / hiertopo_traffic_scale(plan->graph), 10);
+        ht_json_real(json, "after", (double)after / hiertopo_traffic_scale(plan->graph), 10);
     }
     ht_json_end(json);
 }
@@ -139,7 +141,8 @@ static void print_json_traffic(const struct ht_launch_plan *plan, struct ht_json
     const hiertopo_slots *slots = plan->slots;
 
     ht_json_object(json, "cost", HT_JSON_INLINE);
-    end_json_with_pair(plan, plan->report.cost_before, plan->report.cost_after, json);
+    end_json_with_pair(plan, plan->decision.report.cost_before, plan->decision.report.cost_after,
+                       json);
     if (plan->machine) {
         ht_json_object(json, "between_hosts", HT_JSON_INLINE);
         end_json_with_pair(plan, ht_level_sums_between_hosts(&plan->before, slots),
@@ -166,7 +169,7 @@ static void print_json_places(const struct ht_launch_plan *plan, struct ht_json 
     ht_json_array(json, "places", HT_JSON_LINES);
     for (int rank = 0; rank < plan->slots->count; rank++) {
         ht_json_object(json, NULL, HT_JSON_INLINE);
-        ht_print_json_place(plan->machine, plan->mapping[rank], json);
+        ht_print_json_place(plan->machine, plan->decision.mapping[rank], json);
         ht_json_end(json);
     }
     ht_json_end(json);
@@ -174,7 +177,7 @@ static void print_json_places(const struct ht_launch_plan *plan, struct ht_json 
 
 int ht_summary_print_json(const struct ht_launch_plan *plan, FILE *file)
 {
-    int kept = plan->report.kept;
+    int kept = plan->decision.report.kept;
     struct ht_json json = {.file = file};
     struct ht_memory_file command;
 
@@ -185,18 +188,18 @@ int ht_summary_print_json(const struct ht_launch_plan *plan, FILE *file)
     if (status == HIERTOPO_SUCCESS) {
         ht_json_object(&json, NULL, HT_JSON_LINES);
         ht_json_int(&json, "ranks", plan->slots->count);
-        ht_json_int(&json, "pairs", (int64_t)pair_count(plan->recording.graph));
-        ht_json_real(&json, "seconds", plan->report.seconds, 6);
+        ht_json_int(&json, "pairs", (int64_t)pair_count(plan->graph));
+        ht_json_real(&json, "seconds", plan->decision.report.seconds, 6);
         ht_json_text(&json, "graph", plan->source);
-        ht_json_text(&json, "unit", plan->recording.in_bytes ? "bytes" : NULL);
-        ht_json_text(&json, "mapper", plan->report.mapper);
+        ht_json_text(&json, "unit", plan->graph->traffic->in_bytes ? "bytes" : NULL);
+        ht_json_text(&json, "mapper", plan->decision.report.mapper);
         ht_json_text(&json, "kept", kept == HIERTOPO_KEPT_NOT ? NULL : ht_kept_text(kept));
         print_json_traffic(plan, &json);
         ht_prediction_print_json(plan, &json);
         ht_json_text(&json, "launch", command.size ? command.text : NULL);
         ht_json_text(&json, "caveat", ht_launch_caveat(HT_LAUNCH_FILE_OF(plan)));
         print_json_places(plan, &json);
-        ht_json_ints(&json, "mapping", plan->mapping, plan->slots->count);
+        ht_json_ints(&json, "mapping", plan->decision.mapping, plan->slots->count);
         ht_json_end(&json);
     }
     free(command.text);

@@ -55,7 +55,7 @@ static int measure(const struct ht_search *search, const int mapping[], struct h
 {
     struct ht_level_sums traffic;
 
-    ht_level_sums_measure(search->graph, search->slots, mapping, &traffic);
+    HT_TRY(ht_level_sums_count(search->graph, search->slots, mapping, &traffic));
     if (ht_level_sums_cost(&traffic, search->slots, &outcome->cost) != HIERTOPO_SUCCESS)
         outcome->cost = INT64_MAX;
     return ht_score_mapping(search->graph, search->slots, mapping, &outcome->score);

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "map/cost.h"
-#include "plan/totals.h"
 
 #include <math.h>
 
@@ -110,9 +109,10 @@ static void draw_charts(const struct chart charts[2], int top, FILE *file)
 static int measure(const struct ht_picture_subject *subject, const int mapping[],
                    struct chart *chart)
 {
-    HT_TRY(ht_loads_measure(subject->traffic->graph, subject->slots, mapping, &chart->loads));
+    HT_TRY(ht_loads_measure(subject->graph, subject->slots, mapping, &chart->loads));
     chart->score = ht_loads_score(&chart->loads);
-    return ht_traffic_file_factor(subject->traffic, subject->slots, mapping, &chart->factor);
+    chart->factor = 1 / subject->scale;
+    return HIERTOPO_SUCCESS;
 }
 
 int ht_bars_draw(const struct ht_picture_subject *subject, int top, FILE *file)

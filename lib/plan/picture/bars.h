@@ -3,7 +3,7 @@
 #ifndef HT_PLAN_BARS_H
 #define HT_PLAN_BARS_H
 
-#include "plan/picture/picture.h"
+#include "plan/picture/canvas.h"
 
 /* 0 where there is nothing to draw. */
 int ht_bars_height(const hiertopo_slots *slots);

@@ -55,8 +55,6 @@ void ht_heat_measure(const hiertopo_graph *graph, const int mapping[], const str
             int column = axis->position_of[mapping ? mapping[v] : v];
             bool leaves = axis->host_of[row] != axis->host_of[column];
 
-            if (leaves && u < v)
-                heat->between_hosts += graph->weights[arc];
             if (row >= span || column >= span)
                 continue;
 

@@ -25,10 +25,9 @@ struct ht_cell {
 };
 
 struct ht_heat {
-    int span;              /* it covers the first so many positions */
-    int per_cell;          /* positions along the side of a cell */
-    int side;              /* cells */
-    int64_t between_hosts; /* of the whole matrix */
+    int span;     /* it covers the first so many positions */
+    int per_cell; /* positions along the side of a cell */
+    int side;     /* cells */
     struct ht_cell cells[HT_HEAT_CELLS][HT_HEAT_CELLS];
 };
 

@@ -3,12 +3,11 @@
 #include "base/alloc.h"
 #include "base/output.h"
 #include "base/print.h"
+#include "map/cost.h"
 #include "map/slots.h"
 #include "plan/picture/bars.h"
 #include "plan/picture/heat.h"
-#include "plan/totals.h"
 
-#include <hiertopo/traffic.h>
 #include <math.h>
 #include <string.h>
 
@@ -43,16 +42,13 @@ struct picture {
     FILE *file;
     struct ht_axis axis;
     const char *host; /* what the boundaries enclose */
+    int64_t
+        between_hosts[2]; /* before and after: the true totals, even if the cells show a sample */
 };
 
-void ht_picture_print_name(FILE *file, const char *text, size_t longest)
+static struct ht_figure figure_of(const struct picture *picture, double weight)
 {
-    if (strlen(text) > longest) {
-        fputs("&#8230;", file);
-        for (text += strlen(text) - longest + 1; (*text & 0xC0) == 0x80;)
-            text++;
-    }
-    ht_print_xml(file, text);
+    return ht_graph_figure(picture->subject->graph, weight / picture->subject->scale);
 }
 
 static double total_of(const struct ht_cell *cell)
@@ -190,8 +186,7 @@ static void draw_legend(const struct picture *picture, const struct ht_heat *hea
     for (int shade = 2; most > 0 && shade <= SHADES; shade += 2)
         fprintf(file, "<text x=\"%d\" y=\"%d\" font-size=\"11\" text-anchor=\"middle\">%s</text>\n",
                 32 * shade, SIDE + 53,
-                ht_traffic_figure(picture->subject->traffic, most / pow(SHADE_STEP, SHADES - shade))
-                    .text);
+                figure_of(picture, most / pow(SHADE_STEP, SHADES - shade)).text);
 
     fprintf(file, "<text x=\"%d\" y=\"%d\">", SIDE + GAP, SIDE + 22);
     if (heat->per_cell == 1)
@@ -206,39 +201,24 @@ static void draw_legend(const struct picture *picture, const struct ht_heat *hea
 }
 
 /* Over the whole matrix, a bar shows the share of the traffic that leaves its host. */
-static void draw_heading(const struct picture *picture, const char *when,
-                         const struct ht_heat *heat, int hosts)
+static void draw_heading(const struct picture *picture, bool is_after, int hosts)
 {
-    double total = (double)picture->subject->traffic->graph->total_weight;
-    double share = total > 0 ? (double)heat->between_hosts / total : 0;
+    const int64_t between_hosts = picture->between_hosts[is_after];
+    double total = (double)picture->subject->graph->total_weight;
+    double share = total > 0 ? (double)between_hosts / total : 0;
     bool is_detail = hosts < picture->axis.host_count;
 
     fprintf(picture->file, "<text y=\"%d\" font-size=\"14\"><tspan font-weight=\"bold\">%s</tspan>",
-            is_detail ? -9 : -22, when);
+            is_detail ? -9 : -22, is_after ? "After" : "Before");
     if (is_detail) {
         fprintf(picture->file, ": the first %d %ss</text>\n", hosts, picture->host);
         return;
     }
     fprintf(picture->file, ": %s between %ss, %.0f%% of all</text>\n",
-            ht_traffic_figure(picture->subject->traffic, (double)heat->between_hosts).text,
-            picture->host, 100 * share);
+            figure_of(picture, (double)between_hosts).text, picture->host, 100 * share);
     for (int kind = WITHIN; total > 0 && kind <= BETWEEN; kind++)
         fprintf(picture->file, "<rect y=\"-15\" width=\"%.1f\" height=\"9\" fill=\"%s\"/>\n",
                 kind == WITHIN ? SIDE : SIDE * share, colours[kind][SHADES / 2]);
-}
-
-/* The headings give the true totals, also where the cells show a sample. */
-static int correct_samples(const struct ht_picture_subject *subject, struct ht_heat heat[2])
-{
-    for (int after = 0; subject->traffic->is_sampled && subject->slots->links && after < 2;
-         after++) {
-        struct ht_level_sums traffic;
-
-        HT_TRY(ht_traffic_file_measure(subject->traffic, subject->slots,
-                                       after ? subject->mapping : NULL, &traffic));
-        heat[after].between_hosts = ht_level_sums_between_hosts(&traffic, subject->slots);
-    }
-    return HIERTOPO_SUCCESS;
 }
 
 /* Before and after, side by side on one scale, for the first so many hosts. */
@@ -249,14 +229,13 @@ static int draw_row(const struct picture *picture, int hosts, int top)
     struct ht_heat *heat;
 
     HT_TRY(HT_ALLOC(heat, 2));
-    ht_heat_measure(subject->traffic->graph, NULL, &picture->axis, span, &heat[0]);
-    ht_heat_measure(subject->traffic->graph, subject->mapping, &picture->axis, span, &heat[1]);
+    ht_heat_measure(subject->graph, NULL, &picture->axis, span, &heat[0]);
+    ht_heat_measure(subject->graph, subject->mapping, &picture->axis, span, &heat[1]);
 
     double most = hottest(heat);
-    int status = correct_samples(subject, heat);
-    for (int after = 0; status == HIERTOPO_SUCCESS && after < 2; after++) {
+    for (int after = 0; after < 2; after++) {
         fprintf(picture->file, "<g transform=\"translate(%d %d)\">\n", ht_picture_left(after), top);
-        draw_heading(picture, after ? "After" : "Before", &heat[after], hosts);
+        draw_heading(picture, after, hosts);
         draw_matrix(picture, &heat[after], most, hosts);
         if (!after) {
             draw_labels(picture, hosts);
@@ -265,7 +244,7 @@ static int draw_row(const struct picture *picture, int hosts, int top)
         fputs("</g>\n", picture->file);
     }
     free(heat);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 static void print_title(const struct picture *picture)
@@ -317,15 +296,31 @@ static int level_like_hosts(const struct ht_picture_subject *subject)
     return level;
 }
 
+static int count_between_hosts(struct picture *picture, int host_level)
+{
+    const struct ht_picture_subject *subject = picture->subject;
+
+    for (int after = 0; after < 2; after++) {
+        struct ht_level_sums sums;
+
+        HT_TRY(ht_level_sums_count(subject->graph, subject->slots, after ? subject->mapping : NULL,
+                                   &sums));
+        for (int level = 0; level <= host_level; level++)
+            picture->between_hosts[after] += sums.at_level[level];
+    }
+    return HIERTOPO_SUCCESS;
+}
+
 int ht_picture_write(const struct ht_picture_subject *subject, FILE *file)
 {
-    bool has_hosts = subject->slots->links;
+    const bool has_hosts = subject->slots->links;
+    const int host_level = has_hosts ? subject->slots->host_levels - 1 : level_like_hosts(subject);
     struct picture picture = {
         .subject = subject, .file = file, .host = has_hosts ? "host" : "group"};
 
-    int status = ht_axis_create(
-        subject->slots, has_hosts ? subject->slots->host_levels - 1 : level_like_hosts(subject),
-        &picture.axis);
+    HT_TRY(count_between_hosts(&picture, host_level));
+
+    int status = ht_axis_create(subject->slots, host_level, &picture.axis);
     if (status == HIERTOPO_SUCCESS)
         status = draw(&picture);
     ht_axis_free(&picture.axis);
@@ -355,9 +350,7 @@ int hiertopo_traffic_draw(const hiertopo_graph *graph, const hiertopo_slots *slo
     HT_TRY(check_drawable(graph, slots, mapping, scale));
     HT_TRY(ht_memory_file_open(&memory));
 
-    const struct ht_recording traffic = {
-        .graph = (hiertopo_graph *)graph, .scale = scale, .in_bytes = graph->file_in_bytes};
-    const struct ht_picture_subject subject = {title ? title : "", &traffic, slots, mapping,
+    const struct ht_picture_subject subject = {title ? title : "", graph, scale, slots, mapping,
                                                INT64_MAX};
     int status = ht_memory_file_close(&memory, ht_picture_write(&subject, memory.file));
     if (status == HIERTOPO_SUCCESS)

@@ -4,7 +4,7 @@
 #define HT_RUN_RANKS_H
 
 #include "run/shim.h"
-#include "traffic/profile.h"
+#include "traffic/traffic.h"
 
 /* What the functions return instead of a rank or a number. */
 enum {

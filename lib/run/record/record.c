@@ -1,9 +1,11 @@
 /* The life of a recording under --record, from MPI_Init to MPI_Finalize. */
 #include "comm/survey/survey.h"
+#include "machine/save.h"
 #include "run/record/parts.h"
 #include "run/record/stopwatch.h"
 #include "run/record/tally.h"
 #include "run/run.h"
+#include "traffic/recording.h"
 
 #include <string.h>
 
@@ -13,7 +15,7 @@ static hiertopo_machine *machine; /* on rank 0; NULL if it could not be discover
 static int64_t start;
 
 /* The totals are sorted, so those of a group follow each other. */
-static int add_totals(const struct ht_tally *tally, int rank, struct ht_profile *profile)
+static int add_totals(const struct ht_tally *tally, int rank, struct ht_traffic *traffic)
 {
     int last_group = -1;
 
@@ -24,19 +26,19 @@ static int add_totals(const struct ht_tally *tally, int rank, struct ht_profile 
         const int peer = (int)(total->key & INT_MAX);
 
         if (kind < HT_TALLY_COLLECTIVE) {
-            HT_TRY(kind == HT_TALLY_SENT ? ht_profile_add_pair(profile, rank, peer, volume)
-                                         : ht_profile_add_pair(profile, peer, rank, volume));
+            HT_TRY(kind == HT_TALLY_SENT ? ht_traffic_add_pair(traffic, rank, peer, volume)
+                                         : ht_traffic_add_pair(traffic, peer, rank, volume));
             continue;
         }
 
         const int group = (kind - HT_TALLY_COLLECTIVE) / HT_COLLECTIVE_KINDS;
         const int collective = (kind - HT_TALLY_COLLECTIVE) % HT_COLLECTIVE_KINDS;
         if (group != last_group)
-            HT_TRY(ht_profile_add_group(profile, tally->groups[group].size,
+            HT_TRY(ht_traffic_add_group(traffic, tally->groups[group].size,
                                         tally->groups[group].members));
         last_group = group;
-        HT_TRY(ht_profile_add_collective(
-            profile, (struct ht_collective){collective, collective == HT_ALLREDUCE ? 0 : peer,
+        HT_TRY(ht_traffic_add_collective(
+            traffic, (struct ht_collective){collective, collective == HT_ALLREDUCE ? 0 : peer,
                                             volume.bytes, volume.messages}));
     }
     return HIERTOPO_SUCCESS;
@@ -67,40 +69,42 @@ static bool is_open_mpi(void)
 }
 
 static int print_part(const struct ht_tally *tally, struct ht_rank_time time,
-                      struct ht_profile *profile, FILE *file)
+                      struct ht_traffic *traffic, FILE *file)
 {
-    HT_TRY(ht_profile_add_time(profile, time));
-    HT_TRY(add_totals(tally, time.rank, profile));
+    HT_TRY(ht_traffic_add_time(traffic, time));
+    HT_TRY(add_totals(tally, time.rank, traffic));
     if (time.rank == 0)
-        ht_recording_write_start(profile->rank_count, file);
-    profile->bcast_doubles = time.rank == 0 && is_open_mpi();
-    if (machine && ht_recording_write_machine(machine, file) != HIERTOPO_SUCCESS)
+        ht_recording_write_start(traffic->rank_count, file);
+    traffic->bcast_doubles = time.rank == 0 && is_open_mpi();
+    if (machine && ht_machine_print(machine, &traffic->machine) != HIERTOPO_SUCCESS) {
         warn_of_machine();
-    ht_recording_write_part(profile, file);
+        ht_file_set_free(&traffic->machine);
+    }
+    ht_recording_write_part(traffic, file);
     return HIERTOPO_SUCCESS;
 }
 
 /* Collective. */
 static void write_recording(const struct ht_tally *tally, bool is_complete)
 {
-    struct ht_profile profile = {0};
+    struct ht_traffic traffic = {0};
     struct ht_memory_file part;
     double sums[2];
     int rank;
 
     PMPI_Comm_rank(private_world, &rank);
-    PMPI_Comm_size(private_world, &profile.rank_count);
+    PMPI_Comm_size(private_world, &traffic.rank_count);
 
     const struct ht_rank_time time = time_of(rank);
     PMPI_Reduce((double[]){(double)time.in_mpi, (double)time.in_all}, sums, 2, MPI_DOUBLE, MPI_SUM,
                 0, private_world);
     ht_memory_file_open(&part);
-    is_complete &= part.file && print_part(tally, time, &profile, part.file) == HIERTOPO_SUCCESS;
+    is_complete &= part.file && print_part(tally, time, &traffic, part.file) == HIERTOPO_SUCCESS;
     if (ht_parts_write(private_world, flags.record, &part, is_complete, ht_recording_write_end) &&
         rank == 0 && !*flags.traffic)
-        ht_say("recorded %d ranks in %s: %.0f%% of %.3g s in MPI", profile.rank_count, flags.record,
-               100 * sums[0] / sums[1], sums[1] / profile.rank_count / 1e9);
-    ht_profile_free(&profile);
+        ht_say("recorded %d ranks in %s: %.0f%% of %.3g s in MPI", traffic.rank_count, flags.record,
+               100 * sums[0] / sums[1], sums[1] / traffic.rank_count / 1e9);
+    ht_traffic_free(&traffic);
 }
 
 static int finish(MPI_Comm self, int keyval, void *value, void *state)

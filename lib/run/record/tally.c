@@ -37,8 +37,7 @@ bool ht_tally_stop(struct ht_tally *tally)
 void ht_tally_free(struct ht_tally *tally)
 {
     ht_table_clear(&tally->totals);
-    ht_profile_free(
-        &(struct ht_profile){.group_count = tally->group_count, .groups = tally->groups});
+    ht_phase_free(&(struct ht_phase){.group_count = tally->group_count, .groups = tally->groups});
 }
 
 /* With the lock held. The table is NULL if there was no memory for it. */

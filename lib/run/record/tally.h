@@ -5,7 +5,7 @@
 
 #include "run/record/table.h"
 #include "run/shim.h"
-#include "traffic/profile.h"
+#include "traffic/traffic.h"
 
 #include <stdatomic.h>
 

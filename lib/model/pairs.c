@@ -1,7 +1,8 @@
-#include "traffic/pairs.h"
+#include "model/pairs.h"
 
 #include "base/alloc.h"
-#include "map/graph.h"
+#include "base/integers.h"
+#include "model/algorithms.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -26,6 +27,16 @@ struct fan {
     int first, stride, count;
     bool inward;
 };
+
+static enum ht_algorithm algorithm_of(const struct ht_collective *collective)
+{
+    return ht_mpi_algorithm(collective->kind, collective->bytes / collective->calls);
+}
+
+static bool joins_all_pairs(const struct ht_collective *collective)
+{
+    return algorithm_of(collective) >= HT_DOUBLED_BLOCKS;
+}
 
 static int visit(const struct walk *walk, int source, int destination, struct ht_volume volume)
 {
@@ -155,8 +166,8 @@ static int visit_butterfly(const struct walk *walk, const struct ht_collective *
     int size = walk->group->size;
     int power = 1 << (31 - __builtin_clz((unsigned)size));
     int extra = size - power;
-    bool scatters = collective->kind == HT_REDUCE_SCATTER;
-    bool is_long = whole.bytes / whole.messages >= HT_LONG_ALLREDUCE;
+    bool scatters = algorithm_of(collective) == HT_RECURSIVE_HALVING;
+    bool is_long = algorithm_of(collective) == HT_RABENSEIFNER;
     struct ht_volume result = {scatters ? whole.bytes / size : whole.bytes, whole.messages};
 
     for (int i = 0; i < 2 * extra; i += 2) {
@@ -170,7 +181,7 @@ static int visit_butterfly(const struct walk *walk, const struct ht_collective *
             volume.bytes /= power / step;
         else if (is_long) /* a half on the way in and again on the way out, then a quarter, ... */
             volume.bytes /= step;
-        if (is_long && !scatters)
+        if (is_long)
             volume.messages *= 2;
         for (int i = 0; i < power; i++) {
             int j = i ^ step;
@@ -184,16 +195,17 @@ static int visit_butterfly(const struct walk *walk, const struct ht_collective *
 
 /* Adds up, for each member, what passes between it and a parent `step` before it. Counting from
  * the root, `step` is that member's lowest set bit, or its highest where the distance doubles. */
-static int sum_tree_edges(const struct walk *walk, enum ht_collective_kind kind, int step)
+static int sum_tree_edges(const struct walk *walk, enum ht_algorithm way, int step)
 {
     const struct ht_rank_group *group = walk->group;
-    const bool doubles = kind == HT_BCAST && walk->bcast_doubles;
+    const bool doubles = way == HT_TREE_FROM_ROOT && walk->bcast_doubles;
     const int end = doubles && 2 * step < group->size ? 2 * step : group->size;
 
     for (size_t c = 0; c < group->collective_count; c++) {
         const struct ht_collective *tree = &group->collectives[c];
+        const bool counts = algorithm_of(tree) == way;
 
-        for (int child = step; tree->kind == kind && child < end; child += doubles ? 1 : 2 * step) {
+        for (int child = step; counts && child < end; child += doubles ? 1 : 2 * step) {
             struct ht_volume *sum = &walk->sums[(tree->root + child) % group->size];
 
             if (__builtin_add_overflow(sum->bytes, tree->bytes, &sum->bytes) ||
@@ -205,19 +217,19 @@ static int sum_tree_edges(const struct walk *walk, enum ht_collective_kind kind,
 }
 
 /* Binomial trees. Those of all roots together have only n log n different edges. */
-static int visit_trees(const struct walk *walk, enum ht_collective_kind kind)
+static int visit_trees(const struct walk *walk, enum ht_algorithm way)
 {
     struct ht_volume *sums = walk->sums;
     int size = walk->group->size;
 
     for (int step = 1; step < size; step *= 2) {
-        HT_TRY(sum_tree_edges(walk, kind, step));
+        HT_TRY(sum_tree_edges(walk, way, step));
         for (int child = 0; child < size; child++) {
             int parent = (child + size - step) % size;
 
             if (sums[child].messages > 0)
-                HT_TRY(kind == HT_BCAST ? visit(walk, parent, child, sums[child])
-                                        : visit(walk, child, parent, sums[child]));
+                HT_TRY(way == HT_TREE_FROM_ROOT ? visit(walk, parent, child, sums[child])
+                                                : visit(walk, child, parent, sums[child]));
             sums[child] = (struct ht_volume){0};
         }
     }
@@ -228,90 +240,104 @@ static int visit_collective(const struct walk *walk, const struct ht_collective 
 {
     const struct ht_volume volume = {collective->bytes, collective->calls};
 
-    switch (collective->kind) {
-    case HT_BARRIER:
-    case HT_SCAN:
-        return visit_dissemination(walk, collective->kind == HT_BARRIER, volume);
-    case HT_ALLREDUCE:
-    case HT_REDUCE_SCATTER:
-        return visit_butterfly(walk, collective);
-    case HT_GATHER:
-    case HT_SCATTER:
-        return visit_others(walk, collective->root, collective->kind == HT_GATHER, volume);
-    case HT_ALLGATHER:
-    case HT_ALLTOALL:
+    if (joins_all_pairs(collective))
         return walk->skips_all_to_all ? HIERTOPO_SUCCESS : visit_all_to_all(walk, volume);
+    switch (algorithm_of(collective)) {
+    case HT_DISSEMINATION:
+    case HT_PREFIX_DOUBLING:
+        return visit_dissemination(walk, algorithm_of(collective) == HT_DISSEMINATION, volume);
+    case HT_RECURSIVE_DOUBLING:
+    case HT_RECURSIVE_HALVING:
+    case HT_RABENSEIFNER:
+        return visit_butterfly(walk, collective);
+    case HT_RELAYED_BLOCKS:
+        return visit_others(walk, collective->root, collective->kind == HT_GATHER, volume);
     default: /* trees are visited together */
         return HIERTOPO_SUCCESS;
     }
 }
 
-static int visit_all(const struct ht_profile *profile, struct walk *walk)
+static int visit_all(const struct ht_traffic *traffic, struct walk *walk)
 {
-    walk->bcast_doubles = profile->bcast_doubles;
-    HT_TRY(HT_ALLOC(walk->sums, profile->rank_count));
-    HT_TRY(HT_ALLOC(walk->order, profile->rank_count));
-    for (size_t f = 0; f < profile->flow_count; f++)
-        HT_TRY(visit_flow(walk, &profile->flows[f]));
-    for (size_t g = 0; g < profile->group_count; g++) {
-        walk->group = &profile->groups[g];
+    walk->bcast_doubles = traffic->bcast_doubles;
+    HT_TRY(HT_ALLOC(walk->sums, traffic->rank_count));
+    HT_TRY(HT_ALLOC(walk->order, traffic->rank_count));
+    for (size_t f = 0; f < traffic->run.flow_count; f++)
+        HT_TRY(visit_flow(walk, &traffic->run.flows[f]));
+    for (size_t g = 0; g < traffic->run.group_count; g++) {
+        walk->group = &traffic->run.groups[g];
         for (size_t c = 0; c < walk->group->collective_count; c++)
             HT_TRY(visit_collective(walk, &walk->group->collectives[c]));
-        HT_TRY(visit_trees(walk, HT_BCAST));
-        HT_TRY(visit_trees(walk, HT_REDUCE));
+        HT_TRY(visit_trees(walk, HT_TREE_FROM_ROOT));
+        HT_TRY(visit_trees(walk, HT_TREE_TO_ROOT));
     }
     return HIERTOPO_SUCCESS;
 }
 
-static int take_walk(const struct ht_profile *profile, struct walk walk)
+static int take_walk(const struct ht_traffic *traffic, struct walk walk)
 {
-    int status = visit_all(profile, &walk);
+    int status = visit_all(traffic, &walk);
 
     free(walk.sums);
     free(walk.order);
     return status;
 }
 
-int ht_profile_visit(const struct ht_profile *profile, int most_peers, ht_pair_visitor *visitor,
+int ht_traffic_visit(const struct ht_traffic *traffic, int most_peers, ht_pair_visitor *visitor,
                      void *context)
 {
     return take_walk(
-        profile, (struct walk){.most_peers = most_peers, .visitor = visitor, .context = context});
+        traffic, (struct walk){.most_peers = most_peers, .visitor = visitor, .context = context});
 }
 
-int ht_profile_visit_sparse(const struct ht_profile *profile, ht_pair_visitor *visitor,
+int ht_traffic_visit_sparse(const struct ht_traffic *traffic, ht_pair_visitor *visitor,
                             void *context)
 {
-    return take_walk(profile, (struct walk){.most_peers = INT_MAX,
+    return take_walk(traffic, (struct walk){.most_peers = INT_MAX,
                                             .visitor = visitor,
                                             .context = context,
                                             .skips_all_to_all = true});
 }
 
-static double count_fan_pairs(const struct ht_profile *profile, int most_peers)
+struct ht_volume ht_all_pairs_volume(const struct ht_rank_group *group)
+{
+    struct ht_volume sum = {0};
+
+    for (size_t c = 0; group->size > 1 && c < group->collective_count; c++) {
+        if (joins_all_pairs(&group->collectives[c]) && group->collectives[c].bytes > 0) {
+            sum.bytes += group->collectives[c].bytes;
+            sum.messages += group->collectives[c].calls;
+        }
+    }
+    return sum;
+}
+
+static double count_fan_pairs(const struct ht_traffic *traffic, int most_peers)
 {
     double pairs = 0;
 
-    for (size_t f = 0; f < profile->flow_count; f++)
-        pairs += profile->flows[f].count < most_peers ? profile->flows[f].count : most_peers;
-    for (size_t g = 0; g < profile->group_count; g++) {
-        const struct ht_rank_group *group = &profile->groups[g];
+    for (size_t f = 0; f < traffic->run.flow_count; f++)
+        pairs +=
+            traffic->run.flows[f].count < most_peers ? traffic->run.flows[f].count : most_peers;
+    for (size_t g = 0; g < traffic->run.group_count; g++) {
+        const struct ht_rank_group *group = &traffic->run.groups[g];
         double peers = group->size <= most_peers ? group->size - 1 : most_peers;
 
         for (size_t c = 0; c < group->collective_count; c++)
-            if (group->collectives[c].kind >= HT_GATHER)
-                pairs += group->collectives[c].kind >= HT_ALLGATHER ? peers * group->size : peers;
+            if (algorithm_of(&group->collectives[c]) >= HT_RELAYED_BLOCKS)
+                pairs += joins_all_pairs(&group->collectives[c]) ? peers * group->size : peers;
     }
     return pairs;
 }
 
-int ht_profile_most_peers(const struct ht_profile *profile, int64_t most_pairs)
+int ht_traffic_most_peers(const struct ht_traffic *traffic, int64_t most_pairs)
 {
-    int most_peers = profile->rank_count;
+    const double all = count_fan_pairs(traffic, INT_MAX);
+    int most_peers = traffic->rank_count;
 
-    if (count_fan_pairs(profile, INT_MAX) <= (double)most_pairs)
+    if (all <= (double)most_pairs || all == count_fan_pairs(traffic, LEAST_SAMPLE))
         return INT_MAX;
-    while (most_peers > LEAST_SAMPLE && count_fan_pairs(profile, most_peers) > (double)most_pairs)
+    while (most_peers > LEAST_SAMPLE && count_fan_pairs(traffic, most_peers) > (double)most_pairs)
         most_peers -= (most_peers + 4) / 5;
     return most_peers;
 }
