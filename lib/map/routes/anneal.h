@@ -6,8 +6,6 @@
 #include "map/greedy/worker.h"
 #include "map/routes/units.h"
 
-#include <math.h>
-
 struct ht_schedule {
     double work;      /* counted, not timed, so that results repeat; about a nanosecond each */
     double hot, cold; /* the first and last temperature, over that search's typical step */
@@ -30,20 +28,41 @@ int ht_balance_links(struct ht_search *search, enum ht_balance_goal goal, int ti
 /* For hosts under switches, and no torus. Swaps hosts of one leaf, which changes no link's load. */
 int ht_spread_over_cables(struct ht_search *search, double work, struct ht_units *units);
 
-static inline double ht_temperature(const struct ht_schedule *schedule, int stage, int stage_count)
-{
-    return schedule->hot * pow(schedule->cold / schedule->hot, (double)stage / (stage_count - 1));
-}
-
-/* A step is taken if it costs less than the temperature times one of these, drawn at random. That
- * is Metropolis's rule without an exponential for each step. */
 #define HT_TOLERANCE_COUNT 1024
 
-static inline void ht_fill_tolerances(float tolerances[HT_TOLERANCE_COUNT])
-{
-    for (int i = 0; i < HT_TOLERANCE_COUNT; i++)
-        tolerances[i] = -logf(((float)i + 0.5F) / HT_TOLERANCE_COUNT);
-}
+/* One annealing of the places [first, end). A search's own state starts with this. */
+struct ht_annealer {
+    struct ht_search *search;
+    struct ht_units *units;
+    int first, end;
+    int64_t work;        /* what is left to the stage */
+    double added, least; /* what the swaps have added to the energy: by now, and at `best` */
+    int *best;           /* the unit at each place, from `first` */
+
+    /* A swap is taken if it adds less than the temperature times one of these, drawn at random.
+     * That is Metropolis's rule without an exponential for each swap. */
+    float tolerances[HT_TOLERANCE_COUNT];
+};
+
+struct ht_annealing_method {
+    int stage_count;
+    double descent; /* the work of one more stage, which only descends, over that of the others */
+
+    /* Returns what a typical swap adds to the energy. */
+    double (*start_stage)(struct ht_annealer *annealer, int stage);
+
+    /* Tries some swaps, and books their work and what they add. */
+    void (*sweep)(struct ht_annealer *annealer, double temperature);
+
+    /* Whether the sums that the swaps keep up equal a fresh count; for HT_ASSERT(). */
+    bool (*is_in_step)(struct ht_annealer *annealer);
+};
+
+/* Leaves the units in the best order that a sweep has ended in, or that ht_keep_best() has seen. */
+int ht_anneal_units(struct ht_annealer *annealer, const struct ht_annealing_method *method,
+                    struct ht_schedule schedule);
+
+void ht_keep_best(struct ht_annealer *annealer);
 
 typedef float ht_floats __attribute__((vector_size(16), aligned(4), may_alias));
 typedef int ht_ints __attribute__((vector_size(16), aligned(4), may_alias));

@@ -7,8 +7,6 @@
 #include "base/alloc.h"
 #include "map/routes/anneal.h"
 
-#include <string.h>
-
 #define STAGES 64
 #define TORUS_SPAN 8
 
@@ -20,6 +18,9 @@
 
 /* A time must fall by this part to count; that is more than the floats' rounding. */
 #define LEAST_GAIN 1e-5
+
+/* The part of all weight by which the floats' rounding may move a load. */
+#define MOST_DRIFT 1e-4
 
 /* The work of a proposal, of each edge that it looks at, and of each torus link. */
 #define PROPOSAL_WORK 30
@@ -38,8 +39,7 @@ struct span {
 };
 
 struct balance {
-    struct ht_search *search;
-    struct ht_units *units;
+    struct ht_annealer run;
     const struct ht_links *network;
     enum ht_balance_goal goal;
     int tier_count;
@@ -51,15 +51,14 @@ struct balance {
     struct ht_loads loads;
     struct link *links;
     int squarings; /* give the power */
+    double weight; /* of a typical edge, one way */
+    double step;   /* the time of that on the busiest link */
 
     int *busy; /* the places at busy links */
     int busy_count;
     double limit;   /* the time to get under; for HT_BALANCE_REST, not to get over */
     int over_count; /* links that are not under it */
-    int *best;      /* the unit at each place */
-    double rest;    /* of that order: its links' squared times, in parts of the limit's square */
-    int64_t work;
-    float tolerances[HT_TOLERANCE_COUNT];
+    double rest; /* of the best order: its links' squared times, in parts of the limit's square */
 };
 
 static int *path_of(const struct balance *balance, int unit)
@@ -111,7 +110,7 @@ static void route_both_ways(struct balance *balance, const struct ht_unit_arc *a
 
     crossed +=
         ht_loads_add_in_torus(&balance->loads, to, from, sign * (arc->weight - ht_arc_sent(arc)));
-    balance->work -= (int64_t)CROSSING_WORK * crossed;
+    balance->run.work -= (int64_t)CROSSING_WORK * crossed;
 }
 
 static void change_torus(struct balance *balance, int u, int v)
@@ -119,7 +118,7 @@ static void change_torus(struct balance *balance, int u, int v)
     const struct ht_torus_point *from = point_of(balance, u);
     const struct ht_torus_point *to = point_of(balance, v);
 
-    HT_EACH_UNIT_ARC(arc, balance->units, u)
+    HT_EACH_UNIT_ARC(arc, balance->run.units, u)
     {
         if (arc->to == v && u > v)
             continue;
@@ -135,7 +134,7 @@ static inline void weigh(const struct balance *balance, int unit, int tier, ht_i
     ht_floats sum_a = {0};
     ht_floats sum_b = {0};
 
-    HT_EACH_UNIT_ARC(arc, balance->units, unit)
+    HT_EACH_UNIT_ARC(arc, balance->run.units, unit)
     {
         const ht_ints path = *(const ht_ints *)(path_of(balance, arc->to) + tier);
         const ht_ints weight =
@@ -150,7 +149,7 @@ static inline void weigh(const struct balance *balance, int unit, int tier, ht_i
 
 static void change_tree(struct balance *balance, int u, int v)
 {
-    const double joint = ht_units_weight(balance->units, u, v);
+    const double joint = ht_units_weight(balance->run.units, u, v);
     const double weight = balance->edges[v].bytes - balance->edges[u].bytes;
     const double excess = balance->edges[v].excess - balance->edges[u].excess;
 
@@ -168,8 +167,8 @@ static void change_tree(struct balance *balance, int u, int v)
             ht_loads_change(&balance->loads, b[i], -weight + 2 * (joint + v_b[i] - u_b[i]),
                             -excess);
         }
-        balance->work -=
-            ARC_WORK * (ht_unit_degree(balance->units, u) + ht_unit_degree(balance->units, v));
+        balance->run.work -= ARC_WORK * (ht_unit_degree(balance->run.units, u) +
+                                         ht_unit_degree(balance->run.units, v));
     }
 }
 
@@ -178,7 +177,7 @@ static double price(struct balance *balance, int u, int v)
 {
     double delta = 0;
 
-    balance->work -= PRICE_WORK;
+    balance->run.work -= PRICE_WORK;
     change_tree(balance, u, v);
     if (balance->network->points && point_of(balance, u) != point_of(balance, v)) {
         change_torus(balance, u, v);
@@ -204,14 +203,14 @@ static bool share_all_links(const struct balance *balance, int u, int v)
 /* Adds or removes the ties between a unit and its group. */
 static void tie(struct balance *balance, int u, float sign)
 {
-    HT_EACH_UNIT_ARC(arc, balance->units, u)
+    HT_EACH_UNIT_ARC(arc, balance->run.units, u)
     {
         const float weight = share_all_links(balance, u, arc->to) ? sign * arc->weight : 0;
 
         balance->ties[u] += weight;
         balance->ties[arc->to] += weight;
     }
-    balance->work -= ARC_WORK * ht_unit_degree(balance->units, u);
+    balance->run.work -= ARC_WORK * ht_unit_degree(balance->run.units, u);
 }
 
 static void swap(struct balance *balance, int u, int v)
@@ -228,7 +227,8 @@ static void swap(struct balance *balance, int u, int v)
     }
     tie(balance, u, 1);
     tie(balance, v, 1);
-    ht_units_swap(balance->units, balance->units->place_of[u], balance->units->place_of[v]);
+    ht_units_swap(balance->run.units, balance->run.units->place_of[u],
+                  balance->run.units->place_of[v]);
     keep_changes(balance);
 }
 
@@ -255,17 +255,23 @@ static double sum_squares(const struct balance *balance)
     return sum / (balance->limit * balance->limit);
 }
 
-static void keep_best(struct balance *balance)
+/* Takes the present order for the best. */
+static void set_limit(struct balance *balance)
 {
     const double margin = balance->goal == HT_BALANCE_REST ? LEAST_GAIN : -LEAST_GAIN;
 
-    memcpy(balance->best, balance->units->unit_at, (size_t)balance->units->count * sizeof(int));
     balance->limit = link_time(balance, busiest_link(balance)) * (1 + margin);
     balance->over_count = 0;
     for (int link = 0; link < balance->network->link_count; link++)
         balance->over_count += link_time(balance, link) >= balance->limit;
     balance->rest = sum_squares(balance);
-    balance->work -= balance->units->count / 8 + 4 * balance->network->link_count;
+    balance->run.work -= balance->run.units->count / 8 + 4 * balance->network->link_count;
+}
+
+static void keep_best(struct balance *balance)
+{
+    ht_keep_best(&balance->run);
+    set_limit(balance);
 }
 
 /* Regular traffic has many orders with the same busiest link. They lie too far apart for
@@ -275,7 +281,7 @@ static void keep_if_tied(struct balance *balance)
     if (link_time(balance, busiest_link(balance)) < balance->limit * (1 + 2 * LEAST_GAIN) &&
         sum_squares(balance) < balance->rest * (1 - LEAST_GAIN))
         keep_best(balance);
-    balance->work -= 2 * (int64_t)balance->network->link_count;
+    balance->run.work -= 2 * (int64_t)balance->network->link_count;
 }
 
 static bool is_busy(const struct balance *balance, int unit)
@@ -293,8 +299,8 @@ static bool is_busy(const struct balance *balance, int unit)
     return false;
 }
 
-/* Scales the times so that the busiest link's is 1, and returns that link's slowness. */
-static double start_stage(struct balance *balance)
+/* Scales the times so that the busiest link's is 1. */
+static void rescale(struct balance *balance)
 {
     const int busiest = busiest_link(balance);
     const double scale = link_time(balance, busiest) > 0 ? 1 / link_time(balance, busiest) : 1;
@@ -307,18 +313,19 @@ static double start_stage(struct balance *balance)
         balance->over_count += link_time(balance, link) >= balance->limit;
     }
     balance->busy_count = 0;
-    for (int place = 0; place < balance->units->count; place++)
-        if (balance->goal == HT_BALANCE_BUSIEST && is_busy(balance, balance->units->unit_at[place]))
+    for (int place = 0; place < balance->run.units->count; place++)
+        if (balance->goal == HT_BALANCE_BUSIEST &&
+            is_busy(balance, balance->run.units->unit_at[place]))
             balance->busy[balance->busy_count++] = place;
-    balance->work -= 6 * (balance->units->count + (int64_t)balance->network->link_count);
-    return balance->links[busiest].slowness;
+    balance->run.work -= 6 * (balance->run.units->count + (int64_t)balance->network->link_count);
+    balance->step = balance->weight * balance->links[busiest].slowness;
 }
 
 /* Draws a few rivals for a place from its span. The unit that its group holds least wins. */
 static int loosest(const struct balance *balance, int place, struct span span, int rivals,
                    uint64_t *bits)
 {
-    const int *unit_at = balance->units->unit_at;
+    const int *unit_at = balance->run.units->unit_at;
 
     for (int i = 0; i < rivals && i < span.count / PLACES_A_RIVAL; i++) {
         const int rival = span.first + ht_draw(bits, span.count);
@@ -331,7 +338,7 @@ static int loosest(const struct balance *balance, int place, struct span span, i
 /* Of a few edges of the unit, the far end of the heaviest that crosses a link. */
 static int draw_neighbor(const struct balance *balance, int u, uint64_t *bits)
 {
-    const struct ht_units *units = balance->units;
+    const struct ht_units *units = balance->run.units;
     int neighbor = u;
     float most = 0;
 
@@ -349,8 +356,8 @@ static int draw_neighbor(const struct balance *balance, int u, uint64_t *bits)
 /* Mostly a loose unit at a busy link, and a loose one that stands near a neighbour of it. */
 static bool propose(const struct balance *balance, int *u, int *v)
 {
-    const struct ht_units *units = balance->units;
-    uint64_t bits = ht_random(&balance->search->random);
+    const struct ht_units *units = balance->run.units;
+    uint64_t bits = ht_random(&balance->run.search->random);
     const int choice = ht_draw(&bits, 32);
     int a = balance->busy_count && choice >= 12 ? balance->busy[ht_draw(&bits, balance->busy_count)]
                                                 : ht_draw(&bits, units->count);
@@ -361,21 +368,21 @@ static bool propose(const struct balance *balance, int *u, int *v)
     if (choice % 16 != 0 && ht_unit_degree(units, *u) > 0)
         span = balance->spans[units->place_of[draw_neighbor(balance, *u, &bits)]];
 
-    bits = ht_random(&balance->search->random);
+    bits = ht_random(&balance->run.search->random);
     const int b =
         loosest(balance, span.first + ht_draw(&bits, span.count), span, PARTNER_RIVALS, &bits);
     *v = units->unit_at[b];
     return units->kinds[a] == units->kinds[b] && !share_all_links(balance, *u, *v);
 }
 
-/* The weight of the edge that a byte between hosts is likely to belong to. */
+/* Half the weight of the edge that a byte between hosts is likely to belong to. */
 static double typical_weight(const struct balance *balance)
 {
     double sum = 0;
     double squares = 0;
 
-    for (int u = 0; u < balance->units->count; u++) {
-        HT_EACH_UNIT_ARC(arc, balance->units, u)
+    for (int u = 0; u < balance->run.units->count; u++) {
+        HT_EACH_UNIT_ARC(arc, balance->run.units, u)
         {
             const double weight = share_all_links(balance, u, arc->to) ? 0 : arc->weight;
 
@@ -383,14 +390,14 @@ static double typical_weight(const struct balance *balance)
             squares += weight * weight;
         }
     }
-    return sum > 0 ? squares / sum : 0;
+    return sum > 0 ? squares / sum / 2 : 0;
 }
 
 /* From nothing. The caller frees the loads, on failure too. */
 static int count_loads(const struct balance *balance, struct ht_loads *loads)
 {
-    const struct ht_units *units = balance->units;
-    const hiertopo_slots *slots = balance->search->slots;
+    const struct ht_units *units = balance->run.units;
+    const hiertopo_slots *slots = balance->run.search->slots;
 
     HT_TRY(ht_loads_create(balance->network, loads));
     loads->tier_count = balance->tier_count;
@@ -406,68 +413,68 @@ static int count_loads(const struct balance *balance, struct ht_loads *loads)
     return HIERTOPO_SUCCESS;
 }
 
-/* Returns what the stage has added to the energy. */
-static double run_stage(struct balance *balance, double temperature)
+static bool is_in_step(struct ht_annealer *run)
 {
-    double added = 0;
+    const struct balance *balance = (const struct balance *)run;
+    struct ht_loads fresh;
+    double error = 0;
+    double total = 0;
 
-    while (balance->work > 0) {
+    if (count_loads(balance, &fresh) == HIERTOPO_SUCCESS)
+        for (int link = 0; link < balance->network->link_count; link++)
+            error = fmax(error, fabs(fresh.of[link].bytes - balance->loads.of[link].bytes) +
+                                    fabs(fresh.of[link].excess - balance->loads.of[link].excess));
+    ht_loads_free(&fresh);
+    for (int u = 0; u < run->units->count; u++)
+        total += balance->edges[u].bytes;
+    return error <= MOST_DRIFT * total;
+}
+
+static double start_stage(struct ht_annealer *run, int stage)
+{
+    struct balance *balance = (struct balance *)run;
+
+    if (balance->goal == HT_BALANCE_BUSIEST) {
+        balance->squarings = 2 + 3 * stage / STAGES;
+        rescale(balance);
+    }
+    return (1 << balance->squarings) * balance->step;
+}
+
+/* The busiest link's energy changes its scale with each stage, so there the limit tells the best.
+ */
+static void sweep(struct ht_annealer *run, double temperature)
+{
+    struct balance *balance = (struct balance *)run;
+
+    while (run->work > 0) {
         int u, v;
 
-        balance->work -= PROPOSAL_WORK;
+        run->work -= PROPOSAL_WORK;
         if (!propose(balance, &u, &v))
             continue;
 
         const double delta = price(balance, u, v);
-        const uint64_t draw = ht_random(&balance->search->random) % HT_TOLERANCE_COUNT;
-        if (!(delta < temperature * balance->tolerances[draw])) {
+        const uint64_t draw = ht_random(&run->search->random) % HT_TOLERANCE_COUNT;
+        if (!(delta < temperature * run->tolerances[draw])) {
             ht_loads_end_step(&balance->loads, false);
             continue;
         }
         swap(balance, u, v);
-        added += delta;
-        if (balance->goal == HT_BALANCE_BUSIEST && balance->over_count == 0)
+        if (balance->goal != HT_BALANCE_BUSIEST)
+            run->added += delta;
+        else if (balance->over_count == 0)
             keep_best(balance);
     }
-    return added;
-}
-
-static void anneal(struct balance *balance, const struct ht_schedule *schedule)
-{
-    const double weight = typical_weight(balance);
-    double slowness = start_stage(balance);
-    double added = 0;
-    double least = -LEAST_GAIN * weight * slowness / 2;
-
-    keep_best(balance);
-    for (int stage = 0; stage < STAGES && weight > 0; stage++) {
-        balance->work += (int64_t)(schedule->work / STAGES);
-        if (balance->goal == HT_BALANCE_BUSIEST) {
-            if (balance->work <= 0)
-                continue;
-            balance->squarings = (int)(2 + 3 * stage / STAGES);
-            slowness = start_stage(balance);
-        }
-
-        /* What one such edge adds on the busiest link. */
-        const double step = (1 << balance->squarings) * slowness * weight / 2;
-        added += run_stage(balance, step * ht_temperature(schedule, stage, STAGES));
-        if (balance->goal == HT_BALANCE_BUSIEST) {
-            keep_if_tied(balance);
-        } else if (added < least) {
-            least = added;
-            memcpy(balance->best, balance->units->unit_at,
-                   (size_t)balance->units->count * sizeof(int));
-        }
-    }
-    ht_units_restore(balance->units, 0, balance->units->count, balance->best);
+    if (balance->goal == HT_BALANCE_BUSIEST)
+        keep_if_tied(balance);
 }
 
 /* Each place gets the innermost group around it that holds another. A torus has no such groups, but
  * there the places that are next in order are near. */
 static void find_spans(struct balance *balance)
 {
-    const int count = balance->units->count;
+    const int count = balance->run.units->count;
     const int most = balance->network->points ? TORUS_SPAN : count;
 
     for (int place = 0; place < count; place++) {
@@ -494,9 +501,9 @@ static void weigh_links_and_units(struct balance *balance)
                                         : balance->goal == HT_BALANCE_HOPS ? 1
                                                                            : 1 / rate;
     }
-    for (int u = 0; u < balance->units->count; u++) {
+    for (int u = 0; u < balance->run.units->count; u++) {
         tie(balance, u, 0.5F); /* each tie is met from both ends */
-        HT_EACH_UNIT_ARC(arc, balance->units, u)
+        HT_EACH_UNIT_ARC(arc, balance->run.units, u)
         {
             balance->edges[u].bytes += arc->weight;
             balance->edges[u].excess += arc->excess;
@@ -504,38 +511,43 @@ static void weigh_links_and_units(struct balance *balance)
     }
 }
 
-static int prepare(struct balance *balance)
+static const struct ht_annealing_method method = {STAGES, 0, start_stage, sweep, is_in_step};
+
+static int anneal(struct balance *balance, struct ht_schedule schedule)
 {
     const struct ht_links *network = balance->network;
-    const int count = balance->units->count;
+    const int count = balance->run.units->count;
 
     HT_TRY(HT_ALLOC(balance->paths, (size_t)count * (size_t)balance->width));
     HT_TRY(HT_ALLOC(balance->edges, count));
     HT_TRY(HT_ALLOC(balance->ties, count));
     HT_TRY(HT_ALLOC(balance->spans, count));
     HT_TRY(HT_ALLOC(balance->busy, count));
-    HT_TRY(HT_ALLOC(balance->best, count));
     HT_TRY(HT_ALLOC(balance->links, network->link_count));
     HT_TRY(count_loads(balance, &balance->loads));
     for (int u = 0; u < count; u++) {
-        const int slot = ht_place_slot(balance->units, balance->search->slots, u);
+        const int slot = ht_place_slot(balance->run.units, balance->run.search->slots, u);
 
         for (int tier = 0; tier < balance->tier_count; tier++)
             path_of(balance, u)[tier] = network->tiers[tier].link_of[slot];
     }
     find_spans(balance);
     weigh_links_and_units(balance);
-    balance->work = 0;
-    ht_fill_tolerances(balance->tolerances);
-    return HIERTOPO_SUCCESS;
+    balance->run.work = 0;
+    balance->weight = typical_weight(balance);
+    if (balance->weight == 0)
+        return HIERTOPO_SUCCESS;
+    rescale(balance);
+    set_limit(balance);
+    balance->run.least = -LEAST_GAIN * balance->step;
+    return ht_anneal_units(&balance->run, &method, schedule);
 }
 
 int ht_balance_links(struct ht_search *search, enum ht_balance_goal goal, int tier_count,
                      struct ht_schedule schedule, struct ht_units *units)
 {
     struct balance balance = {
-        .search = search,
-        .units = units,
+        .run = {search, units, .end = units->count},
         .network = search->slots->links,
         .goal = goal,
         .tier_count = tier_count,
@@ -543,15 +555,12 @@ int ht_balance_links(struct ht_search *search, enum ht_balance_goal goal, int ti
         .squarings = goal == HT_BALANCE_REST,
     };
 
-    int status = prepare(&balance);
-    if (status == HIERTOPO_SUCCESS)
-        anneal(&balance, &schedule);
+    int status = anneal(&balance, schedule);
     free(balance.paths);
     free(balance.edges);
     free(balance.ties);
     free(balance.spans);
     free(balance.busy);
-    free(balance.best);
     free(balance.links);
     ht_loads_free(&balance.loads);
     return status;

@@ -7,15 +7,12 @@
 #include "base/alloc.h"
 #include "map/routes/anneal.h"
 
-#include <string.h>
-
 /* A window's limits. Finding the nearest hosts takes the square of the first. */
 #define MOST_HOSTS 2048
 #define MOST_PLACES 16384
 #define MOST_COSTS (1 << 22)
 
-#define MOST_NEAREST 32
-#define STAGES 24
+#define MOST_NEAREST 18
 #define SAMPLES 2048
 
 /* The work of a proposal, and that of updating one neighbour besides its columns. */
@@ -31,10 +28,9 @@ struct host {
 };
 
 struct window {
-    struct ht_search *search;
-    struct ht_units *units;
+    struct ht_annealer run; /* its places are also its units */
     const struct ht_torus *torus;
-    int first, end; /* its places, and so its units */
+    double step;
     int host_count, nearest_count;
     struct host *hosts;
     int *host_of; /* by place, from `first` */
@@ -43,16 +39,14 @@ struct window {
     int width;
     float *costs; /* [(unit - first) * width + column] */
     float *change;
-    int *best; /* the unit at each place */
-    float tolerances[HT_TOLERANCE_COUNT];
 };
 
 static const struct ht_torus_point *point_of(const struct window *window, int place)
 {
-    const hiertopo_slots *slots = window->search->slots;
+    const hiertopo_slots *slots = window->run.search->slots;
 
     return &slots->links
-                ->points[ht_host_of(slots->links, ht_place_slot(window->units, slots, place))];
+                ->points[ht_host_of(slots->links, ht_place_slot(window->run.units, slots, place))];
 }
 
 static void lay_out_columns(struct window *window)
@@ -71,20 +65,20 @@ static void take_places(struct window *window, int most_places)
     const struct ht_torus *torus = window->torus;
     struct host *host = NULL;
 
-    for (; window->end < window->first + most_places; window->end++) {
-        const struct ht_torus_point *point = point_of(window, window->end);
+    for (; window->run.end < window->run.first + most_places; window->run.end++) {
+        const struct ht_torus_point *point = point_of(window, window->run.end);
 
         if (!host || point != host->point) {
             if (point->torus != torus || window->host_count == MOST_HOSTS)
                 break;
             host = &window->hosts[window->host_count++];
-            *host = (struct host){.first_place = window->end, .point = point};
+            *host = (struct host){.first_place = window->run.end, .point = point};
             for (int d = 0; d < torus->dimension_count; d++)
                 host->columns[d] =
                     (uint16_t)(window->offsets[d] + point->stops[d] - torus->axes[d].first_stop);
         }
         host->place_count++;
-        window->host_of[window->end - window->first] = window->host_count - 1;
+        window->host_of[window->run.end - window->run.first] = window->host_count - 1;
     }
 }
 
@@ -138,20 +132,21 @@ static void find_nearest(struct window *window, int index)
 
 static float *row_of(const struct window *window, int unit)
 {
-    return window->costs + (size_t)(unit - window->first) * (size_t)window->width;
+    return window->costs + (size_t)(unit - window->run.first) * (size_t)window->width;
 }
 
 static bool is_inside(const struct window *window, int unit)
 {
-    return unit >= window->first && unit < window->end;
+    return unit >= window->run.first && unit < window->run.end;
 }
 
 static void fill_costs(struct window *window)
 {
-    for (int u = window->first; u < window->end; u++) {
-        HT_EACH_UNIT_ARC(arc, window->units, u)
+    for (int u = window->run.first; u < window->run.end; u++) {
+        HT_EACH_UNIT_ARC(arc, window->run.units, u)
         {
-            const struct ht_torus_point *point = point_of(window, window->units->place_of[arc->to]);
+            const struct ht_torus_point *point =
+                point_of(window, window->run.units->place_of[arc->to]);
 
             for (int d = 0; point->torus == window->torus && d < point->torus->dimension_count; d++)
                 add_distances(window, point, d, arc->weight, row_of(window, u));
@@ -161,13 +156,13 @@ static void fill_costs(struct window *window)
 
 static const struct host *host_at(const struct window *window, int place)
 {
-    return &window->hosts[window->host_of[place - window->first]];
+    return &window->hosts[window->host_of[place - window->run.first]];
 }
 
 /* A place near this one, or near a neighbour of its unit. */
 static inline int propose(const struct window *window, int place, uint64_t *bits)
 {
-    const struct ht_units *units = window->units;
+    const struct ht_units *units = window->run.units;
     const int u = units->unit_at[place];
     const int degree = ht_unit_degree(units, u);
     const int choice = ht_draw(bits, 2 * degree + 1);
@@ -188,8 +183,8 @@ static inline float price(const struct window *window, int a, int b, float bound
 {
     const struct host *from = host_at(window, a);
     const struct host *to = host_at(window, b);
-    const int u = window->units->unit_at[a];
-    const int v = window->units->unit_at[b];
+    const int u = window->run.units->unit_at[a];
+    const int v = window->run.units->unit_at[b];
     const float *row_u = row_of(window, u);
     const float *row_v = row_of(window, v);
     float delta = 0;
@@ -199,19 +194,19 @@ static inline float price(const struct window *window, int a, int b, float bound
                  (row_v[from->columns[d]] - row_v[to->columns[d]]);
     if (delta >= bound)
         return delta;
-    if (from == to || window->units->kinds[a] != window->units->kinds[b])
+    if (from == to || window->run.units->kinds[a] != window->run.units->kinds[b])
         return INFINITY;
 
     /* Each row takes the other unit to stay, and so their own edge to vanish. */
-    return delta +
-           2 * ht_units_weight(window->units, u, v) * (float)ht_torus_hops(from->point, to->point);
+    return delta + 2 * ht_units_weight(window->run.units, u, v) *
+                       (float)ht_torus_hops(from->point, to->point);
 }
 
 static void tell_neighbors(const struct window *window, int unit, float sign, int first, int end)
 {
     const float *change = window->change;
 
-    HT_EACH_UNIT_ARC(arc, window->units, unit)
+    HT_EACH_UNIT_ARC(arc, window->run.units, unit)
     {
         if (!is_inside(window, arc->to))
             continue;
@@ -228,8 +223,8 @@ static int swap(struct window *window, int a, int b)
 {
     const struct host *from = host_at(window, a);
     const struct host *to = host_at(window, b);
-    const int u = window->units->unit_at[a];
-    const int v = window->units->unit_at[b];
+    const int u = window->run.units->unit_at[a];
+    const int v = window->run.units->unit_at[b];
     int first = window->width;
     int end = 0;
 
@@ -244,8 +239,8 @@ static int swap(struct window *window, int a, int b)
     }
     tell_neighbors(window, u, 1, first, end);
     tell_neighbors(window, v, -1, first, end);
-    ht_units_swap(window->units, a, b);
-    return (ht_unit_degree(window->units, u) + ht_unit_degree(window->units, v) + 16) *
+    ht_units_swap(window->run.units, a, b);
+    return (ht_unit_degree(window->run.units, u) + ht_unit_degree(window->run.units, v) + 16) *
            (NEIGHBOR_WORK + (end - first) / 8);
 }
 
@@ -255,10 +250,10 @@ static double typical_step(struct window *window)
     double sum = 0;
     int count = 0;
 
-    for (int i = 0; i < SAMPLES && i < 16 * (window->end - window->first); i++) {
-        int a =
-            window->first + ht_random_below(&window->search->random, window->end - window->first);
-        uint64_t bits = ht_random(&window->search->random);
+    for (int i = 0; i < SAMPLES && i < 16 * (window->run.end - window->run.first); i++) {
+        int a = window->run.first +
+                ht_random_below(&window->run.search->random, window->run.end - window->run.first);
+        uint64_t bits = ht_random(&window->run.search->random);
         float delta = price(window, a, propose(window, a, &bits), INFINITY);
 
         if (delta > 0 && delta < INFINITY) {
@@ -269,53 +264,64 @@ static double typical_step(struct window *window)
     return count ? sum / count : 0;
 }
 
-static void keep_best(struct window *window)
+static double start_stage(struct ht_annealer *run, int stage)
 {
-    memcpy(window->best, window->units->unit_at + window->first,
-           (size_t)(window->end - window->first) * sizeof(int));
+    (void)stage;
+    return ((const struct window *)run)->step;
 }
 
-static void anneal(struct window *window, const struct ht_schedule *schedule)
+static void sweep(struct ht_annealer *run, double temperature)
 {
-    const double step = typical_step(window);
-    uint64_t random = window->search->random;
-    double cost = 0;
-    double least = -1e-4 * step; /* more than the floats' rounding */
+    struct window *window = (struct window *)run;
+    uint64_t random = run->search->random;
+    int64_t work = run->work;
 
-    keep_best(window);
-    for (int stage = 0; stage <= STAGES; stage++) {
-        /* The last stage only descends. */
-        float temperature =
-            (float)(step * (stage < STAGES ? ht_temperature(schedule, stage, STAGES) : 1e-4));
+    for (int a = run->first; a < run->end; a++) {
+        uint64_t bits = ht_random(&random);
+        const float bound =
+            (float)temperature * run->tolerances[ht_draw(&bits, HT_TOLERANCE_COUNT)];
+        const int b = propose(window, a, &bits);
+        const float delta = price(window, a, b, bound);
 
-        for (int64_t work = (int64_t)(schedule->work / STAGES / (stage < STAGES ? 1 : 4));
-             work > 0;) {
-            for (int a = window->first; a < window->end; a++) {
-                uint64_t bits = ht_random(&random);
-                const float bound =
-                    temperature * window->tolerances[ht_draw(&bits, HT_TOLERANCE_COUNT)];
-                const int b = propose(window, a, &bits);
-                const float delta = price(window, a, b, bound);
-
-                work -= PROPOSAL_WORK;
-                if (delta < bound) {
-                    work -= swap(window, a, b);
-                    cost += delta;
-                }
-            }
-            if (cost < least) {
-                least = cost;
-                keep_best(window);
-            }
+        work -= PROPOSAL_WORK;
+        if (delta < bound) {
+            work -= swap(window, a, b);
+            run->added += delta;
         }
     }
-    window->search->random = random;
-    ht_units_restore(window->units, window->first, window->end, window->best);
+    run->search->random = random;
+    run->work = work > 0 ? work : 0; /* each stage gets at least one whole sweep */
 }
+
+/* Each unit's cost where it stands, against the model's hops. Floats round at each update. */
+static bool is_in_step(struct ht_annealer *run)
+{
+    const struct window *window = (const struct window *)run;
+
+    for (int u = run->first; u < run->end; u++) {
+        const struct host *host = host_at(window, run->units->place_of[u]);
+        double cost = 0;
+        double weight = 0;
+
+        HT_EACH_UNIT_ARC(arc, run->units, u)
+        {
+            const struct ht_torus_point *point = point_of(window, run->units->place_of[arc->to]);
+
+            if (point->torus == window->torus)
+                cost += (double)arc->weight * ht_torus_hops(host->point, point);
+            weight += arc->weight;
+        }
+        if (fabs(cost_at(window, row_of(window, u), host) - cost) > 0.01 * (cost + weight))
+            return false;
+    }
+    return true;
+}
+
+static const struct ht_annealing_method method = {24, 0.25, start_stage, sweep, is_in_step};
 
 static int anneal_window(struct window *window, struct ht_schedule schedule)
 {
-    int most = window->units->count - window->first;
+    int most = window->run.units->count - window->run.first;
 
     lay_out_columns(window);
     most = most < MOST_PLACES ? most : MOST_PLACES;
@@ -324,47 +330,47 @@ static int anneal_window(struct window *window, struct ht_schedule schedule)
     if (window->host_count < 2)
         return HIERTOPO_SUCCESS;
 
-    const int count = window->end - window->first;
+    const int count = window->run.end - window->run.first;
     HT_TRY(HT_ALLOC(window->costs, (size_t)(count + 1) * (size_t)window->width));
-    window->change = row_of(window, window->end);
-    window->nearest_count = 18;
-    if (window->nearest_count >= window->host_count)
-        window->nearest_count = window->host_count - 1;
+    window->change = row_of(window, window->run.end);
+    window->nearest_count =
+        window->host_count > MOST_NEAREST ? MOST_NEAREST : window->host_count - 1;
     for (int host = 0; host < window->host_count; host++)
         find_nearest(window, host);
     fill_costs(window);
-    schedule.work *= (double)count / window->units->count;
-    anneal(window, &schedule);
+    schedule.work *= (double)count / window->run.units->count;
+    window->step = typical_step(window);
+    window->run.added = 0;
+    window->run.least = -1e-4 * window->step; /* more than the floats' rounding */
+
+    int status = ht_anneal_units(&window->run, &method, schedule);
     free(window->costs);
-    return HIERTOPO_SUCCESS;
+    return status;
 }
 
 static int anneal_windows(struct window *window, struct ht_schedule schedule)
 {
-    const int count = window->units->count;
+    const int count = window->run.units->count;
 
     HT_TRY(HT_ALLOC(window->hosts, count < MOST_HOSTS ? count : MOST_HOSTS));
     HT_TRY(HT_ALLOC(window->host_of, count));
-    HT_TRY(HT_ALLOC(window->best, count));
-    ht_fill_tolerances(window->tolerances);
-    for (; window->first < count; window->first = window->end) {
-        window->torus = point_of(window, window->first)->torus;
+    for (; window->run.first < count; window->run.first = window->run.end) {
+        window->torus = point_of(window, window->run.first)->torus;
         window->host_count = 0;
         if (window->torus && window->torus->stop_count <= HT_MAX_TORUS_STOPS)
             HT_TRY(anneal_window(window, schedule));
         else
-            window->end++;
+            window->run.end++;
     }
     return HIERTOPO_SUCCESS;
 }
 
 int ht_shorten_routes(struct ht_search *search, struct ht_schedule schedule, struct ht_units *units)
 {
-    struct window window = {.search = search, .units = units};
+    struct window window = {.run = {search, units}};
 
     int status = anneal_windows(&window, schedule);
     free(window.hosts);
     free(window.host_of);
-    free(window.best);
     return status;
 }

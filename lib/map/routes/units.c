@@ -143,11 +143,3 @@ void ht_units_apply(const struct ht_units *units, const hiertopo_slots *slots, i
             mapping[units->vertices[i]] = *slot++;
     }
 }
-
-void ht_units_restore(struct ht_units *units, int first, int end, const int unit_at[])
-{
-    for (int place = first; place < end; place++) {
-        units->unit_at[place] = unit_at[place - first];
-        units->place_of[unit_at[place - first]] = place;
-    }
-}

@@ -45,9 +45,6 @@ void ht_units_free(struct ht_units *units);
 /* Moves the vertices to where their units are now. */
 void ht_units_apply(const struct ht_units *units, const hiertopo_slots *slots, int mapping[]);
 
-/* Puts the units of the places [first, end) as `unit_at` has them, which starts at `first`. */
-void ht_units_restore(struct ht_units *units, int first, int end, const int unit_at[]);
-
 /* 0 if there is no such edge. */
 static inline float ht_units_weight(const struct ht_units *units, int u, int v)
 {
