@@ -12,6 +12,12 @@ static inline uint64_t ht_gcd(uint64_t a, uint64_t b)
     return b ? ht_gcd(b, a % b) : a;
 }
 
+/* For qsort() and bsearch(). */
+static inline int ht_compare_ints(const void *left, const void *right)
+{
+    return (*(const int *)left > *(const int *)right) - (*(const int *)left < *(const int *)right);
+}
+
 /* 2^64 over the golden ratio: multiples of it are spread evenly. */
 #define HT_GOLDEN_STEP UINT64_C(0x9e3779b97f4a7c15)
 

@@ -4,20 +4,12 @@
 #include "map/graph.h"
 #include "map/slots.h"
 
-#include <string.h>
-
-static int compare_ints(int a, int b)
+static int compare_by_host(const void *left, const void *right, void *context)
 {
-    return (a > b) - (a < b);
-}
+    const int *host_of = context;
+    const int order = ht_compare_ints(&host_of[*(const int *)left], &host_of[*(const int *)right]);
 
-static int compare_by_host(const void *left, const void *right, void *host_of)
-{
-    const int a = *(const int *)left;
-    const int b = *(const int *)right;
-    const int order = compare_ints(((const int *)host_of)[a], ((const int *)host_of)[b]);
-
-    return order ? order : compare_ints(a, b);
+    return order ? order : ht_compare_ints(left, right);
 }
 
 static int list_ranks(const hiertopo_slots *slots, struct ht_host_job *job, int host_of[])
@@ -58,10 +50,10 @@ static int compare_hosts(const void *left, const void *right, void *context)
     const int *ranks = ranking->job->ranks;
     const int *a = ranking->job->first + *(const int *)left;
     const int *b = ranking->job->first + *(const int *)right;
-    int order = compare_ints(a[1] - *a, b[1] - *b);
+    int order = (a[1] - *a) - (b[1] - *b);
 
     for (int i = 0; !order && ranking->classes && i < a[1] - *a; i++)
-        order = compare_ints(ranking->classes[ranks[*a + i]], ranking->classes[ranks[*b + i]]);
+        order = ht_compare_ints(&ranking->classes[ranks[*a + i]], &ranking->classes[ranks[*b + i]]);
     return order;
 }
 
@@ -119,16 +111,14 @@ static int add_tori(const struct ht_links *whole, const struct ht_host_job *job)
     return status;
 }
 
-/* `ids` has room for each host's path, and for at least one number. */
-static int make_slots(const hiertopo_slots *slots, struct ht_host_job *job, int ids[])
+static int make_slots(const hiertopo_slots *slots, struct ht_host_job *job)
 {
     const struct ht_links *whole = slots->links;
-    const size_t levels = (size_t)slots->host_levels;
+    int *ids = job->mapping; /* free so far */
 
     for (int host = 0; host < job->count; host++)
-        memcpy(ids + (size_t)host * levels, ht_slots_path(slots, lowest_rank(job, host)),
-               levels * sizeof *ids);
-    HT_TRY(hiertopo_slots_create(job->count, slots->host_levels, slots->costs, ids, &job->slots));
+        ids[host] = lowest_rank(job, host);
+    HT_TRY(ht_slots_select(slots, job->count, ids, slots->host_levels, &job->slots));
     job->slots->host_levels = slots->host_levels;
     HT_TRY(ht_links_create(job->count, job->slots->order, &job->slots->links));
     job->slots->links->host_tier = whole->host_tier;
@@ -177,18 +167,15 @@ int ht_host_job_create(const hiertopo_graph *graph, const hiertopo_slots *slots,
                        const int classes[], struct ht_host_job *job)
 {
     int *host_of = NULL;
-    int *ids = NULL;
     int status = HIERTOPO_ERR_NOMEM;
 
     *job = (struct ht_host_job){0};
     if (!HT_ALLOC(host_of, slots->count) && !list_ranks(slots, job, host_of) &&
-        !HT_ALLOC(job->mapping, job->count) && !classify_hosts(classes, job) &&
-        !HT_ALLOC(ids, (size_t)job->count * (size_t)(slots->host_levels + 1)))
-        status = make_slots(slots, job, ids);
+        !HT_ALLOC(job->mapping, job->count) && !classify_hosts(classes, job))
+        status = make_slots(slots, job);
     if (status == HIERTOPO_SUCCESS)
         status = contract(graph, job->count, host_of, &job->graph);
     free(host_of);
-    free(ids);
     return status;
 }
 

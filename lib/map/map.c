@@ -1,4 +1,4 @@
-/* Runs a mapper, trusting nothing that it returns. */
+/* A whole mapping: first for J, and then for the objective. */
 #include "map/map.h"
 
 #include "base/log.h"
@@ -7,61 +7,9 @@
 #include "map/cost.h"
 #include "map/hosts.h"
 #include "map/parts.h"
-#include "map/registry.h"
 #include "map/routes/refine.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-
-const char *ht_kept_text(int kept)
-{
-    static const char *const texts[] = {
-        [HIERTOPO_KEPT_NOT] = "the new order costs less",
-        [HIERTOPO_KEPT_ASKED] = "reordering was not asked for",
-        [HIERTOPO_KEPT_NO_TRAFFIC] = "the old order costs nothing",
-        [HIERTOPO_KEPT_FLAT] = "all slots are equally far from each other",
-        [HIERTOPO_KEPT_NO_GAIN] = "the mapper found no cheaper order",
-        [HIERTOPO_KEPT_SLOWER] = "the cheaper orders would take more time",
-    };
-
-    return texts[kept];
-}
-
-void ht_old_order(int count, int mapping[])
-{
-    for (int v = 0; v < count; v++)
-        mapping[v] = v;
-}
-
-bool ht_report_old_order(hiertopo_map_report *report, int64_t cost, bool has_traffic, bool is_flat)
-{
-    report->cost_before = report->cost_after = cost;
-    report->kept = has_traffic && is_flat ? HIERTOPO_KEPT_FLAT
-                   : cost == 0            ? HIERTOPO_KEPT_NO_TRAFFIC
-                                          : HIERTOPO_KEPT_NO_GAIN;
-    return report->kept == HIERTOPO_KEPT_NO_GAIN;
-}
-
-bool ht_report_offer(hiertopo_map_report *report, int64_t cost)
-{
-    if (cost >= report->cost_after)
-        return false;
-    report->cost_after = cost;
-    report->kept = HIERTOPO_KEPT_NOT;
-    return true;
-}
-
-int ht_keep_unless_gain(const hiertopo_graph *graph, const hiertopo_slots *slots, int mapping[],
-                        hiertopo_map_report *report)
-{
-    int64_t cost = INT64_MAX; /* a cost that overflows is no gain, and no failure either */
-
-    int status = hiertopo_map_cost(graph, slots, mapping, &cost);
-    ht_report_old_order(report, report->cost_before, true, false);
-    if (!ht_report_offer(report, cost))
-        ht_old_order(slots->count, mapping);
-    return status == HIERTOPO_ERR_LIMIT ? HIERTOPO_SUCCESS : status;
-}
 
 static int complete_options(const hiertopo_map_options *given, hiertopo_map_options *options)
 {
@@ -84,53 +32,15 @@ static int complete_options(const hiertopo_map_options *given, hiertopo_map_opti
     return HIERTOPO_SUCCESS;
 }
 
-static int run_mapper(const struct ht_mapper *mapper, const hiertopo_graph *graph,
-                      const hiertopo_slots *slots, const hiertopo_map_options *options,
-                      int mapping[], hiertopo_map_report *report)
-{
-    int status = mapper->run(graph, slots, options, mapping, mapper->context);
-    if (status != HIERTOPO_SUCCESS && !mapper->built_in)
-        return ht_fail(HIERTOPO_ERR_MAPPER, "the mapper '%s' returned %d", mapper->name, status);
-    HT_TRY(status);
-
-    status = ht_keep_unless_gain(graph, slots, mapping, report);
-    if (status == HIERTOPO_ERR_ARG)
-        return ht_fail(HIERTOPO_ERR_MAPPER, "the mapper '%s' is not one-to-one: %s", mapper->name,
-                       hiertopo_last_error());
-    if (status != HIERTOPO_SUCCESS || !options->classes || report->kept != HIERTOPO_KEPT_NOT)
-        return status;
-
-    HT_TRY(ht_keep_classes(graph, slots, options, mapping));
-    return ht_keep_unless_gain(graph, slots, mapping, report);
-}
-
-int ht_map_for_distance(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                        const hiertopo_map_options *options, int mapping[],
-                        hiertopo_map_report *report)
-{
-    struct ht_mapper mapper;
-    int64_t cost;
-
-    HT_TRY(hiertopo_map_cost(graph, slots, NULL, &cost));
-    HT_TRY(ht_mapper_find(options->mapper, &mapper));
-    HT_ASSERT(ht_graph_is_valid(graph) && ht_slots_are_valid(slots));
-    snprintf(report->mapper, sizeof report->mapper, "%s", mapper.name);
-    ht_old_order(slots->count, mapping);
-    if (!ht_report_old_order(report, cost, graph->total_weight > 0, ht_slots_are_flat(slots)))
-        return HIERTOPO_SUCCESS;
-
-    int status = run_mapper(&mapper, graph, slots, options, mapping, report);
-    if (status != HIERTOPO_SUCCESS)
-        ht_old_order(slots->count, mapping);
-    return status;
-}
-
 static int map_ranks(const hiertopo_graph *graph, const hiertopo_slots *slots,
                      const hiertopo_map_options *options, int mapping[],
                      hiertopo_map_report *report)
 {
-    HT_TRY(ht_map_for_distance(graph, slots, options, mapping, report));
-    return ht_refine_mapping(graph, slots, options, mapping, report);
+    int status = ht_map_for_distance(graph, slots, options, mapping, report);
+
+    if (status != HIERTOPO_SUCCESS && graph->vertex_count == slots->count)
+        ht_old_order(slots->count, mapping);
+    return status ? status : ht_refine_mapping(graph, slots, options, true, mapping, report);
 }
 
 /* Hosts may differ inside, which the search does not see. So the ranks' figures decide. */
@@ -158,7 +68,7 @@ static int map_hosts(const hiertopo_graph *graph, const hiertopo_slots *slots,
     report->cost_before = cost;
     if (report->kept == HIERTOPO_KEPT_NO_TRAFFIC && cost > 0)
         report->kept = HIERTOPO_KEPT_NO_GAIN;
-    return ht_judge_mapping(graph, slots, options->objective, mapping, report);
+    return ht_refine_mapping(graph, slots, options, false, mapping, report);
 }
 
 int ht_map(const hiertopo_graph *graph, const hiertopo_slots *slots,

@@ -2,10 +2,9 @@
 
 #include "base/alloc.h"
 #include "map/graph.h"
-#include "map/map.h"
+#include "map/order.h"
+#include "map/registry.h"
 #include "map/slots.h"
-
-#include <string.h>
 
 /* A class is mapped anew if more than this part of it had to move. */
 #define MOST_DISPLACED 0.05
@@ -15,15 +14,17 @@ struct whole {
     const hiertopo_slots *slots;
     hiertopo_map_options options;
     int *mapping;
-    int *vertices; /* by position in slots->order */
-    int *index_of; /* by vertex: its number in the part, plus 1; else 0 */
+    int *vertices;  /* by position in slots->order */
+    int *index_of;  /* by vertex: its number in the part, plus 1; else 0 */
+    int *positions; /* all, with those of a part in one run; at first ascending */
+    bool *moved;    /* by position: its vertex was displaced */
 };
 
 /* Vertex i of a part stands in its slot i. */
 struct part {
     int count;
     const int *positions;
-    int *sources, *destinations, *ids, *classes, *mapping;
+    int *sources, *destinations, *slot_list, *classes, *mapping;
     int64_t *weights;
     hiertopo_graph *graph;
     hiertopo_slots *slots;
@@ -59,55 +60,41 @@ static int cut_graph(const struct whole *whole, struct part *part)
                                  part->weights, &part->graph);
 }
 
-static int cut_slots(const struct whole *whole, struct part *part)
+static int map_part(const struct whole *whole, const int classes[], struct part *part)
 {
     const hiertopo_slots *slots = whole->slots;
-    const size_t levels = (size_t)slots->level_count;
-
-    HT_TRY(HT_ALLOC(part->ids, (size_t)part->count * levels));
-    if (whole->options.classes)
-        HT_TRY(HT_ALLOC(part->classes, part->count));
-    for (int i = 0; i < part->count; i++) {
-        const int slot = slots->order[part->positions[i]];
-
-        memcpy(part->ids + (size_t)i * levels, ht_slots_path(slots, slot), levels * sizeof(int));
-        if (part->classes)
-            part->classes[i] = whole->options.classes[slot];
-    }
-    HT_TRY(hiertopo_slots_create(part->count, slots->level_count, slots->costs, part->ids,
-                                 &part->slots));
-    ht_slots_collapse(part->slots);
-    return HIERTOPO_SUCCESS;
-}
-
-static int map_part(const struct whole *whole, struct part *part)
-{
     hiertopo_map_options options = whole->options;
 
-    HT_TRY(cut_slots(whole, part));
+    if (HT_ALLOC(part->slot_list, part->count) || HT_ALLOC(part->classes, part->count) ||
+        HT_ALLOC(part->mapping, part->count))
+        return HIERTOPO_ERR_NOMEM;
+    for (int i = 0; i < part->count; i++) {
+        part->slot_list[i] = slots->order[part->positions[i]];
+        part->classes[i] = classes ? classes[part->slot_list[i]] : 0;
+    }
+    HT_TRY(ht_slots_select(slots, part->count, part->slot_list, slots->level_count, &part->slots));
+    ht_slots_collapse(part->slots);
     if (ht_slots_are_flat(part->slots))
         return HIERTOPO_SUCCESS;
     HT_TRY(cut_graph(whole, part));
-    HT_TRY(HT_ALLOC(part->mapping, part->count));
-    options.classes = part->classes;
+    options.classes = classes ? part->classes : NULL;
     HT_TRY(ht_map_for_distance(part->graph, part->slots, &options, part->mapping,
                                &(hiertopo_map_report){0}));
     for (int i = 0; i < part->count; i++)
-        whole->mapping[whole->vertices[part->positions[i]]] =
-            whole->slots->order[part->positions[part->mapping[i]]];
+        whole->mapping[whole->vertices[part->positions[i]]] = part->slot_list[part->mapping[i]];
     return HIERTOPO_SUCCESS;
 }
 
-/* The vertices at these positions of slots->order. Their edges to others do not count. */
-static int remap(const struct whole *whole, int count, const int positions[])
+/* The vertices at a run of whole->positions. Their edges to others do not count. */
+static int remap(const struct whole *whole, int first, int end, const int classes[])
 {
-    struct part part = {.count = count, .positions = positions};
+    struct part part = {.count = end - first, .positions = whole->positions + first};
 
-    int status = map_part(whole, &part);
+    int status = map_part(whole, classes, &part);
     free(part.sources);
     free(part.destinations);
     free(part.weights);
-    free(part.ids);
+    free(part.slot_list);
     free(part.classes);
     free(part.mapping);
     hiertopo_graph_free(part.graph);
@@ -115,21 +102,23 @@ static int remap(const struct whole *whole, int count, const int positions[])
     return status;
 }
 
-/* Also gives a list of all positions, ascending. */
-static int open_whole(struct whole *whole, int **positions)
+static int open_whole(struct whole *whole)
 {
     HT_TRY(ht_vertices_in_order(whole->slots, whole->mapping, &whole->vertices));
     HT_TRY(HT_ALLOC(whole->index_of, whole->slots->count));
-    HT_TRY(HT_ALLOC(*positions, whole->slots->count));
-    ht_old_order(whole->slots->count, *positions);
+    HT_TRY(HT_ALLOC(whole->moved, whole->slots->count));
+    HT_TRY(HT_ALLOC(whole->positions, whole->slots->count));
+    ht_old_order(whole->slots->count, whole->positions);
     return HIERTOPO_SUCCESS;
 }
 
-static void close_whole(struct whole *whole, int positions[])
+static int close_whole(struct whole *whole, int status)
 {
     free(whole->vertices);
     free(whole->index_of);
-    free(positions);
+    free(whole->moved);
+    free(whole->positions);
+    return status;
 }
 
 /* Whether each vertex of these positions is as near to the next as it was. */
@@ -147,36 +136,31 @@ static bool is_intact(const struct whole *whole, const int earlier[], int first,
 int ht_reorder_hosts(const hiertopo_graph *graph, const hiertopo_slots *slots,
                      const hiertopo_map_options *options, const int earlier[], int mapping[])
 {
-    struct whole whole = {graph, slots, *options, mapping, NULL, NULL};
-    int *positions = NULL;
+    struct whole whole = {graph, slots, *options, .mapping = mapping};
 
     if (slots->level_count == slots->host_levels)
         return HIERTOPO_SUCCESS;
 
-    int status = open_whole(&whole, &positions);
+    int status = open_whole(&whole);
     for (int host = 0; status == HIERTOPO_SUCCESS && host < ht_host_count(slots->links); host++) {
         const int first = ht_host_start(slots->links, host);
         const int end = ht_host_start(slots->links, host + 1);
 
         if (!is_intact(&whole, earlier, first, end))
-            status = remap(&whole, end - first, positions + first);
+            status = remap(&whole, first, end, options->classes);
     }
-    close_whole(&whole, positions);
-    return status;
+    return close_whole(&whole, status);
 }
 
 /* The run of positions of the group that holds a position; at level_count, the position alone. */
 static int find_run(const hiertopo_slots *slots, int level, int position, int *first)
 {
     const int slot = slots->order[position];
-    int end = position + 1;
 
     *first = position;
     while (*first > 0 && ht_slots_parting(slots, slot, slots->order[*first - 1]) > level)
         --*first;
-    while (end < slots->count && ht_slots_parting(slots, slot, slots->order[end]) > level)
-        end++;
-    return end - *first;
+    return ht_slots_group_end(slots, level, position) - *first;
 }
 
 /* Brings a vertex to its own slot by exchanging groups of equal size, which costs nothing where
@@ -220,11 +204,12 @@ static int compare_classes(const void *left, const void *right, void *context)
     const int a = ranking->classes[ranking->entries[i]];
     const int b = ranking->classes[ranking->entries[j]];
 
-    return a != b ? (a > b) - (a < b) : i - j;
+    return a != b ? ht_compare_ints(&a, &b) : i - j;
 }
 
-static int end_of_class(const struct whole *whole, const int positions[], int first)
+static int end_of_class(const struct whole *whole, int first)
 {
+    const int *positions = whole->positions;
     const int *classes = whole->options.classes;
     const int *order = whole->slots->order;
     int end = first;
@@ -237,8 +222,10 @@ static int end_of_class(const struct whole *whole, const int positions[], int fi
 
 /* The vertices that stand in another class's slots take the wrongly filled slots of their own, in
  * order, so that neighbours tend to stay together. Flags those positions. */
-static int move_displaced(const struct whole *whole, const int positions[], bool moved[])
+static int move_displaced(const struct whole *whole)
 {
+    const int *positions = whole->positions;
+    bool *moved = whole->moved;
     const int *classes = whole->options.classes;
     const int *order = whole->slots->order;
     int *displaced;
@@ -261,29 +248,27 @@ static int move_displaced(const struct whole *whole, const int positions[], bool
     return HIERTOPO_SUCCESS;
 }
 
-static int keep_classes(struct whole *whole, int positions[], bool moved[])
+static int keep_classes(const struct whole *whole)
 {
+    int *positions = whole->positions;
     const int count = whole->slots->count;
     int first = 0;
 
     qsort_r(positions, (size_t)count, sizeof *positions, compare_classes,
             &(struct ranking){whole->options.classes, whole->slots->order});
-    while (first < count && end_of_class(whole, positions, first) > first + 1)
-        first = end_of_class(whole, positions, first);
+    while (first < count && end_of_class(whole, first) > first + 1)
+        first = end_of_class(whole, first);
     if (first < count)
         bring_home(whole, whole->slots->order[positions[first]]);
-    HT_TRY(move_displaced(whole, positions, moved));
-
-    struct whole one_class = *whole;
-    one_class.options.classes = NULL;
+    HT_TRY(move_displaced(whole));
     for (int end = first = 0; first < count; first = end) {
         int displaced = 0;
 
-        end = end_of_class(whole, positions, first);
+        end = end_of_class(whole, first);
         for (int i = first; i < end; i++)
-            displaced += moved[positions[i]];
+            displaced += whole->moved[positions[i]];
         if (displaced > 1 && displaced > MOST_DISPLACED * (end - first))
-            HT_TRY(remap(&one_class, end - first, positions + first));
+            HT_TRY(remap(whole, first, end, NULL));
     }
     return HIERTOPO_SUCCESS;
 }
@@ -291,14 +276,19 @@ static int keep_classes(struct whole *whole, int positions[], bool moved[])
 int ht_keep_classes(const hiertopo_graph *graph, const hiertopo_slots *slots,
                     const hiertopo_map_options *options, int mapping[])
 {
-    struct whole whole = {graph, slots, *options, mapping, NULL, NULL};
-    int *positions = NULL;
-    bool *moved = NULL;
+    struct whole whole = {graph, slots, *options, .mapping = mapping};
+    const int status = open_whole(&whole);
 
-    int status = HIERTOPO_ERR_NOMEM;
-    if (!HT_ALLOC(moved, slots->count) && !open_whole(&whole, &positions))
-        status = keep_classes(&whole, positions, moved);
-    close_whole(&whole, positions);
-    free(moved);
-    return status;
+    return close_whole(&whole, status ? status : keep_classes(&whole));
+}
+
+int ht_map_for_distance(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                        const hiertopo_map_options *options, int mapping[],
+                        hiertopo_map_report *report)
+{
+    HT_TRY(ht_mapper_run(graph, slots, options, mapping, report));
+    if (!options->classes || report->kept != HIERTOPO_KEPT_NOT)
+        return HIERTOPO_SUCCESS;
+    HT_TRY(ht_keep_classes(graph, slots, options, mapping));
+    return ht_keep_unless_gain(graph, slots, mapping, report);
 }

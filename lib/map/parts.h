@@ -1,8 +1,13 @@
-/* Mapping some of the vertices again, among the slots that they have. Both functions lower J. */
+/* Mapping for J where some vertices must be mapped again, among the slots that they have. */
 #ifndef HT_MAP_PARTS_H
 #define HT_MAP_PARTS_H
 
 #include <hiertopo/map.h>
+
+/* ht_mapper_run(), and then ht_keep_classes(). */
+int ht_map_for_distance(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                        const hiertopo_map_options *options, int mapping[],
+                        hiertopo_map_report *report);
 
 /* Changes a mapping as little as it can, so that each vertex has a slot of its own class. */
 int ht_keep_classes(const hiertopo_graph *graph, const hiertopo_slots *slots,

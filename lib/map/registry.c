@@ -2,8 +2,11 @@
 
 #include "base/status.h"
 #include "base/words.h"
+#include "map/cost.h"
+#include "map/order.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 #define MAX_REGISTERED 64
@@ -50,6 +53,32 @@ int ht_mapper_find(const char *name, struct ht_mapper *mapper)
     pthread_mutex_lock(&lock);
     int status = find(name, mapper);
     pthread_mutex_unlock(&lock);
+    return status;
+}
+
+int ht_mapper_run(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                  const hiertopo_map_options *options, int mapping[], hiertopo_map_report *report)
+{
+    struct ht_mapper mapper;
+    int64_t cost;
+
+    HT_TRY(hiertopo_map_cost(graph, slots, NULL, &cost));
+    HT_TRY(ht_mapper_find(options->mapper, &mapper));
+    HT_ASSERT(ht_graph_is_valid(graph) && ht_slots_are_valid(slots));
+    snprintf(report->mapper, sizeof report->mapper, "%s", mapper.name);
+    ht_old_order(slots->count, mapping);
+    if (!ht_report_old_order(report, cost, graph->total_weight > 0, ht_slots_are_flat(slots)))
+        return HIERTOPO_SUCCESS;
+
+    int status = mapper.run(graph, slots, options, mapping, mapper.context);
+    if (status != HIERTOPO_SUCCESS && !mapper.built_in)
+        return ht_fail(HIERTOPO_ERR_MAPPER, "the mapper '%s' returned %d", mapper.name, status);
+    HT_TRY(status);
+
+    status = ht_keep_unless_gain(graph, slots, mapping, report);
+    if (status == HIERTOPO_ERR_ARG)
+        return ht_fail(HIERTOPO_ERR_MAPPER, "the mapper '%s' is not one-to-one: %s", mapper.name,
+                       hiertopo_last_error());
     return status;
 }
 

@@ -17,6 +17,11 @@ struct ht_mapper {
  */
 int ht_mapper_find(const char *name, struct ht_mapper *mapper);
 
+/* Runs options->mapper, trusting nothing that it returns, and keeps its order if that lowers J. The
+ * options have their defaults filled in; their classes do not count. */
+int ht_mapper_run(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                  const hiertopo_map_options *options, int mapping[], hiertopo_map_report *report);
+
 hiertopo_mapper ht_greedy_map;
 hiertopo_mapper ht_scotch_map;
 

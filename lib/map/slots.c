@@ -151,14 +151,39 @@ int ht_vertices_in_order(const hiertopo_slots *slots, const int mapping[], int *
     return status;
 }
 
-bool ht_slots_are_flat(const hiertopo_slots *slots)
+bool ht_slots_are_flat_between(const hiertopo_slots *slots, int first, int end)
 {
     /* Any distance that occurs at all occurs between two neighbours in the order. */
-    for (int i = 2; i < slots->count; i++)
+    for (int i = first + 2; i < end; i++)
         if (ht_slots_distance(slots, slots->order[i - 1], slots->order[i]) !=
-            ht_slots_distance(slots, slots->order[0], slots->order[1]))
+            ht_slots_distance(slots, slots->order[first], slots->order[first + 1]))
             return false;
     return true;
+}
+
+int ht_slots_group_end(const hiertopo_slots *slots, int level, int position)
+{
+    int end = position + 1;
+
+    while (end < slots->count &&
+           ht_slots_parting(slots, slots->order[position], slots->order[end]) > level)
+        end++;
+    return end;
+}
+
+int ht_slots_select(const hiertopo_slots *slots, int count, const int list[], int level_count,
+                    hiertopo_slots **part)
+{
+    const size_t width = (size_t)level_count;
+    int *ids;
+
+    HT_TRY(HT_ALLOC(ids, (size_t)count * width));
+    for (int i = 0; i < count; i++)
+        memcpy(ids + (size_t)i * width, ht_slots_path(slots, list[i]), width * sizeof *ids);
+
+    int status = hiertopo_slots_create(count, level_count, slots->costs, ids, part);
+    free(ids);
+    return status;
 }
 
 void ht_slots_collapse(hiertopo_slots *slots)

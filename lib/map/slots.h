@@ -51,8 +51,21 @@ int ht_vertices_in_order(const hiertopo_slots *slots, const int mapping[], int *
 /* Whether groups are nested and numbered as described above; for HT_ASSERT(). */
 bool ht_slots_are_valid(const hiertopo_slots *slots);
 
-/* Whether all slots are equally far from each other, so that no order beats another. */
-bool ht_slots_are_flat(const hiertopo_slots *slots);
+/* Whether the slots at these positions of `order` are all equally far from each other, so that no
+ * order beats another. */
+bool ht_slots_are_flat_between(const hiertopo_slots *slots, int first, int end);
+
+static inline bool ht_slots_are_flat(const hiertopo_slots *slots)
+{
+    return ht_slots_are_flat_between(slots, 0, slots->count);
+}
+
+/* The position of `order` after the group that holds this one; at level_count, the next. */
+int ht_slots_group_end(const hiertopo_slots *slots, int level, int position);
+
+/* Slot i of the part is list[i] of these, with only their first `level_count` levels. */
+int ht_slots_select(const hiertopo_slots *slots, int count, const int list[], int level_count,
+                    hiertopo_slots **part);
 
 /* Drops the levels that split no group. Distances stay as they are. */
 void ht_slots_collapse(hiertopo_slots *slots);

@@ -1,7 +1,7 @@
 #include "base/alloc.h"
+#include "base/integers.h"
 #include "cli/text.h"
 #include "machine/devices/device.h"
-#include "map/divide/edges.h"
 #include "outline/outline.h"
 
 struct printer {
@@ -76,7 +76,7 @@ static const char *noun_of(const struct printer *printer, const struct ht_item *
 /* Ends the line with the ranks that were collected. */
 static void print_ranks(struct printer *printer, enum ht_item_type type)
 {
-    qsort(printer->ranks, (size_t)printer->rank_count, sizeof *printer->ranks, ht_compare_ranks);
+    qsort(printer->ranks, (size_t)printer->rank_count, sizeof *printer->ranks, ht_compare_ints);
     if (type == HT_ITEM_RANK)
         fputs(": ", printer->file);
     else if (printer->rank_count > 0)

@@ -79,8 +79,8 @@ static int deliver(const struct ht_comm *comm, const struct ht_messages *outgoin
 
 static int compare_peers(const void *left, const void *right)
 {
-    return ht_compare_ranks(&((const struct ht_message *)left)->peer,
-                            &((const struct ht_message *)right)->peer);
+    return ht_compare_ints(&((const struct ht_message *)left)->peer,
+                           &((const struct ht_message *)right)->peer);
 }
 
 static int send_all(const struct ht_comm *comm, const struct ht_messages *outgoing,

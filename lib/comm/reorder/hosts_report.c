@@ -1,6 +1,6 @@
 /* The report of the mode `node`, in which no rank knows the whole job. */
 #include "comm/reorder/order.h"
-#include "map/map.h"
+#include "map/order.h"
 
 enum {
     BEFORE,

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/sized.h"
-#include "map/map.h"
+#include "map/order.h"
 
 #include <pthread.h>
 

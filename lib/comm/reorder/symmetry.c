@@ -24,7 +24,7 @@ static int compare(struct ht_list sources, struct ht_list senders, int me)
     for (int k = 0; k < sources.degree; k++)
         if (sources.ranks[k] != MPI_PROC_NULL)
             sorted[count++] = sources.ranks[k];
-    qsort(sorted, (size_t)count, sizeof *sorted, ht_compare_ranks);
+    qsort(sorted, (size_t)count, sizeof *sorted, ht_compare_ints);
     while (i < count && i < senders.degree && sorted[i] == senders.ranks[i])
         i++;
 

@@ -181,8 +181,8 @@ static int take_places(struct ht_divider *divider, const struct ht_message *mess
     HT_TRY(ht_keep_unless_gain(divider->graph, divider->slots, divider->assembled, &assembled));
     if (ht_report_offer(&divider->report, assembled.cost_after))
         memcpy(divider->mapping, divider->assembled, (size_t)divider->size * sizeof(int));
-    return ht_refine_mapping(divider->graph, divider->slots, &divider->options, divider->mapping,
-                             &divider->report);
+    return ht_refine_mapping(divider->graph, divider->slots, &divider->options, true,
+                             divider->mapping, &divider->report);
 }
 
 int ht_divider_start(struct ht_divider *divider, const hiertopo_graph *graph,

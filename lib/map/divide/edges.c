@@ -2,20 +2,12 @@
 
 #include "base/alloc.h"
 
-int ht_compare_ranks(const void *left, const void *right)
-{
-    int a = *(const int *)left;
-    int b = *(const int *)right;
-
-    return (a > b) - (a < b);
-}
-
 static int vertex_of(int rank, int count, const int members[])
 {
     if (!members)
         return rank;
 
-    const int *found = bsearch(&rank, members, (size_t)count, sizeof rank, ht_compare_ranks);
+    const int *found = bsearch(&rank, members, (size_t)count, sizeof rank, ht_compare_ints);
     return found ? (int)(found - members) : HIERTOPO_NONE;
 }
 

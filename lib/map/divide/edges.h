@@ -2,6 +2,8 @@
 #ifndef HT_MAP_DIVIDE_EDGES_H
 #define HT_MAP_DIVIDE_EDGES_H
 
+#include "base/integers.h"
+
 #include <hiertopo/map.h>
 
 /* Both ends are old ranks, and the weight is at least 0. */
@@ -15,8 +17,5 @@ struct ht_edge {
  * count - 1. Every source is a member. *leaving is the weight of the edges to other ranks. */
 int ht_graph_among(int count, const int members[], const struct ht_edge edges[], size_t edge_count,
                    hiertopo_graph **graph, int64_t *leaving);
-
-/* Orders ints, for qsort() and bsearch(). */
-int ht_compare_ranks(const void *left, const void *right);
 
 #endif

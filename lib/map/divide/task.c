@@ -1,7 +1,7 @@
 #include "map/divide/task.h"
 
 #include "base/alloc.h"
-#include "map/map.h"
+#include "map/order.h"
 
 #include <string.h>
 

@@ -12,16 +12,6 @@
 #define GENTLE_SHAKE 1.25
 #define HARD_SHAKE 32
 
-static int group_end(const hiertopo_slots *slots, int level, int begin)
-{
-    int end = begin + 1;
-
-    while (end < slots->count &&
-           ht_slots_parting(slots, slots->order[begin], slots->order[end]) > level)
-        end++;
-    return end;
-}
-
 /* The first of `count` positions that end with the smallest (sign -1) or largest (1) group, and
  * with such a subgroup of that. */
 static int find_spares(const hiertopo_slots *slots, int count, int sign)
@@ -32,7 +22,7 @@ static int find_spares(const hiertopo_slots *slots, int count, int sign)
         const int first = begin, last = end;
 
         for (int at = first, next; at < last; at = next) {
-            next = group_end(slots, level, at);
+            next = ht_slots_group_end(slots, level, at);
             if (at == first || sign * (next - at) >= sign * (end - begin)) {
                 begin = at;
                 end = next;
@@ -51,20 +41,17 @@ static int set_spares_aside(struct ht_layout *layout, int sign)
 {
     const hiertopo_slots *all = layout->all_slots;
     const int spares = spare_count(layout), count = all->count - spares;
-    const size_t width = (size_t)all->level_count;
-    int *ids;
+    int *list;
 
     ht_layout_close(layout);
     layout->first_spare = find_spares(all, spares, sign);
-    HT_TRY(HT_ALLOC(ids, (size_t)count * width));
+    HT_TRY(HT_ALLOC(list, count));
     for (int i = 0; i < count; i++)
-        memcpy(ids + (size_t)i * width,
-               ht_slots_path(all, all->order[i < layout->first_spare ? i : i + spares]),
-               width * sizeof *ids);
+        list[i] = all->order[i < layout->first_spare ? i : i + spares];
 
-    int status = hiertopo_slots_create(count, all->level_count, all->costs, ids, &layout->subset);
+    int status = ht_slots_select(all, count, list, all->level_count, &layout->subset);
     layout->slots = layout->subset;
-    free(ids);
+    free(list);
     return status;
 }
 

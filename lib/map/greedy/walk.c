@@ -29,18 +29,6 @@ static int parting_at(const hiertopo_slots *slots, int a, int b)
     return ht_slots_parting(slots, slots->order[a], slots->order[b]);
 }
 
-/* Whether all orders cost the same on these positions. */
-static bool is_flat(const hiertopo_slots *slots, int begin, int end)
-{
-    const int *order = slots->order;
-
-    for (int i = begin + 2; i < end; i++)
-        if (ht_slots_distance(slots, order[i - 1], order[i]) !=
-            ht_slots_distance(slots, order[begin], order[begin + 1]))
-            return false;
-    return true;
-}
-
 /* Fills in the bounds of the subgroups, and returns their cost step: how much more an edge costs
  * between them than at the next level. */
 static double find_subgroups(const hiertopo_slots *slots, int begin, int end, int bounds[],
@@ -110,7 +98,7 @@ static int map_part(struct ht_worker *worker, const struct group *outer, int par
     struct ht_subgraph piece;
     struct group group = {.walk = walk, .graph = &piece, .highest_step = outer->highest_step};
 
-    if (is_flat(walk->slots, begin, end)) {
+    if (ht_slots_are_flat_between(walk->slots, begin, end)) {
         for (int i = begin; i < end; i++)
             walk->mapping[outer->graph->name[members[i - begin]]] = walk->slots->order[i];
         return HIERTOPO_SUCCESS;

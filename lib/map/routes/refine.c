@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "map/cost.h"
-#include "map/map.h"
+#include "map/order.h"
 #include "map/parts.h"
 #include "map/registry.h"
 #include "map/routes/anneal.h"
@@ -328,7 +328,7 @@ static int wants_search(const struct refinement *refinement, bool *wants)
     return HIERTOPO_SUCCESS;
 }
 
-static int refine(struct refinement *refinement, const hiertopo_map_report *report)
+static int refine(struct refinement *refinement, bool may_search, const hiertopo_map_report *report)
 {
     const struct ht_search *search = &refinement->search;
     const int count = search->slots->count;
@@ -345,7 +345,7 @@ static int refine(struct refinement *refinement, const hiertopo_map_report *repo
     refinement->at_start = choice->best = choice->old;
     HT_TRY(offer_trial(refinement));
     HT_TRY(wants_search(refinement, &wants));
-    if (!wants)
+    if (!wants || !may_search)
         return HIERTOPO_SUCCESS;
     HT_TRY(offer_second_mapping(refinement, report->kept));
     return search_orders(refinement);
@@ -360,24 +360,8 @@ int ht_check_objective(const hiertopo_slots *slots, int objective)
     return HIERTOPO_SUCCESS;
 }
 
-int ht_judge_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots, int objective,
-                     int mapping[], hiertopo_map_report *report)
-{
-    const struct ht_search search = {.graph = graph, .slots = slots};
-    struct ht_choice choice = {.objective = objective};
-    struct ht_outcome outcome;
-
-    HT_TRY(measure(&search, NULL, &choice.old));
-    HT_TRY(measure(&search, mapping, &outcome));
-    choice.best = choice.old;
-    if (!ht_choice_offer(&choice, &outcome))
-        ht_old_order(slots->count, mapping);
-    ht_choice_report(&choice, slots, report);
-    return HIERTOPO_SUCCESS;
-}
-
 int ht_refine_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                      const hiertopo_map_options *options, int mapping[],
+                      const hiertopo_map_options *options, bool may_search, int mapping[],
                       hiertopo_map_report *report)
 {
     const bool by_hops = options->objective == HIERTOPO_OBJECTIVE_HOPS;
@@ -392,7 +376,7 @@ int ht_refine_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots,
     if (!slots->links)
         return HIERTOPO_SUCCESS;
 
-    int status = refine(&refinement, report);
+    int status = refine(&refinement, may_search, report);
     if (status == HIERTOPO_SUCCESS)
         ht_choice_report(&refinement.choice, slots, report);
     free(refinement.start);

@@ -4,18 +4,16 @@
 #define HT_MAP_ROUTES_REFINE_H
 
 #include <hiertopo/map.h>
+#include <stdbool.h>
 
 /* Fails with HIERTOPO_ERR_OPTION if the objective needs links, and the slots have none. */
 int ht_check_objective(const hiertopo_slots *slots, int objective);
 
 /* On entry, the mapping and the report are those for J; see map/map.h. On return they are those for
- * options->objective, with the predictions. The options have their defaults filled in. */
+ * options->objective, with the predictions. The options have their defaults filled in. Unless
+ * `may_search`, the mapping only stands or gives way to the old order. */
 int ht_refine_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                      const hiertopo_map_options *options, int mapping[],
+                      const hiertopo_map_options *options, bool may_search, int mapping[],
                       hiertopo_map_report *report);
-
-/* The same without a search: the mapping stands if the objective prefers it to the old order. */
-int ht_judge_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots, int objective,
-                     int mapping[], hiertopo_map_report *report);
 
 #endif

@@ -19,17 +19,6 @@ struct work {
     SCOTCH_Num *parts;
 };
 
-/* Where the group at `level` that starts at `start` ends. */
-static int group_end(const hiertopo_slots *slots, int level, int start)
-{
-    int end = start + 1;
-
-    while (end < slots->count &&
-           ht_slots_parting(slots, slots->order[start], slots->order[end]) > level)
-        end++;
-    return end;
-}
-
 static void sort_by_part(struct work *work, int part_count, int start, int end)
 {
     SCOTCH_Num *next = work->sizes;
@@ -68,7 +57,7 @@ static int cut_group(struct work *work, int level, int start, int end)
     bool even = true;
 
     for (int at = start; at < end; at += (int)work->sizes[part_count++]) {
-        work->sizes[part_count] = group_end(work->slots, level, at) - at;
+        work->sizes[part_count] = ht_slots_group_end(work->slots, level, at) - at;
         even = even && work->sizes[part_count] == work->sizes[0];
         if (abs(at - half) <= abs(middle - half))
             middle = at;
@@ -100,7 +89,7 @@ static int cut_levels(struct work *work, int mapping[])
         work->order[v] = work->position[v] = v;
     for (int level = 0; level < slots->level_count; level++) {
         for (int start = 0, end; start < count; start = end) {
-            end = group_end(slots, level - 1, start);
+            end = ht_slots_group_end(slots, level - 1, start);
             HT_TRY(cut_group(work, level, start, end));
         }
     }

@@ -1,17 +1,13 @@
 #include "model/links/torus.h"
 
 #include "base/alloc.h"
+#include "base/integers.h"
 
 #include <limits.h>
 #include <stdio.h>
 
 /* Limits the memory for the links' loads. */
 #define MOST_LINKS (1 << 22)
-
-static int compare_ints(const void *left, const void *right)
-{
-    return (*(const int *)left > *(const int *)right) - (*(const int *)left < *(const int *)right);
-}
 
 static void find_stops(struct ht_torus *torus, int d, const struct ht_torus_address addresses[],
                        struct ht_torus_point points[])
@@ -22,7 +18,7 @@ static void find_stops(struct ht_torus *torus, int d, const struct ht_torus_addr
     *axis = (struct ht_torus_axis){addresses[0].lengths[d], .first_stop = torus->stop_count};
     for (int host = 0; host < torus->host_count; host++)
         stops[host] = addresses[host].coordinates[d];
-    qsort(stops, (size_t)torus->host_count, sizeof *stops, compare_ints);
+    qsort(stops, (size_t)torus->host_count, sizeof *stops, ht_compare_ints);
     for (int i = 0; i < torus->host_count; i++)
         if (i == 0 || stops[i] != stops[i - 1])
             stops[axis->stop_count++] = stops[i];
@@ -30,7 +26,7 @@ static void find_stops(struct ht_torus *torus, int d, const struct ht_torus_addr
 
     for (int host = 0; host < torus->host_count; host++) {
         const int *stop = bsearch(&addresses[host].coordinates[d], stops, (size_t)axis->stop_count,
-                                  sizeof *stops, compare_ints);
+                                  sizeof *stops, ht_compare_ints);
         points[host].stops[d] = (int)(stop - torus->stops);
     }
 }
