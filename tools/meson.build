@@ -2,7 +2,7 @@
 #   cli/      flags, the machine that they describe, escaping and progress
 #   outline/  the tree and the remarks of `show`
 #   plan/     the summary of `map`
-#   place/    the launcher's variables and the table of `run --place`
+#   place/    the flags, the warnings and the table of `run --place`
 #   probe/    the messages that `probe` times, and its findings in words
 tools_includes = include_directories('.')
 
@@ -17,8 +17,6 @@ tools_dep = declare_dependency(
     'outline/faults.c',
     'outline/outline.c',
     'outline/outline_print.c',
-    'place/exchange.c',
-    'place/launcher.c',
     'place/place.c',
     'place/table.c',
     'plan/prediction.c',

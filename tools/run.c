@@ -6,7 +6,6 @@
 #include "cli/command.h"
 #include "cli/machine.h"
 #include "cli/text.h"
-#include "place/launcher.h"
 #include "place/place.h"
 #include "run/handover.h"
 

@@ -50,22 +50,6 @@ bool ht_is_far_from_gpu(const struct ht_node *node, const struct ht_process *pro
            !ht_cpuset_overlaps(&process->cpus, &node->devices[process->place.gpu].local_cpus);
 }
 
-int ht_count_sharers(const struct ht_host *host, int index)
-{
-    int sharers = 0;
-
-    for (int i = 0; i < host->count; i++)
-        sharers += ht_cpuset_overlaps(&host->processes[index].cpus, &host->processes[i].cpus);
-    return sharers;
-}
-
-int ht_count_sharers_alone(const struct ht_host *host, int index)
-{
-    int64_t wanted = (int64_t)host->count * ht_cpuset_count(&host->processes[index].cpus);
-
-    return (int)((wanted - 1) / host->node->cpu_count) + 1;
-}
-
 int ht_first_core(const struct ht_node *node, const struct ht_cpuset *cpus)
 {
     const struct ht_cpu *cpu = ht_node_cpu(node, ht_cpuset_next(cpus, -1));

@@ -15,12 +15,6 @@ int ht_devices_follow_alone(struct ht_host *host, int index);
 /* Whether it has a GPU, and no processor that is local to it. */
 bool ht_is_far_from_gpu(const struct ht_node *node, const struct ht_process *process);
 
-/* The processes that run on the processors of that one, itself included. */
-int ht_count_sharers(const struct ht_host *host, int index);
-
-/* Likewise, supposing that the others have bindings as wide, spread evenly over the node. */
-int ht_count_sharers_alone(const struct ht_host *host, int index);
-
 /* Where a set's first processor comes in the order of the hardware. */
 int ht_first_core(const struct ht_node *node, const struct ht_cpuset *cpus);
 

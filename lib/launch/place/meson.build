@@ -1,1 +1,1 @@
-core_sources += files('alone.c', 'bound.c', 'machine.c', 'place.c', 'variables.c')
+core_sources += files('alone.c', 'bound.c', 'choose.c', 'machine.c', 'peers.c', 'place.c', 'variables.c')

@@ -1,11 +1,12 @@
 /* Local rank 0 listens on an abstract Unix socket, which leaves no file and cannot be reached from
  * another host. Each side talks only to processes of its own user. */
-#include "place/exchange.h"
+#include "launch/place/peers.h"
 
 #include "base/alloc.h"
 #include "base/log.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <time.h>
@@ -14,7 +15,7 @@
 #define RETRY_NANOSECONDS 10000000
 
 struct exchange {
-    const struct ht_local_job *job;
+    const struct ht_launch *job;
     struct sockaddr_un address;
     char *items;
     size_t size;
@@ -57,8 +58,8 @@ static bool admit(const struct exchange *exchange, int listener, int links[])
     if (link < 0)
         return false;
     with_time_limit(link, HT_EXCHANGE_SECONDS);
-    if (is_own(link) && get(link, &rank, sizeof rank) && rank > 0 && rank < exchange->job->size &&
-        links[rank] < 0 &&
+    if (is_own(link) && get(link, &rank, sizeof rank) && rank > 0 &&
+        rank < exchange->job->local_size && links[rank] < 0 &&
         get(link, exchange->items + (size_t)rank * exchange->size, exchange->size)) {
         links[rank] = link;
         return true;
@@ -69,7 +70,7 @@ static bool admit(const struct exchange *exchange, int listener, int links[])
 
 static bool serve(const struct exchange *exchange, int listener)
 {
-    int count = exchange->job->size;
+    int count = exchange->job->local_size;
     int *links;
 
     if (bind(listener, (const struct sockaddr *)&exchange->address, sizeof exchange->address) !=
@@ -95,7 +96,7 @@ static bool serve(const struct exchange *exchange, int listener)
 static bool join(const struct exchange *exchange, int link)
 {
     const struct timespec pause = {.tv_nsec = RETRY_NANOSECONDS};
-    const struct ht_local_job *job = exchange->job;
+    const struct ht_launch *job = exchange->job;
     double deadline = ht_now() + HT_EXCHANGE_SECONDS;
 
     while (connect(link, (const struct sockaddr *)&exchange->address, sizeof exchange->address)) {
@@ -105,17 +106,17 @@ static bool join(const struct exchange *exchange, int link)
     }
     /* Rank 0 gives up first, so that all come to the same end. */
     with_time_limit(link, 4 * HT_EXCHANGE_SECONDS);
-    return is_own(link) && put(link, &job->rank, sizeof job->rank) &&
-           put(link, exchange->items + (size_t)job->rank * exchange->size, exchange->size) &&
-           get(link, exchange->items, (size_t)job->size * exchange->size);
+    return is_own(link) && put(link, &job->local_rank, sizeof job->local_rank) &&
+           put(link, exchange->items + (size_t)job->local_rank * exchange->size, exchange->size) &&
+           get(link, exchange->items, (size_t)job->local_size * exchange->size);
 }
 
-bool ht_exchange(const struct ht_local_job *job, const char *topic, void *items, size_t size)
+bool ht_exchange(const struct ht_launch *job, const char *topic, void *items, size_t size)
 {
     struct exchange exchange = {job, {.sun_family = AF_UNIX}, items, size};
 
-    if (job->size == 1 || job->key == 0)
-        return job->size == 1;
+    if (job->local_size == 1 || job->key == 0)
+        return job->local_size == 1;
     snprintf(exchange.address.sun_path + 1, sizeof exchange.address.sun_path - 1,
              "hiertopo/%u/%016" PRIx64 "/%s/%zu", (unsigned)geteuid(), job->key, topic, size);
 
@@ -124,7 +125,7 @@ bool ht_exchange(const struct ht_local_job *job, const char *topic, void *items,
         return false;
     with_time_limit(own, HT_EXCHANGE_SECONDS);
 
-    bool done = job->rank == 0 ? serve(&exchange, own) : join(&exchange, own);
+    bool done = job->local_rank == 0 ? serve(&exchange, own) : join(&exchange, own);
     close(own);
     return done;
 }
