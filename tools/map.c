@@ -1,6 +1,7 @@
 /* hiertopo map: plans a placement from recorded traffic. Never starts MPI. */
 #include "base/alloc.h"
 #include "base/output.h"
+#include "cli/overwrite.h"
 #include "cli/progress.h"
 #include "launch/layout/layout.h"
 #include "launch/place/machine.h"
@@ -41,22 +42,6 @@ static int check_machine_flags(const struct ht_arguments *arguments,
     return HIERTOPO_SUCCESS;
 }
 
-static int check_no_input_is(const struct ht_arguments *arguments, const char *output)
-{
-    const struct ht_options *options = &arguments->options;
-    const char *const inputs[] = {ht_flag_text(arguments, "slots"),
-                                  ht_flag_text(arguments, "hosts"), options->node,
-                                  options->placement, options->network};
-    bool clashes = false;
-
-    for (size_t i = 0; i < HT_COUNT(inputs); i++)
-        clashes = clashes || ht_same_file(inputs[i], output);
-    for (int i = 0; i < arguments->operand_count; i++)
-        clashes = clashes || ht_same_file(arguments->operands[i], output);
-    return clashes ? ht_usage_error("%s is an input, and would be overwritten", output)
-                   : HIERTOPO_SUCCESS;
-}
-
 /* Finds out now, not after a long search, whether the files can be written. */
 static int check_outputs(const struct ht_arguments *arguments, const struct ht_launch_plan *plan)
 {
@@ -68,8 +53,10 @@ static int check_outputs(const struct ht_arguments *arguments, const struct ht_l
         return ht_usage_error("--json takes standard output: give -o for the launcher's file");
     if (ht_same_file(plan->path, svg) || (svg_to_stdout && (json || !plan->path)))
         return ht_usage_error("--svg needs a file of its own");
-    HT_TRY(check_no_input_is(arguments, plan->path));
-    HT_TRY(check_no_input_is(arguments, svg));
+    HT_TRY(ht_check_no_input_is(arguments, plan->path));
+    HT_TRY(ht_check_no_input_is(arguments, svg));
+    HT_TRY(ht_check_picture(svg));
+    HT_TRY(ht_check_launch_file(plan->path, plan->format));
     HT_TRY(ht_output_try(plan->path));
     return ht_output_try(svg);
 }
@@ -112,8 +99,11 @@ static int load_machine(const struct ht_arguments *arguments, struct ht_launch_p
     if (!described && !hosts)
         return ht_usage_error("map needs a machine: give --hosts, --ranks-per-host, --node, "
                               "--placement or --slots");
-    return ht_machine_from_flags(arguments, plan->graph->vertex_count, hosts,
-                                 with_devices ? HT_SURVEY_DEVICES : 0, &plan->machine);
+    HT_TRY(ht_machine_from_flags(arguments, plan->graph->vertex_count, hosts,
+                                 with_devices ? HT_SURVEY_DEVICES : 0, &plan->machine));
+    if (hosts && !described)
+        ht_allocation_adopt_network(plan->machine, &plan->graph->traffic->machine);
+    return HIERTOPO_SUCCESS;
 }
 
 static int load_slots(const struct ht_arguments *arguments, struct ht_launch_plan *plan)

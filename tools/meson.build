@@ -11,6 +11,7 @@ tools_dep = declare_dependency(
   link_with: static_library('tools',
     'cli/command.c',
     'cli/machine.c',
+    'cli/overwrite.c',
     'cli/progress.c',
     'cli/text.c',
     'outline/devices.c',

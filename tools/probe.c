@@ -1,6 +1,7 @@
 /* hiertopo probe: measures the job's network, and writes it as a network file. */
 #include "base/output.h"
 #include "cli/machine.h"
+#include "cli/overwrite.h"
 #include "network/hostlist.h"
 #include "probe/findings.h"
 #include "probe/measure.h"
@@ -46,6 +47,7 @@ static int lead(const hiertopo_machine *machine, struct ht_exchange *exchange, c
 {
     struct result result = {0};
 
+    HT_TRY(ht_check_probe_file(path, machine->hosts.count));
     HT_TRY(ht_output_try(path));
 
     int status = ht_measure_machine(machine, exchange, time_limit, &result.probe);

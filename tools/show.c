@@ -1,6 +1,7 @@
 /* hiertopo show: where the ranks of a job are. */
 #include "base/alloc.h"
 #include "cli/machine.h"
+#include "cli/overwrite.h"
 #include "cli/text.h"
 #include "machine/save.h"
 #include "outline/devices.h"
@@ -138,6 +139,9 @@ static int show(const struct ht_arguments *arguments, const hiertopo_machine *ma
     const char *folder = ht_flag_text(arguments, "save");
     bool json = ht_flag_text(arguments, "json");
     struct view view = {.machine = machine, .fold = !ht_flag_text(arguments, "all")};
+
+    if (folder)
+        HT_TRY(ht_check_saved_folder(arguments, folder, machine));
 
     int status = ht_bindings_examine(machine, &view.bindings);
     if (status == HIERTOPO_SUCCESS)

@@ -18,6 +18,9 @@ static int fill(const hiertopo_layout *layout, bool with_devices, hiertopo_machi
     HT_TRY(ht_machine_share_out(machine));
 
     int status = ht_machine_connect(machine, NULL);
+    if (status == HIERTOPO_SUCCESS && layout && layout->hosts &&
+        strcmp(layout->hosts, HT_ALLOCATION) == 0)
+        ht_allocation_find_network(machine);
     if (status != HIERTOPO_SUCCESS && machine->has_made_up_names && *machine->options.network)
         return ht_fail(status, "%s (counted hosts are host0, host1, ...; --hosts can name them)",
                        hiertopo_last_error());

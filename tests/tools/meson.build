@@ -20,7 +20,7 @@ python = find_program('python3')
 with_command = ['HIERTOPO_COMMAND=' + hiertopo_command.full_path()]
 scripts = [['map', 'unit', []], ['show', 'unit', []], ['live', 'mpi', []]]
 scripts += [['variables', 'unit', []]]
-scripts += [['slurm_steps', 'unit', []]]
+scripts += [['slurm_steps', 'unit', []], ['allocation', 'unit', []], ['overwrite', 'mpi', []]]
 foreach name : ['mpich', 'openmpi']
   launcher = find_program('mpiexec.' + name, required: false)
   if launcher.found()

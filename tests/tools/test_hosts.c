@@ -79,6 +79,12 @@ static void a_count_never_becomes_a_host(void **state)
         {":4", "name is missing"},
         {"a:16777216,a:1", "a has more than"},
         {"n[3-1]", "runs backwards"},
+        {"rank 0=a slot=0\nrank 1=+n1 slot=1:0-2", "Open MPI rankfile"},
+        {"# a job\n  rank\t12 = a slot=*", "Open MPI rankfile"},
+        {"SwitchName=s Nodes=a,b", "no host list"},
+        {"NodeName=n[1-4] CPUs=4", "no host list"},
+        {"<?xml version=\"1.0\"?>", "no host list"},
+        {"%%MatrixMarket matrix coordinate integer general", "no host list"},
         {"# none", "names no host"},
     };
     struct ht_hosts hosts;

@@ -227,12 +227,13 @@ class Writing(CommandTest):
         def limit_files() -> None:
             resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
-        for name in ("out", "svg"):
-            Path(name).write_text("old")
+        old = ["0\n", (HERE.parents[1] / "docs/traffic.svg").read_text()]
+        for name, text in zip(("out", "svg"), old):
+            Path(name).write_text(text)
         flags = [*TWO_HOSTS, "-o", "out", "--svg", "svg"]
         done = self.hiertopo("map", write_pairs(8), *flags, status=1, preexec_fn=limit_files)
-        self.assertIn("cannot write svg", done.stderr)
-        self.assertEqual([Path("out").read_text(), Path("svg").read_text()], ["old", "old"])
+        self.assertIn("cannot write svg: File too large", done.stderr)
+        self.assertEqual([Path("out").read_text(), Path("svg").read_text()], old)
         self.assertEqual(sorted(os.listdir()), ["out", "pairs.mtx", "svg"])
 
     def test_a_full_standard_output_is_an_error(self) -> None:

@@ -37,7 +37,9 @@ static int read_layout(const struct ht_arguments *arguments, hiertopo_layout *la
                               "that count hosts, ranks and cores");
     if (ht_flag_text(arguments, "hosts"))
         layout->hosts = ht_flag_text(arguments, "hosts");
-    layout->distribution = ht_flag_choice(arguments, "distribution");
+    layout->distribution = ht_flag_text(arguments, "distribution")
+                               ? ht_flag_choice(arguments, "distribution")
+                               : HT_DISTRIBUTION_OF_JOB;
     if (!layout->ranks)
         HT_TRY(ht_flag_count(arguments, "ranks", HT_MAX_LAYOUT_RANKS, &layout->ranks));
     HT_TRY(

@@ -16,7 +16,7 @@
     {"cores_per_rank", HT_TYPE_INTEGER, "N", \
      "how many cores each rank is bound to; default: 1", 0}, \
     {"distribution", HT_TYPE_CHOICE, "block|round-robin", \
-     "how ranks are dealt to hosts; default: block", 0}, \
+     "how ranks are dealt to hosts; default: block, or Slurm's", 0}, \
     {.name = "node"}, {.name = "placement"}, {.name = "network"}
 
 /* For commands that do not learn the number of ranks in another way. */

@@ -5,6 +5,7 @@
 #include "launch/launcher.h"
 #include "network/hostlist.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -66,6 +67,8 @@ static int add_hosts(struct parser *parser, const char *names, int ranks)
         return refuse("a host's name is missing");
     if (*names == '^')
         return refuse("'%.80s' excludes a host; list only the hosts to use", names);
+    if (strchr("%<", *names) || strcasestr(names, "Name="))
+        return refuse("'%.80s' is no host's name, so this is no host list", names);
     HT_TRY(ht_hostlist_measure(names, &parser->size));
 
     int status = ht_hostlist_expand(names, &list);
@@ -174,8 +177,20 @@ static int parse_attribute(struct parser *parser, char **line, bool *found)
                      keys[row].meaning == MOST_RANKS);
 }
 
+/* rank 0=HOST slot=0-3 */
+static bool is_rankfile_line(const char *line)
+{
+    int end = 0;
+
+    return sscanf(line, "rank %*[0-9] =%n", &end) == 0 && end > 0;
+}
+
 static int parse_line(struct parser *parser, char *line)
 {
+    if (is_rankfile_line(line))
+        return refuse("this is an Open MPI rankfile, not a host list; to plan from its ranks and "
+                      "cores, save the job with 'mpirun -rf FILE hiertopo show --save DIR', and "
+                      "give --placement DIR/placement");
     parser->open = parser->count;
     for (int words = 0;; words++) {
         bool is_attribute;

@@ -11,7 +11,8 @@
 
 struct layout {
     int ranks, ranks_per_host, cores_per_rank, host_count; /* 0 until they are known */
-    bool round_robin;
+    int distribution;
+    struct ht_components components;
     struct ht_hosts hosts; /* without names where they are only counted */
     int *open;             /* the hosts that still have room */
     struct ht_cores cores;
@@ -31,33 +32,6 @@ static int count_hosts(const char *word, struct layout *layout)
     return HIERTOPO_SUCCESS;
 }
 
-const char *ht_allocated_nodes(void)
-{
-    const char *nodes = getenv("SLURM_JOB_NODELIST");
-
-    return nodes && *nodes ? nodes : getenv("SLURM_NODELIST");
-}
-
-/* Slurm's counts serve unless others are asked for, or they are for another number of ranks, as
- * when sbatch was given only nodes. */
-static int read_allocation(struct layout *layout)
-{
-    const char *tasks = layout->ranks_per_host ? NULL : getenv("SLURM_TASKS_PER_NODE");
-    struct ht_hosts *hosts = &layout->hosts;
-    int64_t room = 0;
-
-    if (!ht_allocated_nodes())
-        return ht_fail(HIERTOPO_ERR_OPTION,
-                       "there is no Slurm allocation here: SLURM_JOB_NODELIST is not set");
-    HT_TRY(ht_hosts_from_slurm(ht_allocated_nodes(), tasks, hosts));
-    layout->host_count = hosts->names.count;
-    for (int h = 0; h < layout->host_count; h++)
-        room += hosts->ranks[h];
-    if (layout->ranks && room != layout->ranks)
-        memset(hosts->ranks, 0, (size_t)layout->host_count * sizeof *hosts->ranks);
-    return HIERTOPO_SUCCESS;
-}
-
 /* A scheduler's list has room for a rank on every core, which a job with threads does not want. */
 static void limit_ranks(struct ht_hosts *hosts, int most)
 {
@@ -68,8 +42,12 @@ static void limit_ranks(struct ht_hosts *hosts, int most)
 
 static int read_hosts(const char *hosts, struct layout *layout)
 {
-    if (strcmp(hosts, HT_ALLOCATION) == 0)
-        return read_allocation(layout);
+    if (strcmp(hosts, HT_ALLOCATION) == 0) {
+        HT_TRY(ht_allocation_read(layout->ranks, !layout->ranks_per_host, &layout->hosts,
+                                  &layout->components));
+        layout->host_count = layout->hosts.names.count;
+        return HIERTOPO_SUCCESS;
+    }
     if (!hosts[strspn(hosts, "+-0123456789" HT_BLANKS)])
         return count_hosts(hosts, layout);
 
@@ -146,27 +124,41 @@ static int put_on_host(const struct layout *layout, int rank, int host, hiertopo
                         &machine->places[rank].host);
 }
 
-/* Goes round the hosts that still have room, until the ranks run out. */
-static int deal_ranks(struct layout *layout, hiertopo_machine *machine)
+/* Goes round the hosts that still have room, until that or the ranks run out. */
+static int deal_component(struct layout *layout, int first_host, struct ht_component component,
+                          int *rank, hiertopo_machine *machine)
 {
-    int open_count = layout->host_count;
+    int open_count = component.end_host - first_host;
     int *room = layout->hosts.ranks;
 
-    HT_TRY(HT_ALLOC(layout->open, open_count));
-    for (int h = 0; h < open_count; h++)
-        layout->open[h] = h;
+    for (int i = 0; i < open_count; i++)
+        layout->open[i] = first_host + i;
 
-    for (int rank = 0, kept = 0; rank < layout->ranks; open_count = kept, kept = 0) {
+    for (int kept = 0; open_count > 0 && *rank < layout->ranks; open_count = kept, kept = 0) {
         for (int i = 0; i < open_count; i++) {
             const int h = layout->open[i];
 
-            for (int turn = layout->round_robin ? 1 : room[h];
-                 turn > 0 && room[h] > 0 && rank < layout->ranks; turn--, room[h]--)
-                HT_TRY(put_on_host(layout, rank++, h, machine));
+            for (int turn = component.turn; turn > 0 && room[h] > 0 && *rank < layout->ranks;
+                 turn--, room[h]--)
+                HT_TRY(put_on_host(layout, (*rank)++, h, machine));
             if (room[h] > 0)
                 layout->open[kept++] = h;
         }
     }
+    return HIERTOPO_SUCCESS;
+}
+
+static int deal_ranks(struct layout *layout, hiertopo_machine *machine)
+{
+    struct ht_components *components = &layout->components;
+    const int turn = layout->distribution == HIERTOPO_DISTRIBUTION_ROUND_ROBIN ? 1 : INT_MAX;
+
+    if (components->count == 0 || layout->distribution != HT_DISTRIBUTION_OF_JOB)
+        *components = (struct ht_components){1, {{layout->host_count, turn}}};
+    HT_TRY(HT_ALLOC(layout->open, layout->host_count));
+    for (int i = 0, rank = 0; i < components->count; i++)
+        HT_TRY(deal_component(layout, i ? components->items[i - 1].end_host : 0,
+                              components->items[i], &rank, machine));
     return ht_machine_index(machine);
 }
 
@@ -243,13 +235,15 @@ int ht_layout_deal(const hiertopo_layout *given, bool with_devices, hiertopo_mac
         .ranks = given->ranks,
         .ranks_per_host = given->ranks_per_host,
         .cores_per_rank = given->cores_per_rank,
-        .round_robin = given->distribution == HIERTOPO_DISTRIBUTION_ROUND_ROBIN,
+        .distribution = given->distribution,
     };
 
     HT_TRY(check_member("ranks", given->ranks, HT_MAX_LAYOUT_RANKS));
     HT_TRY(check_member("ranks_per_host", given->ranks_per_host, HT_MAX_LAYOUT_RANKS));
     HT_TRY(check_member("cores_per_rank", given->cores_per_rank, HT_MAX_CPUS));
-    HT_TRY(check_member("distribution", given->distribution, HIERTOPO_DISTRIBUTION_ROUND_ROBIN));
+    if (given->distribution != HT_DISTRIBUTION_OF_JOB)
+        HT_TRY(
+            check_member("distribution", given->distribution, HIERTOPO_DISTRIBUTION_ROUND_ROBIN));
 
     int status = lay_out(given->hosts, with_devices, &layout, machine);
     ht_hosts_free(&layout.hosts);

@@ -1,1 +1,1 @@
-core_sources += files('hosts.c', 'layout.c')
+core_sources += files('allocation.c', 'hosts.c', 'layout.c')

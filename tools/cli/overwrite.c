@@ -1,0 +1,142 @@
+#include "cli/overwrite.h"
+
+#include "base/alloc.h"
+#include "base/output.h"
+#include "machine/save.h"
+
+#include <regex.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define START_SIZE 4096
+
+#define HOST "[[:alnum:]][[:alnum:]._-]*"
+#define LINES(line, count) "^((" line ")\r?(\n|$))" count "$"
+#define CLEAR_LINE                                                                                 \
+    "[0-9]+|rank [0-9]+=[^ \n]+ slot=[0-9,-]+|" HOST ":[0-9]+( binding=user:[0-9,+-]+)?"
+#define VAGUE_LINE HOST "|[0-9,]+"
+#define PROBE "^# hiertopo probe measured "
+#define PLACEMENT "^# HOST CPUS NODE of each rank"
+
+/* Nothing is lost in a new or empty file, a device, or one that the shell has opened for us. */
+static bool has_content(const char *path)
+{
+    struct stat file;
+    struct stat standard;
+
+    if (!path || strcmp(path, "-") == 0 || stat(path, &file) != 0)
+        return false;
+    if (fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file.st_dev &&
+        standard.st_ino == file.st_ino)
+        return false;
+    return S_ISREG(file.st_mode) && file.st_size > 0;
+}
+
+/* Whether the file's first lines are text that matches. */
+static bool starts_like(const char *path, const char *pattern)
+{
+    char start[START_SIZE + 1] = "";
+    FILE *file = fopen(path, "re");
+    regex_t expression;
+
+    if (!file)
+        return false;
+
+    const size_t size = fread(start, 1, START_SIZE, file);
+    fclose(file);
+    if (strlen(start) < size || regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+    if (size == START_SIZE && strrchr(start, '\n'))
+        *strrchr(start, '\n') = '\0';
+
+    const bool matches = regexec(&expression, start, 0, NULL, 0) == 0;
+    regfree(&expression);
+    return matches;
+}
+
+static int refuse(const char *path, const char *reason)
+{
+    return ht_fail(HIERTOPO_ERR_FILE, "cannot write %s: %s; remove it, or choose another name",
+                   path, reason);
+}
+
+static int check_start(const char *path, const char *pattern, const char *reason)
+{
+    return has_content(path) && !starts_like(path, pattern) ? refuse(path, reason)
+                                                            : HIERTOPO_SUCCESS;
+}
+
+int ht_check_no_input_is(const struct ht_arguments *arguments, const char *output)
+{
+    const struct ht_options *options = &arguments->options;
+    const char *const inputs[] = {ht_flag_text(arguments, "slots"),
+                                  ht_flag_text(arguments, "hosts"), options->node,
+                                  options->placement, options->network};
+    bool clashes = false;
+
+    for (size_t i = 0; i < HT_COUNT(inputs); i++)
+        clashes = clashes || ht_same_file(inputs[i], output);
+    for (int i = 0; i < arguments->operand_count; i++)
+        clashes = clashes || ht_same_file(arguments->operands[i], output);
+    return clashes ? ht_usage_error("%s is an input, and would be overwritten", output)
+                   : HIERTOPO_SUCCESS;
+}
+
+/* Lines of one word, or of numbers and commas, could be anything: one alone passes only for the
+ * formats that have them, and none for a plain mapping. */
+int ht_check_launch_file(const char *path, enum ht_format format)
+{
+    const char *pattern = LINES(CLEAR_LINE, "+") "|" LINES(VAGUE_LINE, "{2,}");
+
+    if (format == HT_FORMAT_MAPPING)
+        pattern = LINES(CLEAR_LINE, "+");
+    if (format == HT_FORMAT_SLURM || format == HT_FORMAT_CRAY)
+        pattern = LINES(CLEAR_LINE "|" VAGUE_LINE, "+");
+    return check_start(path, pattern, "it holds something other than this --format");
+}
+
+int ht_check_picture(const char *path)
+{
+    return check_start(path, "^<svg [^<>]*font-family=[^<>]*>\r?\n<title>",
+                       "it is no picture of hiertopo's");
+}
+
+int ht_check_probe_file(const char *path, int hosts)
+{
+    HT_TRY(check_start(path, PROBE, "hiertopo probe did not write it"));
+    return check_start(path, hosts > 1 ? PROBE : PROBE "1 host\\.",
+                       "it has measurements of several hosts, and this job has one");
+}
+
+/* Nodes and networks are in others' formats, so only our placement beside them shows whose they
+ * are. */
+static int check_saved_file(const struct ht_arguments *arguments, const char *path,
+                            const char *placement)
+{
+    HT_TRY(ht_check_no_input_is(arguments, path));
+    return has_content(path) && !(has_content(placement) && starts_like(placement, PLACEMENT))
+               ? refuse(path, "hiertopo show did not save it")
+               : HIERTOPO_SUCCESS;
+}
+
+int ht_check_saved_folder(const struct ht_arguments *arguments, const char *folder,
+                          const hiertopo_machine *machine)
+{
+    char placement[PATH_MAX + 32];
+    char path[PATH_MAX + 32];
+
+    snprintf(placement, sizeof placement, "%s/" HT_SAVED_PLACEMENT, folder);
+    HT_TRY(check_saved_file(arguments, placement, placement));
+    for (int node = 0; node < machine->node_count; node++) {
+        snprintf(path, sizeof path, "%s/node%d.xml", folder, node);
+        HT_TRY(check_saved_file(arguments, path, placement));
+    }
+    snprintf(path, sizeof path, "%s/" HT_SAVED_NETWORK, folder);
+    if (ht_machine_has_network(machine))
+        HT_TRY(check_saved_file(arguments, path, placement));
+    if (!machine->is_live || machine->size > 1)
+        return HIERTOPO_SUCCESS;
+    return check_start(placement, "^(#[^\n]*\n)*[^\n]*\n?$",
+                       "it has several ranks, and this job has one");
+}
