@@ -27,7 +27,8 @@ run_libraries = [
   ),
   # With a hidden copy of libhiertopo, so that it does not matter which one the program has.
   shared_module('hiertopo-wrappers', calls_table,
-    'gpu_runtime.c', 'init.c', 'reduce.c', 'renumber.c', 'shim.c', 'world.c', 'wrappers.c',
+    'callbacks.c', 'gpu_runtime.c', 'init.c', 'reduce.c', 'renumber.c', 'shim.c', 'world.c',
+    'wrappers.c',
     'collectives/arguments.c', 'collectives/hierarchies.c', 'collectives/offer.c',
     'record/collectives.c', 'record/count.c', 'record/parts.c', 'record/ranks.c', 'record/record.c',
     'record/stopwatch.c', 'record/table.c', 'record/tally.c',

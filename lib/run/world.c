@@ -6,20 +6,9 @@
 
 MPI_Comm ht_world = MPI_COMM_WORLD;
 
-/* The original world keeps the program's error handler. Where that is a function of the program,
- * the renumbered world has this one instead, so that the function is given MPI_COMM_WORLD. */
-static MPI_Errhandler relay;
-static bool is_relaying;
-
 static bool is_renumbered(void)
 {
     return ht_world != MPI_COMM_WORLD;
-}
-
-static void relay_error(MPI_Comm *comm, int *code, ...)
-{
-    (void)comm;
-    PMPI_Comm_call_errhandler(MPI_COMM_WORLD, *code);
 }
 
 /* The program's attributes are deleted when, and only if, this MPI deletes those of the world. */
@@ -28,10 +17,8 @@ static int free_renumbered(MPI_Comm original, int keyval, void *value, void *sta
     MPI_Comm renumbered = ht_world;
 
     (void)original, (void)keyval, (void)value, (void)state;
-    PMPI_Errhandler_free(&relay);
     int code = PMPI_Comm_free(&renumbered);
     ht_world = MPI_COMM_WORLD;
-    is_relaying = false;
     return code;
 }
 
@@ -42,7 +29,6 @@ void ht_world_replace(MPI_Comm renumbered)
 
     PMPI_Comm_get_name(MPI_COMM_WORLD, name, &length);
     PMPI_Comm_set_name(renumbered, name);
-    PMPI_Comm_create_errhandler(relay_error, &relay);
     ht_when_freed(MPI_COMM_WORLD, free_renumbered);
     ht_world = renumbered;
 }
@@ -68,17 +54,16 @@ bool ht_world_contains(MPI_Comm comm)
 /* Asks a Fortran binding for the size of the world, while that stands for MPI_COMM_SELF. */
 static bool reaches_wrappers(const char *name)
 {
-    void (*get_size)(ht_fint *, ht_fint *, ht_fint *) =
-        (__typeof__(get_size))dlsym(RTLD_DEFAULT, name);
-    ht_fint world = HT_COMM_TO_FORTRAN(MPI_COMM_WORLD);
-    ht_fint size = 1;
-    ht_fint error;
+    void (*get_size)(void *, void *, void *) = (__typeof__(get_size))dlsym(RTLD_DEFAULT, name);
+    union ht_fortran_integer world = {{0}}, size = {{0}}, error;
 
+    world.value = HT_COMM_TO_FORTRAN(MPI_COMM_WORLD);
+    size.value = 1;
     ht_world = MPI_COMM_SELF;
     if (get_size)
         get_size(&world, &size, &error);
     ht_world = MPI_COMM_WORLD;
-    return size == 1;
+    return size.value == 1;
 }
 
 int ht_world_check_reach(void)
@@ -97,27 +82,7 @@ int ht_world_check_reach(void)
     return HIERTOPO_SUCCESS;
 }
 
-/* A new communicator must inherit the program's handler, not ours. */
-void ht_world_relay_errors(MPI_Comm comm, bool is_on)
-{
-    MPI_Errhandler handler;
-
-    if (comm != ht_world || !is_relaying)
-        return;
-    PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
-    PMPI_Comm_set_errhandler(ht_world, is_on ? relay : handler);
-    PMPI_Errhandler_free(&handler);
-}
-
-static bool is_predefined_handler(MPI_Errhandler handler)
-{
-#if MPI_VERSION >= 4
-    if (handler == MPI_ERRORS_ABORT)
-        return true;
-#endif
-    return handler == MPI_ERRORS_ARE_FATAL || handler == MPI_ERRORS_RETURN;
-}
-
+/* Errors that belong to no communicator go to the original world. */
 int ht_world_set_errhandler(int next(MPI_Comm, MPI_Errhandler), MPI_Comm comm,
                             MPI_Errhandler handler)
 {
@@ -125,8 +90,7 @@ int ht_world_set_errhandler(int next(MPI_Comm, MPI_Errhandler), MPI_Comm comm,
 
     if (code != MPI_SUCCESS || comm != MPI_COMM_WORLD || !is_renumbered())
         return code;
-    is_relaying = !is_predefined_handler(handler);
-    return PMPI_Comm_set_errhandler(ht_world, is_relaying ? relay : handler);
+    return PMPI_Comm_set_errhandler(ht_world, handler);
 }
 
 /* The program's own attributes are on the renumbered world, so that MPI_Comm_dup copies them. But
@@ -148,10 +112,17 @@ int ht_world_get_attr(int next(MPI_Comm, int, void *, int *), MPI_Comm comm, int
     return code;
 }
 
-static ht_fint fortran_comm(ht_fint comm)
+static ht_fint *in_fortran(MPI_Comm comm, union ht_fortran_integer *room)
 {
-    return is_renumbered() && comm == HT_COMM_TO_FORTRAN(MPI_COMM_WORLD)
-               ? HT_COMM_TO_FORTRAN(ht_world)
+    *room = (union ht_fortran_integer){{0}};
+    room->value = HT_COMM_TO_FORTRAN(comm);
+    return &room->value;
+}
+
+static ht_fint *renumber_fortran(ht_fint *comm, union ht_fortran_integer *room)
+{
+    return is_renumbered() && *comm == HT_COMM_TO_FORTRAN(MPI_COMM_WORLD)
+               ? in_fortran(ht_world, room)
                : comm;
 }
 
@@ -159,14 +130,18 @@ int ht_world_fortran_get_attr(int next(ht_fint *, ht_fint *, void *, ht_fint *, 
                               ht_fint *comm, ht_fint *keyval, void *value, ht_fint *found,
                               void *error)
 {
-    next(&(ht_fint){fortran_comm(*comm)}, keyval, value, found, error);
+    union ht_fortran_integer room;
+
+    next(renumber_fortran(comm, &room), keyval, value, found, error);
     if (!*found && is_on_original(*keyval))
-        next(&(ht_fint){HT_COMM_TO_FORTRAN(MPI_COMM_WORLD)}, keyval, value, found, error);
+        next(in_fortran(MPI_COMM_WORLD, &room), keyval, value, found, error);
     return MPI_SUCCESS;
 }
 
 int ht_world_fortran_set_attr(int next(ht_fint *, ht_fint *, void *, void *), ht_fint *comm,
                               ht_fint *keyval, void *value, void *error)
 {
-    return next(&(ht_fint){fortran_comm(*comm)}, keyval, value, error);
+    union ht_fortran_integer room;
+
+    return next(renumber_fortran(comm, &room), keyval, value, error);
 }

@@ -5,6 +5,8 @@
 
 #include "run/shim.h"
 
+#include <stdint.h>
+
 /* A Fortran integer. The standard ABI has no MPI_Fint: there, Fortran's handles are those of
  * MPI_Comm_toint(). */
 #if defined(MPI_ABI_VERSION) && MPI_ABI_VERSION > 0
@@ -14,6 +16,13 @@ typedef int ht_fint;
 typedef MPI_Fint ht_fint;
 #define HT_COMM_TO_FORTRAN MPI_Comm_c2f
 #endif
+
+/* With room for a binding whose integers have 8 bytes, whatever mpi.h says. */
+union ht_fortran_integer {
+    char room[8];
+    int64_t aligned;
+    ht_fint value;
+};
 
 /* MPI_COMM_WORLD itself unless the ranks are renumbered. */
 extern MPI_Comm ht_world;
@@ -29,11 +38,6 @@ bool ht_world_contains(MPI_Comm comm);
 
 /* Local. Fails if some of the program's calls would not come through the wrappers. */
 int ht_world_check_reach(void);
-
-/* Makes a call that derives a communicator from `comm`; uses a variable `code`. */
-#define HT_CONSTRUCTOR(comm, call)                                                                 \
-    (ht_world_relay_errors(comm, false), code = (call), ht_world_relay_errors(comm, true), code)
-void ht_world_relay_errors(MPI_Comm comm, bool is_on);
 
 int ht_world_set_errhandler(int next(MPI_Comm, MPI_Errhandler), MPI_Comm comm,
                             MPI_Errhandler handler);

@@ -2,6 +2,7 @@
  * on under the name that it came by, so another tool still sees it. */
 #include "run/wrappers.h"
 
+#include "run/callbacks.h"
 #include "run/collectives/offer.h"
 #include "run/record/count.h"
 #include "run/record/stopwatch.h"

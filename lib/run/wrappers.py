@@ -85,19 +85,25 @@ NOT_RENUMBERED = {
     "MPI_Comm_set_errhandler", "MPI_Errhandler_set",
 }
 
-# The Fortran bindings reach attributes without MPI's C functions, so they are intercepted too.
-FORTRAN_GET = ("ht_world_fortran_get_attr", "ht_fint *, ht_fint *, void *, ht_fint *, void *")
-FORTRAN_SET = ("ht_world_fortran_set_attr", "ht_fint *, ht_fint *, void *, void *")
+# The Fortran bindings reach these without MPI's C functions, so they are intercepted too.
 FORTRAN = {
-    "mpi_comm_get_attr_": FORTRAN_GET,
-    "mpi_comm_get_attr_f08_": FORTRAN_GET,
-    "mpi_attr_get_": FORTRAN_GET,
-    "mpi_comm_set_attr_": FORTRAN_SET,
-    "mpi_comm_set_attr_f08_": FORTRAN_SET,
-    "mpi_attr_put_": FORTRAN_SET,
+    "comm_get_attr attr_get":
+        ("ht_world_fortran_get_attr", "ht_fint *, ht_fint *, void *, ht_fint *, void *"),
+    "comm_set_attr attr_put": ("ht_world_fortran_set_attr", "ht_fint *, ht_fint *, void *, void *"),
+    "comm_create_keyval keyval_create":
+        (None, "ht_fortran_callback *, ht_fortran_callback *, void *, void *, void *"),
+    "comm_create_errhandler errhandler_create": (None, "ht_fortran_callback *, void *, void *"),
 }
 
-HANDLES = r"\bMPI_(Comm|Request|Win|File|Message)\b"
+# The types of the callbacks that get a relay.
+CALLBACKS = {
+    r"MPI_(Comm_(copy|delete)_attr|Copy|Delete)_function \*": "HT_TAKES_COMM",
+    r"MPI_(Comm_errhandler|Handler)_(function|fn) \*": "HT_TAKES_COMM_POINTER",
+    r"MPI_(Win|File)_errhandler_(function|fn) \*": "HT_TAKES_NO_COMM",
+    r"ht_fortran_callback \*": "HT_TAKES_FORTRAN_COMM",
+}
+
+HANDLES = r"\bMPI_(Comm|Request|Win|File|Message|\w+_(function|fn))\b"
 CONVERSIONS = ("_c2f", "_f2c", "_toint", "_fromint")
 
 
@@ -163,8 +169,9 @@ def row_of(function: Function, called_by: str | None) -> str:
     comms = [] if name in NOT_RENUMBERED else function.arguments_of("MPI_Comm")
     call = f"{called_by}(next, {arguments})" if called_by else f"next({arguments})"
     call = offered(function, call)
-    if comms and "MPI_Comm *" in function.types:
-        call = f"HT_CONSTRUCTOR({comms[0]}, {call})"
+    relays = [f"{a} = ht_callback_relay({a}, {taken});"
+              for kind, a in zip(function.types, function.arguments)
+              for pattern, taken in CALLBACKS.items() if re.fullmatch(pattern, kind)]
 
     counting = counting_of(function, {**POINT_TO_POINT, **ONE_SIDED, **COLLECTIVES})
     counted = f"HT_THEN({call}, {counting})" if counting else call
@@ -176,8 +183,16 @@ def row_of(function: Function, called_by: str | None) -> str:
     words = ", ".join(f"{'int64_t' if kind in ('MPI_Count', 'MPI_Offset') else 'uintptr_t'} {word}"
                       for kind, word in typed)
     columns = [name, ("P" if name[0] == "M" else "p") + name, f"({parameters})", f"({words})",
-               f"({arguments})", " ".join(f"HT_COMM({comm})" for comm in comms), call, counted]
+               f"({arguments})", " ".join([f"HT_COMM({comm})" for comm in comms] + relays), call,
+               counted]
     return f"HT_CALL({', '.join(columns)})\n"
+
+
+def fortran_names(names: str) -> list[str]:
+    """As compilers and their flags spell them, and in the module mpi_f08."""
+    return [spelling for name in names.split()
+            for spelling in [f"MPI_{name.upper()}",
+                             *(f"mpi_{name}{end}" for end in ("", "_", "__", "_f08_"))]]
 
 
 def main(header: str, output: str) -> None:
@@ -186,7 +201,7 @@ def main(header: str, output: str) -> None:
         sys.exit(f"{header} does not declare MPI's functions")
     rows = [row_of(function, CALLED_BY.get(function.name)) for function in functions]
     rows += [row_of(Function(name, types.split(", ")), called_by)
-             for name, (called_by, types) in FORTRAN.items()]
+             for names, (called_by, types) in FORTRAN.items() for name in fortran_names(names)]
     Path(output).write_text("/* Written by wrappers.py from mpi.h. */\n" + "".join(rows))
 
 

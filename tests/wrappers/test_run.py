@@ -11,7 +11,7 @@ RENUMBERED = r"^hiertopo: renumbered [23] of 4 ranks: predicted [0-9.]+% less"
 
 class Renumbering(JobTest):
     def test_partners_come_together_in_every_language(self):
-        for name in ["pairs", "pairs_mpi", "pairs_f08"]:
+        for name in ["pairs", "pairs_mpi", "pairs_f08", "pairs_second", "pairs_bare"]:
             with self.subTest(name):
                 done = self.launch("2,2", *RUN, "--traffic", write_pairs(4), "--",
                                    self.program(name), "attributes")

@@ -16,7 +16,9 @@ sanitize = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option
 mpifort = find_program('mpifort.' + get_option('mpi'), fs.parent(mpiexec.full_path()) / 'mpifort',
                        required: false)
 if mpifort.found() and mpi_abi != 'standard' and (sanitize == [] or cc.get_id() == 'gcc')
-  foreach name, flags : {'pairs_mpi': [], 'pairs_f08': ['-DF08']}
+  foreach name, flags : {'pairs_mpi': [], 'pairs_f08': ['-DF08'],
+                         'pairs_second': ['-DHEADER', '-fsecond-underscore'],
+                         'pairs_bare': ['-DHEADER', '-fno-underscoring']}
     programs += custom_target(input: 'pairs.F90', output: name,
                               command: [mpifort, sanitize, flags, '@INPUT@', '-o', '@OUTPUT@'])
   endforeach

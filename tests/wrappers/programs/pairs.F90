@@ -1,5 +1,6 @@
-! As pairs.c, with `use mpi`, or with `use mpi_f08` if F08 is defined. With an argument it also
-! checks the world's name and attributes, which the bindings reach by other ways than C.
+! As pairs.c, with `use mpi`, `use mpi_f08` if F08 is defined, or mpif.h if HEADER is. With an
+! argument it also checks the world's name and attributes, which the bindings reach by other ways
+! than C.
 #ifdef F08
 #define COMM type(MPI_Comm)
 #define BINDING mpi_f08
@@ -9,8 +10,13 @@
 #endif
 
 program pairs
+#ifndef HEADER
     use BINDING
+#endif
     implicit none
+#ifdef HEADER
+    include 'mpif.h'
+#endif
     COMM :: grid
     integer :: rank, ranks, partner, answer, error, launched, missing
     integer :: out(1000), in(1000)

@@ -25,7 +25,7 @@ static int attribute(MPI_Comm comm, int keyval)
 static int count_deletion(MPI_Comm comm, int keyval, void *value, void *state)
 {
     (void)keyval, (void)value, (void)state;
-    CHECK(rank_in(comm) == rank);
+    CHECK(rank_in(comm) == rank && (comm == WORLD) == (deletions == 1));
     deletions++;
     return MPI_SUCCESS;
 }
@@ -102,7 +102,8 @@ static void check_error_handlers(void)
     send_to_nobody(WORLD);
     MPI_Comm_call_errhandler(WORLD, MPI_ERR_OTHER);
     send_to_nobody(child);
-    CHECK(errors_on_world == 2 && errors_elsewhere == 1);
+    MPI_Cart_create(WORLD, 1, (int[]){SIZE + 1}, (int[]){0}, 0, &(MPI_Comm){MPI_COMM_NULL});
+    CHECK(errors_on_world == 3 && errors_elsewhere == 1);
     MPI_Comm_free(&child);
     MPI_Errhandler_free(&handler);
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
