@@ -1,6 +1,7 @@
 #include "base/status.h"
 #include "comm/comm.h"
 #include "plan/decide.h"
+#include "run/faults.h"
 #include "run/handover.h"
 #include "run/record/tally.h"
 #include "run/run.h"
@@ -57,8 +58,10 @@ static void prepare(MPI_Comm private_world, const struct ht_run_flags *flags)
 
     if (flags->collectives)
         ht_run_take_collectives(private_world, flags);
-    if (world != MPI_COMM_WORLD)
+    if (world != MPI_COMM_WORLD) {
         ht_world_replace(world);
+        ht_faults_start();
+    }
     if (records)
         ht_tally_start(world);
 }

@@ -122,7 +122,7 @@ static __attribute__((noinline, cold)) void resolve(enum ht_call_number number, 
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define HT_CALL(name, profiling_name, parameters, words, arguments, ...)                           \
+#define HT_CALL(name, profiling_name, words, arguments)                                            \
     ENTRY(name, words, arguments)                                                                  \
     ENTRY(profiling_name, words, arguments)
 #include "calls.inc"

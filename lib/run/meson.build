@@ -8,7 +8,7 @@ preprocessed_mpi = static_library('preprocessed-mpi', 'all_of_mpi.c',
 
 calls_table = custom_target('calls.inc',
   input: preprocessed_mpi,
-  output: 'calls.inc',
+  output: ['calls.inc', 'wrappers.inc'],
   command: [find_program('wrappers.py'), '@INPUT@', '@OUTPUT@'],
 )
 
@@ -27,8 +27,8 @@ run_libraries = [
   ),
   # With a hidden copy of libhiertopo, so that it does not matter which one the program has.
   shared_module('hiertopo-wrappers', calls_table,
-    'callbacks.c', 'gpu_runtime.c', 'init.c', 'reduce.c', 'renumber.c', 'shim.c', 'world.c',
-    'wrappers.c',
+    'call.c', 'callbacks.c', 'faults.c', 'gpu_runtime.c', 'init.c', 'renumber.c', 'shim.c',
+    'world.c', 'wrappers.c',
     'collectives/arguments.c', 'collectives/hierarchies.c', 'collectives/offer.c',
     'record/collectives.c', 'record/count.c', 'record/parts.c', 'record/ranks.c', 'record/record.c',
     'record/stopwatch.c', 'record/table.c', 'record/tally.c',

@@ -27,7 +27,10 @@ union ht_fortran_integer {
 /* MPI_COMM_WORLD itself unless the ranks are renumbered. */
 extern MPI_Comm ht_world;
 
-#define HT_COMM(comm) (comm) = (comm) == MPI_COMM_WORLD ? ht_world : (comm);
+static inline MPI_Comm ht_world_for(MPI_Comm comm)
+{
+    return comm == MPI_COMM_WORLD ? ht_world : comm;
+}
 
 /* From now on `renumbered`, which was split from the world, stands for it. */
 void ht_world_replace(MPI_Comm renumbered);
@@ -50,13 +53,5 @@ int ht_world_fortran_get_attr(int next(ht_fint *, ht_fint *, void *, ht_fint *, 
                               void *error);
 int ht_world_fortran_set_attr(int next(ht_fint *, ht_fint *, void *, void *), ht_fint *comm,
                               ht_fint *keyval, void *value, void *error);
-
-int ht_world_reduce(int next(const void *, void *, int, MPI_Datatype, MPI_Op, int, MPI_Comm),
-                    const void *from, void *to, int count, MPI_Datatype type, MPI_Op op, int root,
-                    MPI_Comm comm);
-int ht_world_reduce_c(int next(const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, int,
-                               MPI_Comm),
-                      const void *from, void *to, MPI_Count count, MPI_Datatype type, MPI_Op op,
-                      int root, MPI_Comm comm);
 
 #endif

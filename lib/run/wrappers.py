@@ -1,13 +1,9 @@
 #!/usr/bin/env python3
-"""wrappers.py PREPROCESSED_MPI_H OUTPUT: writes the table of the MPI calls that we intercept.
+"""wrappers.py PREPROCESSED_MPI_H TABLE WRAPPERS: writes the code that intercepts MPI's calls.
 
-The table has a row for each function that takes a communicator or may wait for other ranks:
-
-    HT_CALL(name, profiling_name, (parameters), (words), (arguments), renumbering, call, counted)
-
-`words` are the parameters as plain integers, for code without mpi.h. `renumbering` applies
-HT_COMM() to each communicator argument. `call` passes the arguments on to the function `next`, and
-`counted` does the same and counts the traffic. Whoever includes the table defines these macros.
+These are the functions that take a communicator or a callback, or may wait for other ranks. TABLE
+has a row HT_CALL(name, profiling_name, (words), (arguments)) for each, whose parameters are plain
+integers, for code without mpi.h. WRAPPERS has their C functions.
 """
 
 from __future__ import annotations
@@ -17,73 +13,60 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-# How each family of calls is counted, by the functions of count.h. A family takes in the immediate,
-# persistent and large-count forms. {N} is the Nth argument, from 0.
-POINT_TO_POINT = {
-    "send bsend ssend rsend sendrecv sendrecv_replace": "ht_count_send({call}, {3}, {1}, {2})",
-    "psend": "ht_count_send({call}, {4}, {1} * {2}, {3})",
-    "neighbor_allgather neighbor_allgatherv neighbor_alltoall":
-        "ht_count_neighbors({call}, HT_BLOCKS({1}, {2}))",
-    "neighbor_alltoallv neighbor_alltoallw": "ht_count_neighbors({call}, HT_BLOCKS({1}, {3}))",
+# For each family of calls, the member of struct ht_call that each argument goes to, or _ for none.
+# A family takes in the immediate, persistent and large-count forms. The communicator, the window
+# and the request are found by their types, and so are arrays of counts and of datatypes.
+SENT = "from sent.count sent.type"
+SENT_V = "from sent.count _ sent.type"
+RECEIVED = "to received.count received.type"
+RECEIVED_V = "to received.count displs received.type"
+REDUCED = "from to received.count received.type op"
+FAMILIES = {
+    "SEND": {
+        "send bsend ssend rsend sendrecv sendrecv_replace": f"{SENT} peer",
+        "psend": "from _ _ sent.type peer sent.count=a1*a2",
+    },
+    "ONE_SIDED": {
+        "put rput accumulate raccumulate": f"{SENT} peer",
+        "get rget": f"{RECEIVED} peer",
+        "get_accumulate rget_accumulate": f"{SENT} {RECEIVED} peer _ _ _ op",
+        "fetch_and_op": "from to sent.type peer _ op sent.count=1 received={.count=1,.type=a2}",
+        "compare_and_swap": "from _ to sent.type peer sent.count=2 received={.count=1,.type=a3}",
+    },
+    "NEIGHBORS": {
+        "neighbor_allgather neighbor_allgatherv neighbor_alltoall": SENT,
+        "neighbor_alltoallv neighbor_alltoallw": SENT_V,
+    },
+    "COLLECTIVE": {
+        "barrier": "",
+        "bcast": f"{RECEIVED} peer",
+        "reduce": f"{REDUCED} peer",
+        "allreduce scan exscan reduce_scatter reduce_scatter_block": REDUCED,
+        "gather scatter": f"{SENT} {RECEIVED} peer",
+        "gatherv": f"{SENT} {RECEIVED_V} peer",
+        "scatterv": f"{SENT_V} {RECEIVED} peer",
+        "allgather alltoall": f"{SENT} {RECEIVED}",
+        "allgatherv": f"{SENT} {RECEIVED_V}",
+        "alltoallv alltoallw": f"{SENT_V} {RECEIVED_V}",
+    },
 }
-ONE_SIDED = {
-    "put rput accumulate raccumulate": "ht_count_put({win}, {3}, {1}, {2})",
-    "get rget": "ht_count_get({win}, {3}, {1}, {2})",
-    "get_accumulate rget_accumulate":
-        "ht_count_update({win}, {6}, {10}, HT_BLOCKS({1}, {2}), HT_BLOCKS({4}, {5}))",
-    "fetch_and_op": "ht_count_update({win}, {3}, {5}, HT_BLOCKS(1, {2}), HT_BLOCKS(1, {2}))",
-    "compare_and_swap":
-        "ht_count_update({win}, {4}, MPI_REPLACE, HT_BLOCKS(2, {3}), HT_BLOCKS(1, {3}))",
-}
-COLLECTIVES = {
-    "barrier": "ht_count_reduction({call}, HT_BARRIER, 0, MPI_BYTE)",
-    "allreduce": "ht_count_reduction({call}, HT_ALLREDUCE, {2}, {3})",
-    "scan exscan": "ht_count_reduction({call}, HT_SCAN, {2}, {3})",
-    "reduce_scatter reduce_scatter_block": "ht_count_reduce_scatter({call}, HT_BLOCKS({2}, {3}))",
-    "bcast": "ht_count_from_root({call}, HT_BCAST, {3}, HT_BLOCKS({1}, {2}), HT_BLOCKS({1}, {2}))",
-    "scatter":
-        "ht_count_from_root({call}, HT_SCATTER, {6}, HT_BLOCKS({1}, {2}), HT_BLOCKS({4}, {5}))",
-    "scatterv": "ht_count_scatterv({call}, {7}, HT_BLOCKS({1}, {3}))",
-    "reduce": "ht_count_to_root({call}, HT_REDUCE, {5}, HT_BLOCKS({2}, {3}), HT_BLOCKS({2}, {3}))",
-    "gather": "ht_count_to_root({call}, HT_GATHER, {6}, HT_BLOCKS({1}, {2}), HT_BLOCKS({4}, {5}))",
-    "gatherv": "ht_count_gatherv({call}, {7}, HT_BLOCKS({1}, {2}))",
-    "allgather": "ht_count_to_all({call}, HT_ALLGATHER, HT_SENT({0}, {1}, {2}, {4}, {5}))",
-    "alltoall": "ht_count_to_all({call}, HT_ALLTOALL, HT_SENT({0}, {1}, {2}, {4}, {5}))",
-    "allgatherv": "ht_count_allgatherv({call}, HT_SENT({0}, {1}, {2}, {4}, {6}))",
-    "alltoallv alltoallw": "ht_count_to_each({call}, HT_SENT({0}, {1}, {3}, {5}, {7}))",
-}
+ARRAYS = {"count int": "counts", "count MPI_Count": "counts_c", "type MPI_Datatype": "types",
+          "displs int": "displs", "displs MPI_Aint": "displs_c"}
 
-# The blocking collectives that --collectives may take, with the member of struct ht_offer for each
-# argument before the communicator.
-OFFERED = {
-    "bcast": "to count type root",
-    "reduce": "from to count type op root",
-    "allreduce scan exscan reduce_scatter_block": "from to count type op",
-    "reduce_scatter": "from to counts{c} type op",
-    "gather scatter": "from send_count send_type to count type root",
-    "allgather alltoall": "from send_count send_type to count type",
-    "allgatherv": "from send_count send_type to counts{c} displs{c} type",
-}
-
-# Functions that make the call themselves, from `next` and the arguments: while counting, ...
-COUNTED_BY = {"MPI_Start": "ht_count_start", "MPI_Startall": "ht_count_startall"}
-# ... and always.
+# Functions that make the call themselves, from `next` and the arguments.
 CALLED_BY = {
     "MPI_Init": "ht_run_init",
     "MPI_Init_thread": "ht_run_init_thread",
-    "MPI_Request_free": "ht_count_request_free",
     "MPI_Comm_set_errhandler": "ht_world_set_errhandler",
     "MPI_Errhandler_set": "ht_world_set_errhandler",
     "MPI_Comm_get_attr": "ht_world_get_attr",
     "MPI_Attr_get": "ht_world_get_attr",
-    "MPI_Reduce": "ht_world_reduce",
-    "MPI_Reduce_c": "ht_world_reduce_c",
 }
+# Likewise, but only the program's own calls while they are recorded.
+COUNTED_BY = {"MPI_Start": "ht_count_start", "MPI_Startall": "ht_count_startall",
+              "MPI_Request_free": "ht_count_request_free"}
 # These concern the process, not its rank, so they go to the original world.
-NOT_RENUMBERED = {
-    "MPI_Abort", "MPI_Comm_call_errhandler", "MPI_Comm_get_errhandler", "MPI_Errhandler_get",
-    "MPI_Comm_set_errhandler", "MPI_Errhandler_set",
-}
+NOT_RENUMBERED = {"MPI_Abort", "MPI_Comm_set_errhandler", "MPI_Errhandler_set"}
 
 # The Fortran bindings reach these without MPI's C functions, so they are intercepted too.
 FORTRAN = {
@@ -103,21 +86,47 @@ CALLBACKS = {
     r"ht_fortran_callback \*": "HT_TAKES_FORTRAN_COMM",
 }
 
-HANDLES = r"\bMPI_(Comm|Request|Win|File|Message|\w+_(function|fn))\b"
+HANDLES = "|".join([r"\bMPI_(Comm|Request|Win|File|Message)\b", *CALLBACKS])
 CONVERSIONS = ("_c2f", "_f2c", "_toint", "_fromint")
+
+# The hooks have a function of their own, so that without them a wrapper ends in a jump.
+HOOKED = """
+static __attribute__((noinline)) int hooked_{name}({parameters}, int (*next)({types}))
+{{
+    const struct ht_call call = {{{members}}};
+    struct ht_hooks hooks;
+
+    return ht_hooks_after(&hooks, &call, ht_hooks_before(&hooks, &call) ? hooks.code : {hooked});
+}}
+"""
+WRAPPER = """
+static int wrap_{spelling}({parameters})
+{{
+    int (*next)({types}) = (__typeof__(next))nexts[HT_NUMBER_{spelling}];
+
+    {preparation}
+    return ht_hooks_are_on({kind}) ? hooked_{name}({arguments}, next) : {call};
+}}
+"""
 
 
 @dataclass
 class Function:
     name: str
     types: list[str]
+    called_by: str | None
 
     @property
-    def arguments(self) -> list[str]:
-        return [f"a{i}" for i in range(len(self.types))]
+    def profiling_name(self) -> str:
+        return ("P" if self.name[0] == "M" else "p") + self.name
 
-    def arguments_of(self, wanted: str) -> list[str]:
-        return [name for name, kind in zip(self.arguments, self.types) if kind == wanted]
+    @property
+    def parameters(self) -> list[tuple[str, str]]:
+        return [(kind, f"a{i}") for i, kind in enumerate(self.types)]
+
+    @property
+    def arguments(self) -> str:
+        return ", ".join(argument for _, argument in self.parameters)
 
 
 def type_of(parameter: str) -> str:
@@ -128,81 +137,91 @@ def type_of(parameter: str) -> str:
     return " ".join(words + ["*"] * parameter.count("["))
 
 
-def functions_in(header: str) -> list[Function]:
+def c_functions(header: str) -> list[Function]:
     declared = dict(re.findall(r"\bint\s+(MPIX?_\w+)\s*\(([^()]*)\)", header))
-    return [
-        Function(name, [type_of(parameter) for parameter in parameters.split(",")])
-        for name, parameters in sorted(declared.items())
-        if (name in CALLED_BY or re.search(HANDLES, parameters)) and not name.endswith(CONVERSIONS)
-    ]
+    functions = [Function(name, [type_of(each) for each in parameters.split(",")],
+                          CALLED_BY.get(name)) for name, parameters in sorted(declared.items())]
+    return [each for each in functions if not each.name.endswith(CONVERSIONS)
+            and (each.called_by or re.search(HANDLES, ", ".join(each.types)))]
 
 
-def counting_of(function: Function, table: dict[str, str]) -> str | None:
-    name = re.sub(r"^mpix?_|_c$", "", function.name.lower())
-    family = re.sub(r"_init$", "", name)
-    for families, counting in table.items():
-        if family in families.split() or re.sub(r"^i", "", family) in families.split():
-            request = function.arguments[-1] if family != name else "NULL"
-            comm = "".join(function.arguments_of("MPI_Comm"))
-            window = "".join(function.arguments_of("MPI_Win"))
-            call = f"(struct ht_call){{{comm}, {request}}}"
-            return counting.format(*function.arguments, call=call, win=window)
-    return None
-
-
-def offered(function: Function, call: str) -> str:
-    name = re.sub(r"^mpi_", "", function.name.lower())
-    family = re.sub(r"_c$", "", name)
-    for families, members in OFFERED.items():
-        if family in families.split():
-            names = [*members.format(c=name[len(family):]).split(), "comm"]
-            values = ", ".join(f".{member} = a{i}" for i, member in enumerate(names))
-            return f"HT_OFFERED({call}, .kind = HT_OFFER_{family.upper()}, {values})"
-    return call
-
-
-def row_of(function: Function, called_by: str | None) -> str:
-    name, arguments = function.name, ", ".join(function.arguments)
-    if any(re.fullmatch(r"float|double|[. ]+", kind) for kind in function.types):
-        sys.exit(f"{name} has a parameter that is neither an integer nor a pointer")
-
-    comms = [] if name in NOT_RENUMBERED else function.arguments_of("MPI_Comm")
-    call = f"{called_by}(next, {arguments})" if called_by else f"next({arguments})"
-    call = offered(function, call)
-    relays = [f"{a} = ht_callback_relay({a}, {taken});"
-              for kind, a in zip(function.types, function.arguments)
-              for pattern, taken in CALLBACKS.items() if re.fullmatch(pattern, kind)]
-
-    counting = counting_of(function, {**POINT_TO_POINT, **ONE_SIDED, **COLLECTIVES})
-    counted = f"HT_THEN({call}, {counting})" if counting else call
-    if name in COUNTED_BY:
-        counted = f"{COUNTED_BY[name]}(next, {arguments})"
-
-    typed = list(zip(function.types, function.arguments))
-    parameters = ", ".join(f"{kind} {argument}" for kind, argument in typed)
-    words = ", ".join(f"{'int64_t' if kind in ('MPI_Count', 'MPI_Offset') else 'uintptr_t'} {word}"
-                      for kind, word in typed)
-    columns = [name, ("P" if name[0] == "M" else "p") + name, f"({parameters})", f"({words})",
-               f"({arguments})", " ".join([f"HT_COMM({comm})" for comm in comms] + relays), call,
-               counted]
-    return f"HT_CALL({', '.join(columns)})\n"
-
-
-def fortran_names(names: str) -> list[str]:
+def fortran_functions() -> list[Function]:
     """As compilers and their flags spell them, and in the module mpi_f08."""
-    return [spelling for name in names.split()
+    return [Function(spelling, types.split(", "), called_by)
+            for names, (called_by, types) in FORTRAN.items() for name in names.split()
             for spelling in [f"MPI_{name.upper()}",
                              *(f"mpi_{name}{end}" for end in ("", "_", "__", "_f08_"))]]
 
 
-def main(header: str, output: str) -> None:
-    functions = functions_in(Path(header).read_text(errors="replace"))
+def members_of(function: Function, roles: list[str]) -> dict[str, str]:
+    members = dict(role.split("=", 1) for role in roles if "=" in role)
+    for role, (kind, argument) in zip([role for role in roles if "=" not in role],
+                                      function.parameters):
+        side, dot, member = role.rpartition(".")
+        if kind.endswith("*"):
+            member = ARRAYS.get(f"{member} {kind.split()[-2]}", member)
+        members[side + dot + member] = argument
+    by_type = {"MPI_Comm": "comm", "MPI_Win": "window", "MPI_Request *": "request"}
+    members.update({by_type[kind]: name for kind, name in function.parameters if kind in by_type})
+    return {member: value for member, value in members.items() if member != "_"}
+
+
+def describe(function: Function) -> dict[str, str]:
+    """The members of its struct ht_call."""
+    name, is_persistent = re.subn(r"_init$", "", re.sub(r"^mpix?_|_c$", "", function.name.lower()))
+    for kind, table in FAMILIES.items():
+        for families, roles in table.items():
+            for family in {name, re.sub(r"^i", "", name)} & set(families.split()):
+                collective = {"collective": f"HT_{family.upper()}"} if kind == "COLLECTIVE" else {}
+                return {"kind": f"HT_CALL_{kind}", "is_persistent": str(is_persistent),
+                        **collective, **members_of(function, roles.split())}
+    return {"kind": "HT_CALL_OTHER"}
+
+
+def preparation_of(function: Function) -> list[str]:
+    return ([f"{argument} = ht_world_for({argument});" for kind, argument in function.parameters
+             if kind == "MPI_Comm" and function.name not in NOT_RENUMBERED] +
+            [f"{argument} = ht_callback_relay({argument}, {takes});"
+             for kind, argument in function.parameters
+             for pattern, takes in CALLBACKS.items() if re.fullmatch(pattern, kind)])
+
+
+def wrappers_of(function: Function) -> str:
+    members = describe(function)
+    arguments, counted_by = function.arguments, COUNTED_BY.get(function.name)
+    call = f"{function.called_by}(next, {arguments})" if function.called_by else f"next({arguments})"
+    parts = {
+        "name": function.name,
+        "kind": members["kind"],
+        "types": ", ".join(function.types),
+        "parameters": ", ".join(map(" ".join, function.parameters)),
+        "arguments": arguments,
+        "members": ", ".join(f".{member} = {value}" for member, value in members.items()),
+        "preparation": " ".join(preparation_of(function)),
+        "call": call,
+        "hooked": f"hooks.is_programs ? {counted_by}(next, {arguments}) : {call}" if counted_by
+                  else call,
+    }
+    return HOOKED.format(**parts) + "".join(WRAPPER.format(spelling=spelling, **parts)
+                                            for spelling in (function.name, function.profiling_name))
+
+
+def row_of(function: Function) -> str:
+    if any(re.fullmatch(r"float|double|[. ]+", kind) for kind in function.types):
+        sys.exit(f"{function.name} has a parameter that is neither an integer nor a pointer")
+    words = ", ".join(f"{'int64_t' if kind in ('MPI_Count', 'MPI_Offset') else 'uintptr_t'} {word}"
+                      for kind, word in function.parameters)
+    return (f"HT_CALL({function.name}, {function.profiling_name}, ({words}), "
+            f"({function.arguments}))\n")
+
+
+def main(header: str, table: str, wrappers: str) -> None:
+    functions = c_functions(Path(header).read_text(errors="replace")) + fortran_functions()
     if "MPI_Send" not in [function.name for function in functions]:
         sys.exit(f"{header} does not declare MPI's functions")
-    rows = [row_of(function, CALLED_BY.get(function.name)) for function in functions]
-    rows += [row_of(Function(name, types.split(", ")), called_by)
-             for names, (called_by, types) in FORTRAN.items() for name in fortran_names(names)]
-    Path(output).write_text("/* Written by wrappers.py from mpi.h. */\n" + "".join(rows))
+    for path, text_of in [(table, row_of), (wrappers, wrappers_of)]:
+        Path(path).write_text("/* Written by wrappers.py from mpi.h. */\n" +
+                              "".join(map(text_of, functions)))
 
 
 if __name__ == "__main__":

@@ -9,15 +9,15 @@
 
 /* Local, and the same on all ranks of a correct program. No bytes if the call is MPI's alone: on
  * an intercommunicator, or with arguments for MPI to refuse. */
-struct ht_coll_call ht_offer_measure(const struct ht_offer *offer);
+struct ht_coll_call ht_offer_measure(const struct ht_call *offer);
 
 /* A hash, from 0 up, of what all ranks must have alike to cut the data alike. */
-int64_t ht_offer_shape(const struct ht_offer *offer, int64_t bytes);
+int64_t ht_offer_shape(const struct ht_call *offer, int64_t bytes);
 
 /* Collective, but the answer is this rank's. Large counts and displacements move to `room`, which
  * has two integers for each rank. */
-bool ht_offer_suits(struct ht_offer *offer, const hiertopo_hier *hier, int room[]);
+bool ht_offer_suits(struct ht_call *offer, const hiertopo_hier *hier, int room[]);
 
-int ht_offer_perform(const struct ht_offer *offer, hiertopo_hier *hier);
+int ht_offer_perform(const struct ht_call *offer, hiertopo_hier *hier);
 
 #endif

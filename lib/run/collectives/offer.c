@@ -34,9 +34,6 @@ static bool reports;
 static int forgone_keyval;
 static atomic_long taken_calls, built_hierarchies;
 
-/* Collectives within an offered one are ours, MPI's, or the same one passed on by another tool. */
-static _Thread_local int depth;
-
 static void warn_of_runtime(int runtime)
 {
     static atomic_bool has_warned;
@@ -90,7 +87,7 @@ static struct ht_kept *hierarchy_for(MPI_Comm comm, struct ht_coll_call call)
 }
 
 /* Collective. A GPU runtime may be loaded at any time, by any rank. */
-static bool all_agree(struct ht_offer *offer, struct ht_kept *kept, int64_t bytes)
+static bool all_agree(struct ht_call *offer, struct ht_kept *kept, int64_t bytes)
 {
     int64_t shape = ht_offer_shape(offer, bytes);
     int64_t most[] = {ht_gpu_runtime(), !ht_offer_suits(offer, kept->hier, kept->room), shape,
@@ -105,7 +102,7 @@ static bool all_agree(struct ht_offer *offer, struct ht_kept *kept, int64_t byte
     return !most[0] && !most[1] && most[2] == -most[3];
 }
 
-static bool take(struct ht_offer *offer, int *code)
+static bool take(struct ht_call *offer, int *code)
 {
     struct ht_coll_call call = ht_offer_measure(offer);
 
@@ -122,20 +119,15 @@ static bool take(struct ht_offer *offer, int *code)
     return true;
 }
 
-bool ht_offer_is_taken(struct ht_offer *offer, int *code)
+bool ht_offer_take(const struct ht_call *call, int *code)
 {
-    if (depth++ > 0 || !take(offer, code))
-        return false;
-    depth--;
-    if (*code != MPI_SUCCESS)
-        PMPI_Comm_call_errhandler(offer->comm, *code);
-    return true;
-}
+    struct ht_call offer = *call;
 
-int ht_offer_passed(int code)
-{
-    depth--;
-    return code;
+    if (!take(&offer, code))
+        return false;
+    if (*code != MPI_SUCCESS)
+        PMPI_Comm_call_errhandler(call->comm, *code);
+    return true;
 }
 
 static int end(MPI_Comm self, int keyval, void *value, void *state)

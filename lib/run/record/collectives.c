@@ -2,6 +2,8 @@
  * call for the whole group. Any other collective is counted by each sender, as pairs. */
 #include "run/record/count.h"
 
+#include "run/record/ranks.h"
+
 struct position {
     bool is_inter;
     int rank;
@@ -24,97 +26,75 @@ static struct position position_in(MPI_Comm comm)
     return at;
 }
 
-static bool is_root(struct position at, int root)
+static void count_to_each(MPI_Comm comm, struct position at, const struct ht_blocks *sent,
+                          struct ht_amounts *amounts)
 {
-    return root == (at.is_inter ? MPI_ROOT : at.rank);
-}
-
-void ht_count_to_each(struct ht_call call, struct ht_blocks sent)
-{
-    const struct position at = position_in(call.comm);
-
     for (int peer = 0; peer < at.peers; peer++) {
         int64_t bytes = at.is_inter || peer != at.rank ? ht_block_bytes(sent, peer) : 0;
 
         if (bytes > 0)
-            ht_tally_send(call, peer, bytes);
+            ht_count_message(comm, peer, bytes, amounts);
     }
 }
 
-void ht_count_scatterv(struct ht_call call, int root, struct ht_blocks sent)
+/* A reduce-scatter's operand is all of its blocks. */
+static int64_t operand_bytes(const struct ht_call *call, struct position at)
 {
-    if (is_root(position_in(call.comm), root))
-        ht_count_to_each(call, sent);
-}
-
-void ht_count_gatherv(struct ht_call call, int root, struct ht_blocks sent)
-{
-    if (root != MPI_PROC_NULL && !is_root(position_in(call.comm), root))
-        ht_tally_send(call, root, ht_block_bytes(sent, 0));
-}
-
-void ht_count_allgatherv(struct ht_call call, struct ht_blocks sent)
-{
-    int64_t bytes = ht_block_bytes(sent, position_in(call.comm).rank);
-
-    ht_count_to_each(call, (struct ht_blocks){.count = bytes, .type = MPI_BYTE});
-}
-
-/* Between two groups, each rank's operand is taken to go to one rank of the other. */
-static void count_operand(struct ht_call call, struct position at, enum ht_collective_kind kind,
-                          int64_t bytes)
-{
-    if (at.is_inter)
-        ht_tally_send(call, at.rank % at.peers, bytes);
-    else if (at.rank == 0 && at.size > 1)
-        ht_tally_collective(call, kind, 0, bytes);
-}
-
-void ht_count_reduction(struct ht_call call, enum ht_collective_kind kind, MPI_Count count,
-                        MPI_Datatype type)
-{
-    count_operand(call, position_in(call.comm), kind,
-                  ht_block_bytes((struct ht_blocks){.count = count, .type = type}, 0));
-}
-
-void ht_count_reduce_scatter(struct ht_call call, struct ht_blocks received)
-{
-    const struct position at = position_in(call.comm);
+    const bool has_blocks =
+        call->collective == HT_REDUCE_SCATTER || call->collective == HT_REDUCE_SCATTER_BLOCK;
     int64_t bytes = 0;
 
-    for (int rank = 0; (at.is_inter || at.rank == 0) && rank < at.size; rank++)
-        bytes += ht_block_bytes(received, rank);
-    count_operand(call, at, HT_REDUCE_SCATTER, bytes);
+    for (int rank = 0; rank < (has_blocks ? at.size : 1); rank++)
+        bytes += ht_block_bytes(ht_own_blocks(call), rank);
+    return bytes;
 }
 
-void ht_count_from_root(struct ht_call call, enum ht_collective_kind kind, int root,
-                        struct ht_blocks sent, struct ht_blocks received)
+static void count_as_pairs(const struct ht_call *call, struct position at,
+                           struct ht_amounts *amounts)
 {
-    const struct position at = position_in(call.comm);
+    const enum ht_collective_kind kind = call->collective;
+    const struct ht_blocks *own = ht_own_blocks(call);
+    const bool is_root = call->peer == (at.is_inter ? MPI_ROOT : at.rank);
 
-    if (at.is_inter)
-        ht_count_scatterv(call, root, sent);
-    else if (at.rank == 0 && at.size > 1 && root < at.size)
-        ht_tally_collective(call, kind, root, ht_block_bytes(root == 0 ? sent : received, 0));
+    if (kind == HT_BCAST || kind == HT_SCATTER || kind == HT_SCATTERV) {
+        if (is_root)
+            count_to_each(call->comm, at, kind == HT_BCAST ? own : &call->sent, amounts);
+    } else if (kind == HT_REDUCE || kind == HT_GATHER || kind == HT_GATHERV) {
+        if (!is_root && call->peer != MPI_PROC_NULL)
+            ht_count_message(call->comm, call->peer, ht_block_bytes(own, 0), amounts);
+    } else if (kind == HT_BARRIER || ht_reduces(kind)) {
+        /* Between two groups, each operand is taken to go to one rank of the other. */
+        ht_count_message(call->comm, at.rank % at.peers, operand_bytes(call, at), amounts);
+    } else if (kind == HT_ALLGATHERV) {
+        const struct ht_blocks block = {.count = ht_block_bytes(own, at.rank), .type = MPI_BYTE};
+
+        count_to_each(call->comm, at, &block, amounts);
+    } else {
+        count_to_each(call->comm, at, own, amounts);
+    }
 }
 
-void ht_count_to_root(struct ht_call call, enum ht_collective_kind kind, int root,
-                      struct ht_blocks sent, struct ht_blocks received)
+static enum ht_collective_kind recorded_as(enum ht_collective_kind kind)
 {
-    const struct position at = position_in(call.comm);
-
-    if (at.is_inter)
-        ht_count_gatherv(call, root, sent);
-    else if (at.rank == 0 && at.size > 1 && root < at.size)
-        ht_tally_collective(call, kind, root, ht_block_bytes(root == 0 ? received : sent, 0));
+    return kind == HT_EXSCAN ? HT_SCAN : kind == HT_REDUCE_SCATTER_BLOCK ? HT_REDUCE_SCATTER : kind;
 }
 
-void ht_count_to_all(struct ht_call call, enum ht_collective_kind kind, struct ht_blocks sent)
+void ht_count_collective(const struct ht_call *call, struct ht_amounts *amounts)
 {
-    const struct position at = position_in(call.comm);
+    const struct position at = position_in(call->comm);
+    const enum ht_collective_kind kind = call->collective;
 
-    if (at.is_inter)
-        ht_count_to_each(call, sent);
-    else if (at.rank == 0 && at.size > 1)
-        ht_tally_collective(call, kind, 0, ht_block_bytes(sent, 0));
+    if (at.is_inter || kind == HT_GATHERV || kind == HT_SCATTERV || kind == HT_ALLGATHERV ||
+        kind >= HT_ALLTOALLV) {
+        count_as_pairs(call, at, amounts);
+    } else if (at.rank == 0 && at.size > 1 && call->peer < at.size) {
+        const int64_t bytes = operand_bytes(call, at);
+        const struct ht_what what = {.way = HT_ON_GROUP,
+                                     .group = ht_group_number(call->comm),
+                                     .collective = recorded_as(kind),
+                                     .is_long = kind == HT_ALLREDUCE && bytes >= HT_LONG_ALLREDUCE,
+                                     .rank = call->peer};
+
+        ht_amounts_add(amounts, what, bytes);
+    }
 }

@@ -1,34 +1,26 @@
 /* Point-to-point and one-sided calls, and neighborhood collectives. */
 #include "run/record/count.h"
 
+#include "run/record/ranks.h"
+
 #include <stdlib.h>
 
 #define START_BATCH 64
 
-/* The datatype of an empty block need not be valid. */
-static int64_t bytes_of(MPI_Count count, MPI_Datatype type)
+void ht_count_message(MPI_Comm comm, int rank, int64_t bytes, struct ht_amounts *amounts)
 {
-    MPI_Count size = 0;
-    int64_t bytes;
-
-    if (count > 0)
-        PMPI_Type_size_x(type, &size);
-    return size > 0 && !__builtin_mul_overflow(count, size, &bytes) ? bytes : 0;
+    ht_amounts_add(amounts, (struct ht_what){.rank = ht_translate_rank(comm, rank)}, bytes);
 }
 
-int64_t ht_block_bytes(struct ht_blocks blocks, int peer)
+void ht_count_one_sided(const struct ht_call *call, struct ht_amounts *amounts)
 {
-    MPI_Count count = blocks.counts         ? blocks.counts[peer]
-                      : blocks.large_counts ? blocks.large_counts[peer]
-                                            : blocks.count;
+    const int rank = ht_translate_window_rank(call->window, call->peer);
 
-    return count > 0 ? bytes_of(count, blocks.types ? blocks.types[peer] : blocks.type) : 0;
-}
-
-void ht_count_send(struct ht_call call, int rank, MPI_Count count, MPI_Datatype type)
-{
-    if (rank != MPI_PROC_NULL)
-        ht_tally_send(call, rank, bytes_of(count, type));
+    if (call->sent.type && call->op != MPI_NO_OP)
+        ht_amounts_add(amounts, (struct ht_what){.rank = rank}, ht_block_bytes(&call->sent, 0));
+    if (call->received.type)
+        ht_amounts_add(amounts, (struct ht_what){.way = HT_FETCHED, .rank = rank},
+                       ht_block_bytes(&call->received, 0));
 }
 
 /* Each lists the ranks that this process sends to, in the order of the send buffer, in a new array;
@@ -78,22 +70,22 @@ static int *dist_graph_neighbors(MPI_Comm comm, int *degree)
     return ranks;
 }
 
-void ht_count_neighbors(struct ht_call call, struct ht_blocks sent)
+void ht_count_neighbors(const struct ht_call *call, struct ht_amounts *amounts)
 {
     int topology = MPI_UNDEFINED;
     int degree = 0;
 
-    if (PMPI_Topo_test(call.comm, &topology) != MPI_SUCCESS || topology == MPI_UNDEFINED)
+    if (PMPI_Topo_test(call->comm, &topology) != MPI_SUCCESS || topology == MPI_UNDEFINED)
         return;
 
-    int *ranks = topology == MPI_CART    ? grid_neighbors(call.comm, &degree)
-                 : topology == MPI_GRAPH ? graph_neighbors(call.comm, &degree)
-                                         : dist_graph_neighbors(call.comm, &degree);
+    int *ranks = topology == MPI_CART    ? grid_neighbors(call->comm, &degree)
+                 : topology == MPI_GRAPH ? graph_neighbors(call->comm, &degree)
+                                         : dist_graph_neighbors(call->comm, &degree);
     if (!ranks)
         ht_tally_miss();
     for (int i = 0; ranks && i < degree; i++)
         if (ranks[i] != MPI_PROC_NULL)
-            ht_tally_send(call, ranks[i], ht_block_bytes(sent, i));
+            ht_count_message(call->comm, ranks[i], ht_block_bytes(&call->sent, i), amounts);
     free(ranks);
 }
 
@@ -129,27 +121,7 @@ int ht_count_startall(int next(int, MPI_Request *), int count, MPI_Request reque
 /* Forgets first: once the request is freed, another thread may be given its handle. */
 int ht_count_request_free(int next(MPI_Request *), MPI_Request *request)
 {
-    if (request && ht_tally_is_on())
+    if (request)
         ht_tally_forget(*request);
     return next(request);
-}
-
-void ht_count_put(MPI_Win window, int rank, MPI_Count count, MPI_Datatype type)
-{
-    if (rank != MPI_PROC_NULL)
-        ht_tally_access(window, HT_TALLY_SENT, rank, bytes_of(count, type));
-}
-
-void ht_count_get(MPI_Win window, int rank, MPI_Count count, MPI_Datatype type)
-{
-    if (rank != MPI_PROC_NULL)
-        ht_tally_access(window, HT_TALLY_FETCHED, rank, bytes_of(count, type));
-}
-
-void ht_count_update(MPI_Win window, int rank, MPI_Op op, struct ht_blocks sent,
-                     struct ht_blocks fetched)
-{
-    if (op != MPI_NO_OP)
-        ht_count_put(window, rank, sent.count, sent.type);
-    ht_count_get(window, rank, fetched.count, fetched.type);
 }

@@ -9,7 +9,6 @@
 
 /* Asked about in place of a rank. */
 #define WHOLE_GROUP (-1)
-#define MAX_GROUPS (1 << 26)
 
 static MPI_Comm world;
 static int world_size;
@@ -108,7 +107,8 @@ static int number_members(int size, int **members)
         if (known->size == size && !memcmp(known->members, *members, (size_t)size * sizeof(int)))
             return (int)entry->number - 1;
     }
-    if (!entry || group_count == MAX_GROUPS || HT_RESERVE(groups, group_capacity, group_count + 1))
+    if (!entry || group_count == HT_MAX_GROUPS ||
+        HT_RESERVE(groups, group_capacity, group_count + 1))
         return HT_RANK_LOST;
     groups[group_count++] = (struct ht_rank_group){.size = size, .members = *members};
     *members = NULL;

@@ -6,6 +6,8 @@
 #include "run/shim.h"
 #include "traffic/traffic.h"
 
+#define HT_MAX_GROUPS (1 << 25)
+
 /* What the functions return instead of a rank or a number. */
 enum {
     HT_RANK_OUTSIDE = -1, /* no such rank, or a process of another world is involved */

@@ -22,24 +22,20 @@ static int add_totals(const struct ht_tally *tally, int rank, struct ht_traffic 
     for (size_t i = 0; i < tally->totals.count; i++) {
         const struct ht_entry *total = &tally->totals.entries[i];
         const struct ht_volume volume = {total->number, total->terms};
-        const int kind = (int)(total->key >> 32);
-        const int peer = (int)(total->key & INT_MAX);
+        const struct ht_what what = ht_what_of(total->key);
 
-        if (kind < HT_TALLY_COLLECTIVE) {
-            HT_TRY(kind == HT_TALLY_SENT ? ht_traffic_add_pair(traffic, rank, peer, volume)
-                                         : ht_traffic_add_pair(traffic, peer, rank, volume));
+        if (what.way != HT_ON_GROUP) {
+            HT_TRY(what.way == HT_SENT ? ht_traffic_add_pair(traffic, rank, what.rank, volume)
+                                       : ht_traffic_add_pair(traffic, what.rank, rank, volume));
             continue;
         }
-
-        const int group = (kind - HT_TALLY_COLLECTIVE) / HT_COLLECTIVE_KINDS;
-        const int collective = (kind - HT_TALLY_COLLECTIVE) % HT_COLLECTIVE_KINDS;
-        if (group != last_group)
-            HT_TRY(ht_traffic_add_group(traffic, tally->groups[group].size,
-                                        tally->groups[group].members));
-        last_group = group;
+        if (what.group != last_group)
+            HT_TRY(ht_traffic_add_group(traffic, tally->groups[what.group].size,
+                                        tally->groups[what.group].members));
+        last_group = what.group;
         HT_TRY(ht_traffic_add_collective(
-            traffic, (struct ht_collective){collective, collective == HT_ALLREDUCE ? 0 : peer,
-                                            volume.bytes, volume.messages}));
+            traffic,
+            (struct ht_collective){what.collective, what.rank, volume.bytes, volume.messages}));
     }
     return HIERTOPO_SUCCESS;
 }

@@ -9,7 +9,7 @@
 
 _Atomic int64_t ht_time_in_mpi;
 _Atomic int64_t ht_coarse_time;
-int64_t ht_exact_calls = INT64_MAX;
+int64_t ht_exact_calls;
 
 static pthread_t ticker;
 static atomic_bool is_ticking;
@@ -40,10 +40,8 @@ void ht_coarse_time_start(void)
     is_ticking = true;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&ticker, NULL, tick, NULL) == 0)
-        ht_exact_calls = EXACT_CALLS;
-    else
-        is_ticking = false;
+    is_ticking = pthread_create(&ticker, NULL, tick, NULL) == 0;
+    ht_exact_calls = is_ticking ? EXACT_CALLS : INT64_MAX;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 

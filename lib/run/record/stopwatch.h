@@ -6,6 +6,8 @@
 #ifndef HT_RUN_STOPWATCH_H
 #define HT_RUN_STOPWATCH_H
 
+#include "run/inline.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -31,8 +33,6 @@ int64_t ht_exact_time(void);
 /* Start and end our thread. Where it cannot start, all calls get the exact time. */
 void ht_coarse_time_start(void);
 void ht_coarse_time_stop(void);
-
-#define HT_INLINE static inline __attribute__((always_inline))
 
 HT_INLINE int64_t ht_stopwatch_now(void)
 {

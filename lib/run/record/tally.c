@@ -1,8 +1,11 @@
 #include "run/record/tally.h"
 
+#include "base/alloc.h"
 #include "run/record/ranks.h"
 
+#include <limits.h>
 #include <pthread.h>
+#include <string.h>
 
 atomic_bool ht_tally_state;
 static atomic_bool has_missed;
@@ -51,38 +54,61 @@ static void add(struct ht_table *table, uint64_t key, int64_t bytes, int64_t mes
         ht_tally_miss();
 }
 
-static void add_one(const MPI_Request *persistent, int kind, int rank, int64_t bytes)
+/* In the order in which a recording lists them. */
+static uint64_t key_of(struct ht_what what)
 {
-    if (rank == HT_RANK_LOST)
+    return (uint64_t)what.way << 62 | (uint64_t)what.group << 37 | (uint64_t)what.collective << 32 |
+           (uint64_t)what.is_long << 31 | (uint64_t)what.rank;
+}
+
+struct ht_what ht_what_of(uint64_t key)
+{
+    return (struct ht_what){.way = key >> 62,
+                            .group = (int)(key >> 37) & (HT_MAX_GROUPS - 1),
+                            .collective = key >> 32 & 31,
+                            .is_long = key >> 31 & 1,
+                            .rank = (int)(key & INT_MAX)};
+}
+
+static void free_items(struct ht_amounts *amounts)
+{
+    if (amounts->items != amounts->first)
+        free(amounts->items);
+}
+
+static bool grow(struct ht_amounts *amounts)
+{
+    struct ht_amount *items = ht_alloc(amounts->capacity, 8 * sizeof *items);
+
+    if (!items)
+        return false;
+    memcpy(items, amounts->items, amounts->count * sizeof *items);
+    free_items(amounts);
+    amounts->items = items;
+    amounts->capacity *= 8;
+    return true;
+}
+
+void ht_amounts_add(struct ht_amounts *amounts, struct ht_what what, int64_t bytes)
+{
+    if (what.rank == HT_RANK_LOST || what.group == HT_RANK_LOST ||
+        (amounts->count == amounts->capacity && !grow(amounts)))
         ht_tally_miss();
-    if (rank < 0)
-        return;
-    pthread_mutex_lock(&lock);
-    add(persistent ? ht_table_within(&plans, HT_KEY(*persistent)) : &totals,
-        (uint64_t)kind << 32 | (uint64_t)rank, bytes, 1);
-    pthread_mutex_unlock(&lock);
+    else if (what.rank >= 0 && what.group >= 0)
+        amounts->items[amounts->count++] = (struct ht_amount){key_of(what), bytes};
 }
 
-void ht_tally_send(struct ht_call call, int rank, int64_t bytes)
+void ht_tally_add(struct ht_amounts *amounts, const MPI_Request *persistent)
 {
-    add_one(call.persistent, HT_TALLY_SENT, ht_translate_rank(call.comm, rank), bytes);
-}
-
-void ht_tally_access(MPI_Win window, enum ht_tally_kind direction, int rank, int64_t bytes)
-{
-    add_one(NULL, direction, ht_translate_window_rank(window, rank), bytes);
-}
-
-/* An allreduce has no root, so that place keeps the long ones apart from the short. */
-void ht_tally_collective(struct ht_call call, enum ht_collective_kind kind, int root, int64_t bytes)
-{
-    int group = ht_group_number(call.comm);
-
-    if (group == HT_RANK_LOST)
-        ht_tally_miss();
-    if (group >= 0)
-        add_one(call.persistent, HT_TALLY_COLLECTIVE + group * HT_COLLECTIVE_KINDS + (int)kind,
-                kind == HT_ALLREDUCE ? bytes >= HT_LONG_ALLREDUCE : root, bytes);
+    if (amounts->count > 0) {
+        pthread_mutex_lock(&lock);
+        struct ht_table *table =
+            persistent ? ht_table_within(&plans, HT_KEY(*persistent)) : &totals;
+        for (size_t i = 0; i < amounts->count; i++)
+            add(table, amounts->items[i].key, amounts->items[i].bytes, 1);
+        pthread_mutex_unlock(&lock);
+    }
+    free_items(amounts);
 }
 
 /* With the lock held. */

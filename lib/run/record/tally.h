@@ -9,23 +9,46 @@
 
 #include <stdatomic.h>
 
-/* A total's key has one of these in its upper half, and a rank in its lower. */
-enum ht_tally_kind {
-    HT_TALLY_SENT,
-    HT_TALLY_FETCHED,   /* from that rank's window */
-    HT_TALLY_COLLECTIVE /* plus group * HT_COLLECTIVE_KINDS + kind; the rank is the root */
+enum ht_way {
+    HT_SENT,
+    HT_FETCHED, /* from that rank's window */
+    HT_ON_GROUP
 };
+
+/* What a total counts. The rank and the group may be negative, as ranks.h gives them. */
+struct ht_what {
+    enum ht_way way;
+    int rank; /* the peer; on a group, the root's position in it */
+    int group;
+    enum ht_collective_kind collective;
+    bool is_long;
+};
+
+struct ht_what ht_what_of(uint64_t key);
+
+/* What one call adds to the totals. */
+struct ht_amounts {
+    size_t count, capacity;
+    struct ht_amount {
+        uint64_t key;
+        int64_t bytes;
+    } * items, first[2];
+};
+
+static inline void ht_amounts_start(struct ht_amounts *amounts)
+{
+    amounts->count = 0;
+    amounts->capacity = sizeof amounts->first / sizeof *amounts->first;
+    amounts->items = amounts->first;
+}
+
+/* One message or collective. */
+void ht_amounts_add(struct ht_amounts *amounts, struct ht_what what, int64_t bytes);
 
 struct ht_tally {
     struct ht_table totals; /* sorted; each has bytes as its number, and messages as its terms */
     size_t group_count;
     struct ht_rank_group *groups; /* only their members */
-};
-
-/* A call on a communicator. Its traffic counts now, or at each start of a `persistent` request. */
-struct ht_call {
-    MPI_Comm comm;
-    const MPI_Request *persistent;
 };
 
 extern atomic_bool ht_tally_state;
@@ -42,13 +65,8 @@ void ht_tally_start(MPI_Comm world);
 bool ht_tally_stop(struct ht_tally *tally);
 void ht_tally_free(struct ht_tally *tally);
 
-/* One message to a rank of the communicator, or to or from a rank of the window. */
-void ht_tally_send(struct ht_call call, int rank, int64_t bytes);
-void ht_tally_access(MPI_Win window, enum ht_tally_kind direction, int rank, int64_t bytes);
-
-/* One collective of all the communicator's ranks. */
-void ht_tally_collective(struct ht_call call, enum ht_collective_kind kind, int root,
-                         int64_t bytes);
+/* Frees the amounts. They count now, or at each start of a `persistent` request. */
+void ht_tally_add(struct ht_amounts *amounts, const MPI_Request *persistent);
 
 /* Counts one start of a persistent request. Open MPI gives a buffered send a new handle if its last
  * message is still on its way. */

@@ -1,0 +1,16 @@
+/* Faults of the MPIs that depend on which ranks share a host, so that a new order could lead into
+ * them where the launcher's did not. docs/mpi-faults.md lists them. */
+#ifndef HT_RUN_FAULTS_H
+#define HT_RUN_FAULTS_H
+
+#include "run/call.h"
+
+extern bool ht_avoids_faults;
+
+/* Once the world is renumbered. */
+void ht_faults_start(void);
+
+/* Whether a blocking collective was made in another way, with *code as its result. */
+bool ht_faults_avoid(const struct ht_call *call, int *code);
+
+#endif
