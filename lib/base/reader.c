@@ -4,7 +4,6 @@
 #include "base/words.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -102,17 +101,6 @@ char *ht_reader_content(struct ht_reader *reader, const char *marks)
             return ht_trim(line);
     }
     return NULL;
-}
-
-void ht_reader_set_error(const struct ht_reader *reader, const char *format, ...)
-{
-    char cause[HT_MESSAGE_SIZE];
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    ht_set_error("%s:%ld: %s", reader->name, reader->line ? reader->line : 1, cause);
 }
 
 int ht_path_beside(const char *from, const char *name, char **path)

@@ -28,9 +28,24 @@ char *ht_reader_line(struct ht_reader *reader);
 /* The next line that holds more than blanks and a comment, which starts at any of `marks`. */
 char *ht_reader_content(struct ht_reader *reader, const char *marks);
 
-/* Sets the message "NAME:LINE: ...". */
-void ht_reader_set_error(const struct ht_reader *reader, const char *format, ...) HT_PRINTF(2);
-#define ht_reader_fail(reader, ...) (ht_reader_set_error((reader), __VA_ARGS__), HIERTOPO_ERR_FILE)
+struct ht_origin {
+    const char *file;
+    long line;
+};
+
+/* Yields `status`; if that is a failure, puts "FILE:LINE: " before the message. */
+static inline int ht_at_origin(struct ht_origin origin, int status)
+{
+    if (status != HIERTOPO_SUCCESS)
+        ht_set_error("%s:%ld: %s", origin.file, origin.line ? origin.line : 1,
+                     hiertopo_last_error());
+    return status;
+}
+
+#define ht_origin_fail(origin, status, ...) ht_at_origin((origin), ht_fail((status), __VA_ARGS__))
+#define ht_reader_fail(reader, ...)                                                                \
+    ht_origin_fail(((struct ht_origin){(reader)->name, (reader)->line}), HIERTOPO_ERR_FILE,        \
+                   __VA_ARGS__)
 
 /* Sets *path to where `name` leads when it is written in the file `from`. */
 int ht_path_beside(const char *from, const char *name, char **path);

@@ -19,6 +19,28 @@ char *ht_trim(char *text)
     return text;
 }
 
+char *ht_unquote(char *text)
+{
+    size_t length = strlen(text);
+
+    if (length < 2 || (*text != '"' && *text != '\'') || text[length - 1] != *text)
+        return text;
+    text[length - 1] = '\0';
+    return text + 1;
+}
+
+const char *ht_past_comments(const char *text)
+{
+    while (*(text += strspn(text, HT_BLANKS)) == '#')
+        text += strcspn(text, "\r\n");
+    return text;
+}
+
+bool ht_starts_with_word(const char *line, const char *word)
+{
+    return strcspn(line, HT_BLANKS) == strlen(word) && strncasecmp(line, word, strlen(word)) == 0;
+}
+
 char *ht_upper_case(char *text)
 {
     for (char *letter = text; *letter; letter++)

@@ -11,6 +11,15 @@
 /* Cuts the blanks off both ends, in place. */
 char *ht_trim(char *text);
 
+/* Cuts a pair of single or double quotes off its ends, in place. */
+char *ht_unquote(char *text);
+
+/* In any letter case. */
+bool ht_starts_with_word(const char *line, const char *word);
+
+/* A file's text from its first line that is neither blank nor a comment. */
+const char *ht_past_comments(const char *text);
+
 /* In place. */
 char *ht_upper_case(char *text);
 

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-_Thread_local int ht_mpi_error;
-
 /* Collective over `ranks`, whose rank `root` has failed. */
 static int spread_failure(const struct ht_comm *comm, MPI_Comm ranks, int root, int status)
 {
@@ -50,6 +48,15 @@ bool ht_world_exists(void)
     return started && !ended;
 }
 
+int ht_world_rank(void)
+{
+    int rank = MPI_UNDEFINED;
+
+    if (ht_world_exists())
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
 int ht_comm_check(MPI_Comm user)
 {
     int is_inter;
@@ -68,8 +75,7 @@ int ht_comm_check(MPI_Comm user)
 
 int ht_comm_open_plain(MPI_Comm user, struct ht_comm *comm)
 {
-    *comm = (struct ht_comm){user, MPI_COMM_NULL,
-                             .temporary = {MPI_COMM_NULL, MPI_COMM_NULL, false, MPI_COMM_NULL}};
+    *comm = (struct ht_comm){user, MPI_COMM_NULL, .temporary = HT_CONTEXT_OF(MPI_COMM_NULL)};
     HT_TRY(ht_comm_check(user));
     MPI_Comm_rank(user, &comm->rank);
     MPI_Comm_size(user, &comm->size);
@@ -95,15 +101,9 @@ int ht_comm_open(MPI_Comm user, MPI_Info info, struct ht_comm *comm)
 void ht_comm_open_part(const struct ht_comm *comm, MPI_Comm ranks, struct ht_comm *part)
 {
     *part = (struct ht_comm){ranks, ranks, .options = comm->options, .context = &part->temporary,
-                             .temporary = {ranks, MPI_COMM_NULL, false, MPI_COMM_NULL}};
+                             .temporary = HT_CONTEXT_OF(ranks)};
     MPI_Comm_rank(ranks, &part->rank);
     MPI_Comm_size(ranks, &part->size);
-}
-
-void ht_comm_release(MPI_Comm *mpi)
-{
-    if (*mpi != MPI_COMM_NULL)
-        MPI_Comm_free(mpi);
 }
 
 int ht_agree_on_made(const struct ht_comm *comm, int code, MPI_Comm *made)

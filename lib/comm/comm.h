@@ -20,6 +20,9 @@ struct ht_comm {
 /* Whether the program is between MPI_Init and MPI_Finalize. */
 bool ht_world_exists(void);
 
+/* This process's rank in MPI_COMM_WORLD; MPI_UNDEFINED in a program that uses sessions alone. */
+int ht_world_rank(void);
+
 /* Local. Fails for a null communicator or an intercommunicator, and outside MPI's lifetime. */
 int ht_comm_check(MPI_Comm user);
 
@@ -36,9 +39,6 @@ int ht_comm_share_options(struct ht_comm *comm, int status);
 /* Local. Takes over `ranks`, a private communicator of some of comm's ranks, with comm's options.
  */
 void ht_comm_open_part(const struct ht_comm *comm, MPI_Comm ranks, struct ht_comm *part);
-
-/* Frees a communicator unless it is null. */
-void ht_comm_release(MPI_Comm *mpi);
 
 /* Collective. Use ht_agree(). */
 int ht_first_failure(const struct ht_comm *comm, int status);

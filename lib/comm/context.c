@@ -2,8 +2,8 @@
  * finds it: a lasting keyval would not outlive an MPI session. */
 #include "comm/context.h"
 
-#include "comm/comm.h"
 #include "comm/copy.h"
+#include "comm/mpi_status.h"
 
 #include <pthread.h>
 
@@ -36,7 +36,7 @@ static struct entry *take_entry(MPI_Comm user)
         if (!entry->is_used)
             found = entry;
     if (found)
-        *found = (struct entry){true, user, {MPI_COMM_NULL, MPI_COMM_NULL, false, MPI_COMM_NULL}};
+        *found = (struct entry){true, user, HT_CONTEXT_OF(MPI_COMM_NULL)};
     pthread_mutex_unlock(&lock);
     return found;
 }
@@ -135,11 +135,16 @@ int ht_context_find(MPI_Comm user, struct ht_context *temporary, struct ht_conte
 {
     struct entry *entry = find_entry(user);
 
-    *temporary = (struct ht_context){MPI_COMM_NULL, MPI_COMM_NULL, false, MPI_COMM_NULL};
     if (!entry)
         HT_TRY(make_context(user, temporary, &entry));
     *context = entry ? &entry->context : temporary;
     return follow_error_handler(user, *context);
+}
+
+void ht_comm_release(MPI_Comm *mpi)
+{
+    if (*mpi != MPI_COMM_NULL)
+        MPI_Comm_free(mpi);
 }
 
 void ht_context_free(struct ht_context *context)

@@ -16,10 +16,15 @@ struct ht_context {
     MPI_Comm physical_host;
 };
 
-/* Collective. Points *context at the one that is kept for `user`, or else at `temporary`. Either
- * has the error handler of `user`. Free `temporary` in any case. */
+#define HT_CONTEXT_OF(all) ((struct ht_context){(all), MPI_COMM_NULL, false, MPI_COMM_NULL})
+
+/* Collective. Points *context at the one that is kept for `user`, or else at `temporary`, which
+ * comes empty. Either has the error handler of `user`. Free `temporary` in any case. */
 int ht_context_find(MPI_Comm user, struct ht_context *temporary, struct ht_context **context);
 
 void ht_context_free(struct ht_context *context);
+
+/* Frees a communicator unless it is null. */
+void ht_comm_release(MPI_Comm *mpi);
 
 #endif

@@ -140,9 +140,16 @@ static int load(hwloc_topology_t topology, const char *description)
                                                : load_xml(topology, description);
 }
 
-/* Destroys the topology, whose loading has had that status. */
-static int finish(hwloc_topology_t topology, int status, bool with_devices, struct ht_node *node)
+/* From `xml`, unless that is NULL. */
+static int read_node(const char *description, struct ht_reader *xml, bool with_devices,
+                     struct ht_node *node)
 {
+    hwloc_topology_t topology;
+
+    memset(node, 0, sizeof *node);
+    HT_TRY(start(with_devices, &topology));
+
+    int status = xml ? load_lines(topology, xml) : load(topology, description);
     if (status == HIERTOPO_SUCCESS)
         status = ht_flatten(topology, node);
     if (status == HIERTOPO_SUCCESS && with_devices)
@@ -155,20 +162,12 @@ static int finish(hwloc_topology_t topology, int status, bool with_devices, stru
 
 int ht_node_read(const char *description, bool with_devices, struct ht_node *node)
 {
-    hwloc_topology_t topology;
-
-    memset(node, 0, sizeof *node);
-    HT_TRY(start(with_devices, &topology));
-    return finish(topology, load(topology, description), with_devices, node);
+    return read_node(description, NULL, with_devices, node);
 }
 
 int ht_node_parse(struct ht_reader *xml, bool with_devices, struct ht_node *node)
 {
-    hwloc_topology_t topology;
-
-    memset(node, 0, sizeof *node);
-    HT_TRY(start(with_devices, &topology));
-    return finish(topology, load_lines(topology, xml), with_devices, node);
+    return read_node(NULL, xml, with_devices, node);
 }
 
 /* Else reading the node back would drop the processors of other ranks' cgroups. */

@@ -5,7 +5,7 @@
 
 #include "base/options.h"
 #include "machine/host.h"
-#include "network/network.h"
+#include "network/locate.h"
 
 #include <hiertopo/machine.h>
 

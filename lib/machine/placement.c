@@ -3,8 +3,6 @@
 #include "base/alloc.h"
 #include "base/words.h"
 
-#include <string.h>
-
 #define MAX_RANKS (1 << 26)
 
 struct parser {
@@ -14,24 +12,6 @@ struct parser {
     long *lines; /* by rank */
     size_t line_capacity;
 };
-
-/* Puts the file and line before the message. */
-static int at_line(const struct parser *parser, long line, int status)
-{
-    if (status == HIERTOPO_SUCCESS)
-        return status;
-    return ht_fail(status, "%s:%ld: %s", parser->text->name, line, hiertopo_last_error());
-}
-
-static char *unquote(char *text)
-{
-    size_t length = strlen(text);
-
-    if (length < 2 || (*text != '"' && *text != '\'') || text[length - 1] != *text)
-        return text;
-    text[length - 1] = '\0';
-    return text + 1;
-}
 
 static int load_named_node(const struct parser *parser, const char *name, int *index)
 {
@@ -63,7 +43,7 @@ static int parse_line(struct parser *parser, char *line)
     if (rank == MAX_RANKS)
         return ht_fail(HIERTOPO_ERR_LIMIT, "more than %d ranks", MAX_RANKS);
 
-    const char *node = unquote(ht_trim(line));
+    const char *node = ht_unquote(ht_trim(line));
     process.bound = true;
     process.place = (struct ht_place){.rank = rank, .world_rank = rank, .node = HT_ABSENT};
     HT_TRY(ht_cpuset_parse(cpus, &process.cpus));
@@ -106,14 +86,16 @@ static int settle_host(const struct parser *parser, int host)
     if (node == HT_ABSENT)
         HT_TRY(ht_machine_load_node(machine, machine->options.node, parser->with_devices, &node));
     for (int i = 0; i < count; i++)
-        HT_TRY(at_line(parser, parser->lines[ranks[i]], settle_rank(machine, ranks[i], node)));
+        HT_TRY(ht_at_origin((struct ht_origin){parser->text->name, parser->lines[ranks[i]]},
+                            settle_rank(machine, ranks[i], node)));
     return HIERTOPO_SUCCESS;
 }
 
 static int parse(struct parser *parser)
 {
     for (char *line; (line = ht_reader_content(parser->text, "#"));)
-        HT_TRY(at_line(parser, parser->text->line, parse_line(parser, line)));
+        HT_TRY(ht_at_origin((struct ht_origin){parser->text->name, parser->text->line},
+                            parse_line(parser, line)));
     if (!parser->lines)
         return ht_reader_fail(parser->text, "no ranks; expected lines of HOST CPUS [NODE]");
     HT_TRY(ht_machine_index(parser->machine));

@@ -1,7 +1,7 @@
 /* The network as nested groups: the levels of switches, and inside them each torus, halved in turn.
  */
 #include "base/alloc.h"
-#include "network/sources.h"
+#include "network/network.h"
 
 /* Where an endpoint lies in the box around the job's part of its torus. */
 struct box {

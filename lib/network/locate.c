@@ -1,16 +1,7 @@
-/* Choosing the source of a job's network. */
+#include "network/locate.h"
+
 #include "base/log.h"
-#include "base/words.h"
-#include "network/sources.h"
-
-#include <string.h>
-
-const char *ht_past_comments(const char *text)
-{
-    while (*(text += strspn(text, HT_BLANKS)) == '#')
-        text += strcspn(text, "\r\n");
-    return text;
-}
+#include "network/sources/sources.h"
 
 /* Completes a network that a source has built with this status. */
 static int finish(int status, struct ht_network *network)

@@ -1,8 +1,6 @@
 /* Building a network, and its groups of switches. */
+#include "network/network.h"
 #include "base/alloc.h"
-#include "network/sources.h"
-
-#include <string.h>
 
 int ht_network_add_switch(struct ht_network *network, int level, const char *name, int *number)
 {
@@ -22,18 +20,24 @@ int ht_network_add_link(struct ht_network *network, int upper, int lower, double
     return HIERTOPO_SUCCESS;
 }
 
+int ht_network_descend(struct ht_network *network, int level, const char *name, int *at)
+{
+    const int count = network->names.count;
+    const int upper = *at;
+
+    HT_TRY(ht_network_add_switch(network, level, name, at));
+    return upper != HT_TOP && *at == count ? ht_network_add_link(network, upper, *at, 0)
+                                           : HIERTOPO_SUCCESS;
+}
+
 int ht_network_add_dragonfly_leaf(struct ht_network *network, int group, int number, int *leaf)
 {
     char name[64];
-    int upper;
 
     snprintf(name, sizeof name, "group%d", group);
-    HT_TRY(ht_network_add_switch(network, 1, name, &upper));
+    HT_TRY(ht_network_add_switch(network, 1, name, leaf));
     snprintf(name, sizeof name, "group%d-switch%d", group, number);
-
-    int count = network->names.count;
-    HT_TRY(ht_network_add_switch(network, 0, name, leaf));
-    return *leaf == count ? ht_network_add_link(network, upper, *leaf, 0) : HIERTOPO_SUCCESS;
+    return ht_network_descend(network, 0, name, leaf);
 }
 
 int ht_network_add_endpoints(struct ht_network *network, const struct ht_network_query *query,
@@ -56,26 +60,20 @@ int ht_network_isolate(struct ht_network *network, const struct ht_network_query
     return ht_network_add_switch(network, HT_NO_LEVEL, name, &network->endpoints[endpoint].leaf);
 }
 
-/* Union-find: the root of a set is the first of its highest switches. */
-static int root_of(struct ht_switch switches[], int at)
+int ht_switch_root(struct ht_switch switches[], int at)
 {
     while (switches[at].merged_into != at)
         at = switches[at].merged_into = switches[switches[at].merged_into].merged_into;
     return at;
 }
 
-static void unite(struct ht_switch switches[], int a, int b)
+void ht_switches_merge(struct ht_switch switches[], int a, int b)
 {
-    a = root_of(switches, a);
-    b = root_of(switches, b);
+    a = ht_switch_root(switches, a);
+    b = ht_switch_root(switches, b);
 
     int above = switches[a].level - switches[b].level;
     switches[a].merged_into = switches[b].merged_into = above > 0 || (above == 0 && a < b) ? a : b;
-}
-
-void ht_network_merge(struct ht_network *network, int a, int b)
-{
-    unite(network->switches, a, b);
 }
 
 int ht_network_count_levels(const struct ht_network *network)
@@ -95,13 +93,13 @@ static void sum_rates(const struct ht_network *network, struct ht_switch sets[],
                       struct ht_switch_group by_root[])
 {
     for (int i = 0; i < network->names.count; i++) {
-        int root = root_of(sets, i);
+        int root = ht_switch_root(sets, i);
 
         by_root[root].rate += sets[i].level == sets[root].level ? sets[i].rate : 0;
     }
     for (size_t i = 0; i < network->link_count; i++) {
-        int upper = root_of(sets, network->links[i].upper);
-        int lower = root_of(sets, network->links[i].lower);
+        int upper = ht_switch_root(sets, network->links[i].upper);
+        int lower = ht_switch_root(sets, network->links[i].lower);
 
         if (upper != lower) {
             by_root[upper].rate += network->links[i].rate;
@@ -121,13 +119,13 @@ static void group_level(struct ht_network *network, int level, struct ht_switch 
         const struct ht_link *link = &network->links[i];
 
         if (sets[link->upper].level == level && sets[link->lower].level < level)
-            unite(sets, link->upper, link->lower);
+            ht_switches_merge(sets, link->upper, link->lower);
     }
     memset(by_root, 0, (size_t)network->names.count * sizeof *by_root);
     sum_rates(network, sets, by_root);
 
     for (int i = 0; i < network->endpoint_count; i++) {
-        int root = root_of(sets, network->endpoints[i].leaf);
+        int root = ht_switch_root(sets, network->endpoints[i].leaf);
         struct ht_switch_group *group = &by_root[root];
 
         if (!group->name)

@@ -4,7 +4,6 @@
 #define HT_NETWORK_NETWORK_H
 
 #include "base/rates.h"
-#include "base/reader.h"
 #include "network/names.h"
 
 #include <stdbool.h>
@@ -15,6 +14,7 @@
 #define HT_MAX_TORUS_DIMENSIONS 8
 #define HT_MAX_NETWORK_LEVELS 40
 #define HT_MAX_HOST_NICS 8
+#define HT_MAX_SWITCH_NAME 64
 
 /* Not an option: each process has its own value. */
 #define HT_PATH_VARIABLE "HIERTOPO_NETWORK_PATH"
@@ -124,13 +124,43 @@ struct ht_network_query {
     bool may_be_unlisted;     /* a file that lacks a host gives no network, and no error */
 };
 
-/* From the file at `path`; if that is empty, from what the hosts say. All zero on failure. */
-int ht_network_locate(const char *path, const struct ht_network_query *query,
-                      struct ht_network *network);
+/* Building: add switches and links, attach the endpoints, and complete. */
 
-/* The same from an open file, whose format is told by its content. */
-int ht_network_read(struct ht_reader *reader, const struct ht_network_query *query,
-                    struct ht_network *network);
+/* Finds or adds a switch. Its name need only be unique within its level. */
+int ht_network_add_switch(struct ht_network *network, int level, const char *name, int *number);
+
+int ht_network_add_link(struct ht_network *network, int upper, int lower, double rate);
+
+/* Finds or adds a switch under *at, and steps down to it. *at is HT_TOP above the highest. */
+#define HT_TOP (-1)
+int ht_network_descend(struct ht_network *network, int level, const char *name, int *at);
+
+/* Finds or adds a leaf by its number within a group, and that group above it. */
+int ht_network_add_dragonfly_leaf(struct ht_network *network, int group, int number, int *leaf);
+
+/* Lets two switches count as one, as leaves that share a host do. */
+void ht_switches_merge(struct ht_switch switches[], int a, int b);
+
+/* The one that a switch counts as: the first of the highest that it is merged with. */
+int ht_switch_root(struct ht_switch switches[], int at);
+
+/* Adds an endpoint for each host, or for each rank. */
+int ht_network_add_endpoints(struct ht_network *network, const struct ht_network_query *query,
+                             bool for_ranks);
+
+/* Puts an endpoint that is under no switch alone under a stand-in, which bears its host's name. */
+int ht_network_isolate(struct ht_network *network, const struct ht_network_query *query,
+                       int endpoint, int host);
+
+/* What `switch_levels` will be. */
+int ht_network_count_levels(const struct ht_network *network);
+
+/* Derives the groups and the ids, once the endpoints are attached. */
+int ht_network_complete(struct ht_network *network);
+
+/* Its last step: sets `level_count` and `ids`. What is halved is the smallest box around the job's
+ * part of a torus, which may wrap around; across its longest side, and of equal ones the last. */
+int ht_network_nest(struct ht_network *network);
 
 /* Writes the groups and rates as a topology.conf. Host h has name h, and is where ranks[h] is;
  * these ascend.

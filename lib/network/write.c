@@ -1,6 +1,7 @@
 /* Writing a network as a topology.conf. */
 #include "base/alloc.h"
-#include "network/topology.h"
+#include "network/hostlist.h"
+#include "network/network.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,7 @@
 /* Takes its input as a network file; and again as a pattern, then an address for each host;
  * and again as a path for each. */
-#include "network/sources.h"
+#include "network/locate.h"
+#include "network/sources/sources.h"
 
 #include <stdint.h>
 #include <stdlib.h>

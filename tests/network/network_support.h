@@ -4,7 +4,7 @@
 
 #include "support/support.h"
 
-#include "network/network.h"
+#include "network/locate.h"
 
 /* World rank i runs on host i. An empty path means the hosts' addresses. */
 int locate_hosts(const char *path, int count, const struct ht_host_facts facts[],

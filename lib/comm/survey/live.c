@@ -5,15 +5,6 @@
 #include "machine/affinity.h"
 #include "machine/wire.h"
 
-int ht_world_rank(void)
-{
-    int rank = MPI_UNDEFINED;
-
-    if (ht_world_exists())
-        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return rank;
-}
-
 /* Collective; agreed. Makes those of the context's communicators that are needed and missing. */
 static int split_hosts(const struct ht_comm *comm, bool with_devices)
 {

@@ -1,9 +1,39 @@
-/* The steps of a survey. All are collective. A status that is "agreed" is the same on all ranks.
- * One that is "local" may differ, but no rank has skipped a collective that another waits in. */
+/* What a survey holds, and the steps that fill it. All are collective. A status that is "agreed" is
+ * the same on all ranks. One that is "local" may differ, but no rank has skipped a collective that
+ * another waits in. */
 #ifndef HT_COMM_SURVEY_STEPS_H
 #define HT_COMM_SURVEY_STEPS_H
 
-#include "comm/survey/survey.h"
+#include "comm/comm.h"
+#include "machine/devices/visible.h"
+#include "machine/machine.h"
+
+/* A machine on rank 0 of `ranks`, and NULL on the others. Its rank i is rank i of `ranks`. */
+struct ht_survey_part {
+    MPI_Comm ranks;
+    hiertopo_machine *machine;
+};
+
+/* A host's leader is its lowest rank. Live hosts are surveyed by their leaders, with no memory for
+ * the job unless it is asked for; a placement file is read by rank 0. */
+struct ht_survey {
+    const struct ht_comm *comm;
+    struct ht_survey_part host;
+    struct ht_survey_part job;
+    bool is_one_host;
+    int pinned;       /* how many ranks of the job `bind` has pinned */
+    int pins_refused; /* and for how many the OS refused */
+
+    /* With devices: the GPUs of this rank's node, and those of them that it may use. */
+    struct ht_node gpus;
+    struct ht_visible *visible;
+};
+
+/* Whichever of the two has the nodes, whatever the flags. */
+static inline const struct ht_survey_part *ht_survey_source(const struct ht_survey *survey)
+{
+    return *survey->comm->options.placement ? &survey->job : &survey->host;
+}
 
 /* Local status. Each leader gets its live host. */
 int ht_survey_live_hosts(struct ht_survey *survey, bool with_devices);
@@ -31,8 +61,5 @@ int ht_split_physical_host(MPI_Comm all, MPI_Comm host, MPI_Comm *physical);
 /* Local status. Shares devices out again where MPI has cut a physical host into several.
  * `has_places` says on all of a host's ranks whether its leader has them. */
 int ht_survey_share_physical_host(const struct ht_survey *survey, bool has_places, int status);
-
-/* This process's rank in MPI_COMM_WORLD; MPI_UNDEFINED in a program that uses sessions alone. */
-int ht_world_rank(void);
 
 #endif

@@ -1,6 +1,7 @@
+#include "comm/survey/survey.h"
+
 #include "base/alloc.h"
 #include "base/log.h"
-#include "comm/survey/steps.h"
 #include "launch/pin.h"
 #include "machine/affinity.h"
 #include "map/slots.h"

@@ -1,7 +1,6 @@
 /* What a probe has found, as a network. */
 #include "base/alloc.h"
 #include "network/probe/probe.h"
-#include "network/sources.h"
 
 #include <math.h>
 
@@ -19,23 +18,20 @@ static int attach_host(const struct ht_probe *probe, int host, struct ht_network
 {
     int *at = &network->endpoints[host].leaf;
 
+    *at = HT_TOP;
     network->endpoint_of[host] = host;
     network->endpoints[host].rate = rounded(probe->host_rates[host]);
     for (int level = probe->level_count - 1; level >= 0; level--) {
         int group = probe->levels[level].groups[host];
         bool is_top = level == probe->level_count - 1;
-        int count = network->names.count;
-        int upper = *at;
         char name[32] = "top";
 
         if (!is_top && level == 0)
             snprintf(name, sizeof name, "leaf%d", group + 1);
         else if (!is_top)
             snprintf(name, sizeof name, "level%d-%d", level + 1, group + 1);
-        HT_TRY(ht_network_add_switch(network, level, name, at));
-        if (!is_top && *at == count)
-            HT_TRY(ht_network_add_link(network, upper, *at,
-                                       rounded(probe->levels[level].rates[group])));
+        HT_TRY(ht_network_descend(network, level, name, at));
+        network->switches[*at].rate = rounded(probe->levels[level].rates[group]);
     }
     return HIERTOPO_SUCCESS;
 }

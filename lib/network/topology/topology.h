@@ -1,15 +1,11 @@
 /* Reading one of Slurm's topologies into a network, whatever the syntax. A switch is added at once,
  * but its hostlist only at the end of the file: lines come in any order, and a file that is past a
  * limit is refused before any list is expanded. */
-#ifndef HT_NETWORK_TOPOLOGY_H
-#define HT_NETWORK_TOPOLOGY_H
+#ifndef HT_NETWORK_TOPOLOGY_TOPOLOGY_H
+#define HT_NETWORK_TOPOLOGY_TOPOLOGY_H
 
 #include "network/hostlist.h"
-#include "network/sources.h"
-
-#include <stdint.h>
-
-#define HT_MAX_SWITCH_NAME 64
+#include "network/sources/sources.h"
 
 enum ht_topology_kind {
     HT_TOPOLOGY_FLAT,
@@ -18,15 +14,6 @@ enum ht_topology_kind {
     HT_TOPOLOGY_RING,
     HT_TOPOLOGY_TORUS
 };
-
-struct ht_origin {
-    const char *file;
-    long line;
-};
-
-/* Sets the message "FILE:LINE: ...". */
-void ht_origin_set_error(struct ht_origin origin, const char *format, ...) HT_PRINTF(2);
-#define ht_origin_fail(origin, status, ...) (ht_origin_set_error((origin), __VA_ARGS__), (status))
 
 /* The part of a torus that a list of nodes fills, dimension 0 varying fastest. */
 struct ht_region {

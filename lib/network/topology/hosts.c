@@ -1,7 +1,7 @@
 /* Attaching a job's hosts to the switches of a topology. */
 #include "base/alloc.h"
-#include "network/host_table.h"
-#include "network/topology.h"
+#include "network/sources/host_table.h"
+#include "network/topology/topology.h"
 
 /* Where the file first lists a host. */
 struct listing {
@@ -33,7 +33,8 @@ static int add_host(struct hosts *hosts, const char *name, struct listing listin
         return ht_origin_fail(listing.definition->origin, HIERTOPO_ERR_FILE,
                               "host %s already has a place in %s %s", name,
                               ht_topology_noun(earlier->kind), earlier->name);
-    ht_network_merge(hosts->topology->network, listing.definition->number, earlier->number);
+    ht_switches_merge(hosts->topology->network->switches, listing.definition->number,
+                      earlier->number);
     return HIERTOPO_SUCCESS;
 }
 
@@ -70,20 +71,17 @@ static int rate_hosts(struct hosts *hosts, const struct ht_host_rate *line)
 static int attach_host(struct hosts *hosts, const char *name, struct ht_endpoint *endpoint)
 {
     const struct ht_topology *topology = hosts->topology;
-    struct ht_host_match match;
+    int host;
 
-    HT_TRY(ht_host_table_find(&hosts->table, name, &match));
-    if (match.host < 0)
-        return ht_fail(HT_HOST_UNLISTED, "%s: host %s is missing: no %s%s%.80s has it", hosts->file,
-                       name, ht_topology_noun(topology->kind),
-                       topology->name ? " of topology " : "", topology->name ? topology->name : "");
-    if (match.other >= 0)
-        return ht_origin_fail(hosts->listings[match.other].definition->origin, HIERTOPO_ERR_FILE,
-                              "host %s could be %s or %s", name,
-                              ht_names_text(&hosts->table.names, match.host),
-                              ht_names_text(&hosts->table.names, match.other));
+    const int status = ht_host_table_find(&hosts->table, name, &host);
+    if (status == HT_HOST_UNLISTED)
+        return ht_fail(status, "%s: %s: no %s%s%.80s has it", hosts->file, hiertopo_last_error(),
+                       ht_topology_noun(topology->kind), topology->name ? " of topology " : "",
+                       topology->name ? topology->name : "");
+    if (status != HIERTOPO_SUCCESS)
+        return host < 0 ? status : ht_at_origin(hosts->listings[host].definition->origin, status);
 
-    struct listing listing = hosts->listings[match.host];
+    struct listing listing = hosts->listings[host];
     const struct ht_region *region = &listing.definition->region;
 
     endpoint->leaf = listing.definition->number;

@@ -1,8 +1,7 @@
 /* Slingshot gives a NIC a MAC address that tells where it is plugged in: a fixed prefix, and then
  * the dragonfly group, the switch and the port. */
-#include "base/alloc.h"
 #include "base/log.h"
-#include "network/sources.h"
+#include "network/sources/sources.h"
 
 #define PREFIX 0x0200000
 #define GROUP_BITS 9
@@ -18,34 +17,23 @@ static int location_of(const struct ht_host_facts *host, int nic)
     return address >> LOCATION_BITS == PREFIX ? (int)(address % (1 << LOCATION_BITS)) : -1;
 }
 
-static int compare_ints(const void *left, const void *right)
-{
-    return *(const int *)left - *(const int *)right;
-}
-
 /* Counts no hosts if two are on one port, as when one node's XML file stands for several. */
-static int count_placed(const struct ht_network_query *query, int *placed)
+static int count_placed(const struct ht_network_query *query, struct ht_names *ports, int *placed)
 {
-    int *firsts;
-
-    *placed = 0;
-    HT_TRY(HT_ALLOC(firsts, query->host_count));
     for (int host = 0; host < query->host_count; host++) {
         int location = -1;
+        int number;
 
         for (int nic = 0; location < 0 && nic < HT_MAX_HOST_NICS; nic++)
             location = location_of(&query->hosts[host], nic);
         if (location >= 0)
-            firsts[(*placed)++] = location;
+            HT_TRY(ht_names_add(ports, location, "", &number));
+        *placed += location >= 0;
     }
-    qsort(firsts, (size_t)*placed, sizeof *firsts, compare_ints);
-    for (int i = 1; i < *placed; i++) {
-        if (firsts[i] == firsts[i - 1]) {
-            ht_log("network: the Slingshot addresses are not trusted, since two hosts share one");
-            *placed = 0;
-        }
+    if (ports->count < *placed) {
+        ht_log("network: the Slingshot addresses are not trusted, since two hosts share one");
+        *placed = 0;
     }
-    free(firsts);
     return HIERTOPO_SUCCESS;
 }
 
@@ -61,7 +49,7 @@ static int attach_host(const struct ht_network_query *query, int host, struct ht
         HT_TRY(ht_network_add_dragonfly_leaf(network, location >> (SWITCH_BITS + PORT_BITS),
                                              (location >> PORT_BITS) % (1 << SWITCH_BITS), &leaf));
         first = first < 0 ? leaf : first;
-        ht_network_merge(network, first, leaf);
+        ht_switches_merge(network->switches, first, leaf);
     }
     network->endpoints[host].leaf = first;
     return first < 0 ? ht_network_isolate(network, query, host, host) : HIERTOPO_SUCCESS;
@@ -69,11 +57,13 @@ static int attach_host(const struct ht_network_query *query, int host, struct ht
 
 int ht_read_slingshot(const struct ht_network_query *query, struct ht_network *network)
 {
-    int placed;
+    struct ht_names ports = {0};
+    int placed = 0;
 
-    HT_TRY(count_placed(query, &placed));
-    if (placed == 0)
-        return HIERTOPO_SUCCESS;
+    const int status = count_placed(query, &ports, &placed);
+    ht_names_free(&ports);
+    if (status != HIERTOPO_SUCCESS || placed == 0)
+        return status;
 
     ht_log("network: Slingshot addresses place %d of %d hosts", placed, query->host_count);
     HT_TRY(ht_network_add_endpoints(network, query, false));

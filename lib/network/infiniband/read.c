@@ -1,7 +1,6 @@
 /* From cables, which have no up or down, to levels of switches. */
-#include "network/infiniband.h"
-
 #include "base/alloc.h"
+#include "network/infiniband/subnet.h"
 
 /* A switch's level is its distance from the nearest leaf. */
 static void set_levels(struct ht_network *network)
@@ -31,23 +30,6 @@ struct attachment {
     double rate;
 };
 
-static int find_host(struct ht_subnet *subnet, const char *file, const char *name, int *host)
-{
-    struct ht_host_match match;
-
-    HT_TRY(ht_host_table_find(&subnet->hosts, name, &match));
-    if (match.host < 0)
-        return ht_fail(HT_HOST_UNLISTED,
-                       "%s: host %s is missing: no adapter's description starts with its name",
-                       file, name);
-    if (match.other >= 0)
-        return ht_fail(HIERTOPO_ERR_FILE, "%s: host %s could be %s or %s", file, name,
-                       ht_names_text(&subnet->hosts.names, match.host),
-                       ht_names_text(&subnet->hosts.names, match.other));
-    *host = match.host;
-    return HIERTOPO_SUCCESS;
-}
-
 /* Leaves that share a host count as one, but only for the job's hosts: adapters that keep their
  * maker's description look like one host all over the subnet. */
 static void add_port(struct ht_network *network, const struct ht_host_port *port,
@@ -58,7 +40,7 @@ static void add_port(struct ht_network *network, const struct ht_host_port *port
     if (host->port_count++ == 0 || level < network->switches[host->leaf].level)
         host->leaf = port->leaf;
     else if (host->is_in_job && level == network->switches[host->leaf].level)
-        ht_network_merge(network, host->leaf, port->leaf);
+        ht_switches_merge(network->switches, host->leaf, port->leaf);
     host->rate += port->rate;
 }
 
@@ -66,20 +48,26 @@ static int attach_hosts(struct ht_subnet *subnet, const char *file,
                         const struct ht_network_query *query, struct attachment hosts[])
 {
     struct ht_network *network = subnet->network;
-    int host;
 
+    /* Until the ports are summed up, an endpoint's `leaf` is its host in the table. */
+    HT_TRY(ht_network_add_endpoints(network, query, false));
     for (int i = 0; i < query->host_count; i++) {
-        HT_TRY(find_host(subnet, file, query->hosts[i].name, &host));
-        hosts[host].is_in_job = true;
+        int status =
+            ht_host_table_find(&subnet->hosts, query->hosts[i].name, &network->endpoints[i].leaf);
+
+        if (status != HIERTOPO_SUCCESS)
+            return ht_fail(status, "%s: %s%s", file, hiertopo_last_error(),
+                           status == HT_HOST_UNLISTED
+                               ? ": no adapter's description starts with its name"
+                               : "");
+        hosts[network->endpoints[i].leaf].is_in_job = true;
     }
     for (size_t i = 0; i < subnet->port_count; i++)
         add_port(network, &subnet->ports[i], &hosts[subnet->ports[i].host]);
-
-    HT_TRY(ht_network_add_endpoints(network, query, false));
     for (int i = 0; i < query->host_count; i++) {
-        HT_TRY(find_host(subnet, file, query->hosts[i].name, &host));
-        network->endpoints[i].leaf = hosts[host].leaf;
-        network->endpoints[i].rate = hosts[host].rate;
+        const struct attachment *host = &hosts[network->endpoints[i].leaf];
+
+        network->endpoints[i] = (struct ht_endpoint){.leaf = host->leaf, .rate = host->rate};
     }
     return HIERTOPO_SUCCESS;
 }

@@ -2,7 +2,7 @@
  * so that spine1/leaf1 and spine2/leaf1 differ. */
 #include "base/log.h"
 #include "base/words.h"
-#include "network/sources.h"
+#include "network/sources/sources.h"
 
 #include <string.h>
 
@@ -24,6 +24,7 @@ static int attach_rank(const struct ht_network_query *query, int rank, struct ht
     char whole[sizeof text];
     char *names[HT_MAX_SWITCH_LEVELS + 1];
     char *end = whole;
+    int *at = &network->endpoints[rank].leaf;
 
     size_t length = (size_t)snprintf(text, sizeof text, "%s", query->paths[rank]);
     int count = split_path(text, names);
@@ -35,16 +36,12 @@ static int attach_rank(const struct ht_network_query *query, int rank, struct ht
     if (count == 0)
         return ht_network_isolate(network, query, rank, query->host_of[rank]);
 
-    for (int i = 0, *at = &network->endpoints[rank].leaf; i < count; i++) {
-        int known = network->names.count;
-        int upper = *at;
-
+    *at = HT_TOP;
+    for (int i = 0; i < count; i++) {
         end = stpcpy(stpcpy(end, i ? "/" : ""), names[i]);
-        HT_TRY(ht_network_add_switch(network, 0, whole, at));
+        HT_TRY(ht_network_descend(network, 0, whole, at));
         if (network->switches[*at].level < count - 1 - i)
             network->switches[*at].level = count - 1 - i;
-        if (i > 0 && *at == known)
-            HT_TRY(ht_network_add_link(network, upper, *at, 0));
     }
     return HIERTOPO_SUCCESS;
 }

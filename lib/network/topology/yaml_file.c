@@ -1,4 +1,4 @@
-#include "network/yaml_file.h"
+#include "network/topology/yaml_file.h"
 
 #include "base/words.h"
 

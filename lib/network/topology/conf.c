@@ -1,10 +1,9 @@
 /* The lines of a file: comments, escapes, continuations and Include. */
 #include "base/alloc.h"
 #include "base/words.h"
-#include "network/topology.h"
+#include "network/topology/topology.h"
 
 #include <string.h>
-#include <strings.h>
 
 #define INCLUDE "include"
 #define MAX_INCLUDE_DEPTH 16
@@ -48,22 +47,6 @@ static char *join_lines(struct ht_reader *reader, char *line)
     return ht_trim(line);
 }
 
-/* NULL if it is another kind of line. */
-static const char *included_name(char *line)
-{
-    size_t length = strcspn(line, HT_BLANKS);
-
-    if (length != strlen(INCLUDE) || strncasecmp(line, INCLUDE, length) != 0)
-        return NULL;
-
-    char *name = ht_trim(line + length);
-    length = strlen(name);
-    if (length < 2 || name[0] != '"' || name[length - 1] != '"')
-        return name;
-    name[length - 1] = '\0';
-    return name + 1;
-}
-
 static int read_lines(struct reading *reading, struct ht_reader *reader);
 
 static int include(struct reading *reading, struct ht_origin origin, const char *name)
@@ -84,11 +67,9 @@ static int include(struct reading *reading, struct ht_origin origin, const char 
     HT_TRY(ht_path_beside(origin.file, name, &path));
     reading->depth++;
 
-    int status = ht_reader_open(&reader, path);
+    int status = ht_at_origin(origin, ht_reader_open(&reader, path));
     if (status == HIERTOPO_SUCCESS)
         status = read_lines(reading, &reader);
-    else
-        ht_origin_set_error(origin, "%s", hiertopo_last_error());
     reading->depth--;
     ht_reader_close(&reader);
     free(path);
@@ -104,9 +85,8 @@ static int read_lines(struct reading *reading, struct ht_reader *reader)
         origin.line = reader->line;
         line = join_lines(reader, line);
 
-        const char *name = included_name(line);
-        if (name)
-            HT_TRY(include(reading, origin, name));
+        if (ht_starts_with_word(line, INCLUDE))
+            HT_TRY(include(reading, origin, ht_unquote(ht_trim(line + strlen(INCLUDE)))));
         else if (*line)
             HT_TRY(ht_conf_add_line(line, origin, reading->topology));
     }

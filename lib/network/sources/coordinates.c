@@ -2,7 +2,7 @@
  * the world. Each rank is an endpoint, since two on one host may be on different switches. */
 #include "base/alloc.h"
 #include "base/words.h"
-#include "network/sources.h"
+#include "network/sources/sources.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The links between a topology's switches. In trees and blocks, definition i is switch i. */
 #include "base/alloc.h"
-#include "network/topology.h"
+#include "network/topology/topology.h"
 
 /* Each larger size of block is formed from a run of consecutive base blocks. */
 static int link_blocks(const struct ht_topology *topology)

@@ -1,11 +1,7 @@
-#include "network/host_table.h"
+#include "network/sources/host_table.h"
 
 #include "base/alloc.h"
 #include "network/hostlist.h"
-
-#include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
 
 /* Cuts the last label off a qualified name. A numeric address has no shorter form. */
 static bool shorten(char *name)
@@ -31,33 +27,37 @@ static int add_short_names(struct ht_host_table *table)
             continue;
         name[strcspn(name, ".")] = '\0';
         HT_TRY(ht_names_add(&table->short_names, 0, name, &number));
-        if (number == count)
-            table->owners[number] = (struct ht_host_match){host, -1};
-        else
-            table->owners[number].other = host;
+        table->owners[number][1] = -1;
+        table->owners[number][number < count] = host;
     }
     return HIERTOPO_SUCCESS;
 }
 
-int ht_host_table_find(struct ht_host_table *table, const char *name, struct ht_host_match *match)
+int ht_host_table_find(struct ht_host_table *table, const char *name, int *host)
 {
     char start[HT_MAX_HOSTLIST_NAME + 2];
 
     snprintf(start, sizeof start, "%s", name);
     do
-        *match = (struct ht_host_match){ht_names_find(&table->names, 0, start), -1};
-    while (match->host < 0 && shorten(start));
-    if (match->host >= 0)
+        *host = ht_names_find(&table->names, 0, start);
+    while (*host < 0 && shorten(start));
+    if (*host >= 0)
         return HIERTOPO_SUCCESS;
 
     /* Only once they are needed: most files match the job's names as they are. */
     if (!table->owners)
         HT_TRY(add_short_names(table));
 
-    int number = ht_names_find(&table->short_names, 0, name);
-    if (number >= 0)
-        *match = table->owners[number];
-    return HIERTOPO_SUCCESS;
+    const int number = ht_names_find(&table->short_names, 0, name);
+    if (number < 0)
+        return ht_fail(HT_HOST_UNLISTED, "host %s is missing", name);
+
+    const int *owners = table->owners[number];
+    *host = owners[owners[1] >= 0];
+    return owners[1] < 0 ? HIERTOPO_SUCCESS
+                         : ht_fail(HIERTOPO_ERR_FILE, "host %s could be %s or %s", name,
+                                   ht_names_text(&table->names, owners[0]),
+                                   ht_names_text(&table->names, owners[1]));
 }
 
 void ht_host_table_free(struct ht_host_table *table)

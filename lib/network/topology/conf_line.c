@@ -1,6 +1,6 @@
 /* The Key=value pairs of one line, and what they state. */
 #include "base/words.h"
-#include "network/topology.h"
+#include "network/topology/topology.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Typed access to a YAML document. After the first fault every getter gives NULL or 0, so a caller
  * checks `status` once, when it has all that it needs. A NULL node is one that is absent. */
-#ifndef HT_NETWORK_YAML_FILE_H
-#define HT_NETWORK_YAML_FILE_H
+#ifndef HT_NETWORK_TOPOLOGY_YAML_FILE_H
+#define HT_NETWORK_TOPOLOGY_YAML_FILE_H
 
-#include "network/topology.h"
+#include "network/topology/topology.h"
 
 #include <yaml.h>
 

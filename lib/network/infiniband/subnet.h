@@ -1,9 +1,8 @@
 /* The cables of an InfiniBand subnet, as ibnetdiscover lists them. */
-#ifndef HT_NETWORK_INFINIBAND_H
-#define HT_NETWORK_INFINIBAND_H
+#ifndef HT_NETWORK_INFINIBAND_SUBNET_H
+#define HT_NETWORK_INFINIBAND_SUBNET_H
 
-#include "network/host_table.h"
-#include "network/sources.h"
+#include "network/sources/host_table.h"
 
 /* A port of a switch that leads to a host's adapter. */
 struct ht_host_port {

@@ -6,7 +6,7 @@
  */
 #include "base/alloc.h"
 #include "base/words.h"
-#include "network/infiniband.h"
+#include "network/infiniband/subnet.h"
 
 #include <string.h>
 #include <strings.h>
@@ -48,11 +48,6 @@ struct parser {
     size_t cable_count, cable_capacity;
 };
 
-static bool starts_with_word(const char *line, const char *word)
-{
-    return strcspn(line, HT_BLANKS) == strlen(word) && strncasecmp(line, word, strlen(word)) == 0;
-}
-
 static bool is_other_line(const char *line)
 {
     for (size_t i = 0; i < HT_COUNT(other_lines); i++)
@@ -74,8 +69,8 @@ static bool is_of_a_list(const char *line)
 bool ht_is_ibnetdiscover(const char *text)
 {
     text = ht_past_comments(text);
-    return is_other_line(text) || starts_with_word(text, "Switch") ||
-           starts_with_word(text, "Ca") || starts_with_word(text, "SW");
+    return is_other_line(text) || ht_starts_with_word(text, "Switch") ||
+           ht_starts_with_word(text, "Ca") || ht_starts_with_word(text, "SW");
 }
 
 /* Cuts out the next text in quotes; NULL if there is none. */
@@ -198,9 +193,9 @@ static int parse(struct parser *parser)
         if (is_of_a_list(line))
             return ht_reader_fail(parser->reader,
                                   "this is a list: run ibnetdiscover without -l and -p");
-        if (starts_with_word(line, "Switch"))
+        if (ht_starts_with_word(line, "Switch"))
             HT_TRY(add_switch(parser, line));
-        else if (starts_with_word(line, "Ca") || starts_with_word(line, "Rt"))
+        else if (ht_starts_with_word(line, "Ca") || ht_starts_with_word(line, "Rt"))
             parser->current = -1;
         else if (*line == '[' && parser->current >= 0)
             HT_TRY(add_port(parser, line));

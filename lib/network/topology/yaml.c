@@ -1,6 +1,6 @@
 /* Slurm's topology.yaml. */
 #include "base/words.h"
-#include "network/yaml_file.h"
+#include "network/topology/yaml_file.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/words.h"
 #include "network/hostlist.h"
-#include "network/sources.h"
+#include "network/sources/sources.h"
 
 #include <string.h>
 
@@ -142,7 +142,7 @@ static int add_field(struct ht_network *network, int level, const char *field, i
     for (int i = 0, member; status == HIERTOPO_SUCCESS && i < list.count; i++) {
         status = ht_network_add_switch(network, level, list.names[i], &member);
         if (status == HIERTOPO_SUCCESS)
-            ht_network_merge(network, member, *number);
+            ht_switches_merge(network->switches, member, *number);
     }
     ht_hostlist_free(&list);
     return status;

@@ -1,0 +1,3 @@
+#include "comm/mpi_status.h"
+
+_Thread_local int ht_mpi_error;

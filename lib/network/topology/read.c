@@ -1,0 +1,60 @@
+/* From a file in one of Slurm's syntaxes to a network. */
+#include "base/alloc.h"
+#include "base/print.h"
+#include "base/words.h"
+#include "network/topology/topology.h"
+
+static int read_syntax(struct ht_reader *reader, struct ht_topology *topology)
+{
+    const char *text = ht_past_comments(reader->rest);
+    bool is_yaml = (*text && strchr("-[{%", *text)) || text[strcspn(text, ":=" HT_BLANKS)] == ':';
+
+    if (!is_yaml)
+        return ht_conf_read(reader, topology);
+#ifdef HT_HAVE_YAML
+    return ht_yaml_read(reader, topology);
+#else
+    return ht_fail(HIERTOPO_ERR_FILE,
+                   "%s is YAML, but hiertopo was built without libyaml: rebuild it with "
+                   "-Dyaml=enabled, or give it the output of `scontrol show topology`",
+                   reader->name);
+#endif
+}
+
+static int check_rated_levels(const struct ht_network *network, const char *file)
+{
+    int levels = ht_network_count_levels(network);
+
+    for (int level = levels; level < HT_MAX_SWITCH_LEVELS; level++)
+        if (network->rates.switches[level] > 0)
+            return ht_fail(HIERTOPO_ERR_FILE,
+                           "%s gives a rate for switch%d, but has %d level%s of switches", file,
+                           level + 1, levels, ht_plural(levels));
+    if (network->rates.levels[HT_COST_TORUS] > 0 && network->dimension_count == 0)
+        return ht_fail(HIERTOPO_ERR_FILE, "%s gives a rate for torus, but has no ring or torus",
+                       file);
+    return HIERTOPO_SUCCESS;
+}
+
+static int build(struct ht_reader *reader, const struct ht_network_query *query,
+                 struct ht_topology *topology)
+{
+    HT_TRY(read_syntax(reader, topology));
+    if (topology->kind == HT_TOPOLOGY_FLAT)
+        return HIERTOPO_SUCCESS;
+    HT_TRY(ht_topology_link(topology));
+    HT_TRY(check_rated_levels(topology->network, reader->name));
+    return ht_topology_attach(topology, reader->name, query);
+}
+
+int ht_read_topology(struct ht_reader *reader, const struct ht_network_query *query,
+                     struct ht_network *network)
+{
+    struct ht_topology topology = {.network = network};
+    int status = build(reader, query, &topology);
+
+    ht_names_free(&topology.texts);
+    free(topology.definitions);
+    free(topology.host_rates);
+    return status;
+}
