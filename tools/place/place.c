@@ -117,7 +117,8 @@ static int learn_of_others(struct placing *placing)
         return HIERTOPO_SUCCESS;
     HT_TRY(HT_ALLOC(placing->allowances, (size_t)placing->job.local_size * size));
     memcpy(placing->allowances + (size_t)placing->job.local_rank * size, &allowance, size);
-    placing->plan.knows_others = ht_exchange(&placing->job, "bindings", placing->allowances, size);
+    placing->plan.knows_others =
+        ht_peers_exchange(&placing->job, "bindings", placing->allowances, size);
     if (!placing->plan.knows_others) {
         warn(placing, "not all of this host's ranks answered, so GPUs may be shared unevenly");
         placing->job.key = 0;
@@ -170,7 +171,7 @@ static int print_plan(struct placing *placing, FILE *file)
 
     HT_TRY(HT_ALLOC(placing->rows, job->local_size));
     HT_TRY(fill_row(placing, job->local_rank));
-    if (ht_exchange(job, "table", placing->rows, sizeof *placing->rows))
+    if (ht_peers_exchange(job, "table", placing->rows, sizeof *placing->rows))
         return job->local_rank == 0
                    ? ht_table_print(placing->rows, job->local_size, job->local_size, file)
                    : HIERTOPO_SUCCESS;

@@ -111,7 +111,7 @@ static bool join(const struct exchange *exchange, int link)
            get(link, exchange->items, (size_t)job->local_size * exchange->size);
 }
 
-bool ht_exchange(const struct ht_launch *job, const char *topic, void *items, size_t size)
+bool ht_peers_exchange(const struct ht_launch *job, const char *topic, void *items, size_t size)
 {
     struct exchange exchange = {job, {.sun_family = AF_UNIX}, items, size};
 

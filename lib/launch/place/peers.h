@@ -12,6 +12,6 @@
 /* `items` has one of `size` bytes for each local rank, of which the caller's is filled. False if
  * the launcher gives no key or a rank does not come; the other items are then undefined. Each
  * exchange of a job has a `topic` of its own. */
-bool ht_exchange(const struct ht_launch *job, const char *topic, void *items, size_t size);
+bool ht_peers_exchange(const struct ht_launch *job, const char *topic, void *items, size_t size);
 
 #endif
