@@ -9,35 +9,13 @@
 /* With the mapper's copies of them, these take about half a GiB. */
 #define MOST_PAIRS (3 << 20)
 
-/* The edges are the pairs of some traffic, or else stand in arrays. */
 struct builder {
-    const struct ht_traffic *traffic;
-    int most_peers;
-    size_t count;
-    const int *sources, *destinations;
-    const int64_t *weights, *messages;
-    bool is_directed;
-
+    ht_edge_walk *walk;
+    const void *edges;
     hiertopo_graph *graph;
     int64_t total_messages;
     size_t *higher; /* by vertex: where the higher neighbors start in its row */
 };
-
-static struct ht_volume volume_of(const struct builder *builder, size_t e)
-{
-    return (struct ht_volume){builder->weights ? builder->weights[e] : 1,
-                              builder->messages ? builder->messages[e] : 0};
-}
-
-static int visit_edges(struct builder *builder, ht_pair_visitor *visitor)
-{
-    if (builder->traffic)
-        return ht_traffic_visit(builder->traffic, builder->most_peers, visitor, builder);
-    for (size_t e = 0; e < builder->count; e++)
-        HT_TRY(
-            visitor(builder, builder->sources[e], builder->destinations[e], volume_of(builder, e)));
-    return HIERTOPO_SUCCESS;
-}
 
 static bool is_free(int u, int v, struct ht_volume volume)
 {
@@ -150,7 +128,7 @@ static int add_directions(struct builder *builder, hiertopo_graph *graph)
     HT_TRY(HT_ALLOC(graph->sent, graph->first[graph->vertex_count]));
     if (builder->total_messages > 0)
         HT_TRY(HT_ALLOC(graph->messages, graph->first[graph->vertex_count]));
-    HT_TRY(visit_edges(builder, direct_edge));
+    HT_TRY(builder->walk(builder->edges, direct_edge, builder));
     if (is_symmetric(graph)) {
         free(graph->sent);
         graph->sent = NULL;
@@ -158,39 +136,64 @@ static int add_directions(struct builder *builder, hiertopo_graph *graph)
     return HIERTOPO_SUCCESS;
 }
 
-static int fill(struct builder *builder, int vertex_count)
+static int fill(struct builder *builder, int vertex_count, bool is_directed)
 {
     hiertopo_graph *graph = builder->graph;
 
     graph->vertex_count = vertex_count;
     HT_TRY(HT_ALLOC(graph->first, (size_t)vertex_count + 1));
     HT_TRY(HT_ALLOC(builder->higher, 2 * (size_t)vertex_count));
-    HT_TRY(visit_edges(builder, count_edge));
+    HT_TRY(builder->walk(builder->edges, count_edge, builder));
     for (int v = 0; v < vertex_count; v++)
         builder->higher[v] = graph->first[v + 1] += graph->first[v];
     HT_TRY(HT_ALLOC(graph->neighbors, graph->first[vertex_count]));
     HT_TRY(HT_ALLOC(graph->weights, graph->first[vertex_count]));
-    HT_TRY(visit_edges(builder, place_edge));
+    HT_TRY(builder->walk(builder->edges, place_edge, builder));
     sort_rows(graph, builder->higher, builder->higher + vertex_count);
     merge_repeats(graph);
     HT_ASSERT(ht_graph_is_valid(graph));
-    return builder->is_directed ? add_directions(builder, graph) : HIERTOPO_SUCCESS;
+    return is_directed ? add_directions(builder, graph) : HIERTOPO_SUCCESS;
 }
 
-static int build(struct builder *builder, int vertex_count, hiertopo_graph **graph)
+int ht_graph_build(int vertex_count, bool is_directed, ht_edge_walk *walk, const void *edges,
+                   hiertopo_graph **graph)
 {
-    HT_TRY(HT_ALLOC(builder->graph, 1));
+    struct builder builder = {.walk = walk, .edges = edges};
 
-    int status = fill(builder, vertex_count);
-    free(builder->higher);
+    HT_TRY(HT_ALLOC(builder.graph, 1));
+
+    int status = fill(&builder, vertex_count, is_directed);
+    free(builder.higher);
     if (status == HIERTOPO_SUCCESS)
-        *graph = builder->graph;
+        *graph = builder.graph;
     else
-        hiertopo_graph_free(builder->graph);
+        hiertopo_graph_free(builder.graph);
     return status;
 }
 
-static int build_from_arrays(struct builder edges, int vertex_count, hiertopo_graph **graph)
+struct arrays {
+    size_t count;
+    const int *sources, *destinations;
+    const int64_t *weights, *messages;
+};
+
+static struct ht_volume volume_of(const struct arrays *edges, size_t e)
+{
+    return (struct ht_volume){edges->weights ? edges->weights[e] : 1,
+                              edges->messages ? edges->messages[e] : 0};
+}
+
+static int walk_arrays(const void *arrays, ht_pair_visitor *visit, void *context)
+{
+    const struct arrays *edges = arrays;
+
+    for (size_t e = 0; e < edges->count; e++)
+        HT_TRY(visit(context, edges->sources[e], edges->destinations[e], volume_of(edges, e)));
+    return HIERTOPO_SUCCESS;
+}
+
+static int build_from_arrays(struct arrays edges, int vertex_count, bool is_directed,
+                             hiertopo_graph **graph)
 {
     if (!graph)
         return ht_fail(HIERTOPO_ERR_ARG, "graph is NULL");
@@ -213,47 +216,45 @@ static int build_from_arrays(struct builder edges, int vertex_count, hiertopo_gr
             return ht_fail(HIERTOPO_ERR_ARG, "edge %zu has %" PRId64 " messages", e,
                            volume.messages);
     }
-    return build(&edges, vertex_count, graph);
+    return ht_graph_build(vertex_count, is_directed, walk_arrays, &edges, graph);
 }
 
 int hiertopo_graph_create(int vertex_count, size_t edge_count, const int sources[],
                           const int destinations[], const int64_t weights[], hiertopo_graph **graph)
 {
-    const struct builder edges = {
-        .count = edge_count, .sources = sources, .destinations = destinations, .weights = weights};
+    const struct arrays edges = {edge_count, sources, destinations, weights, NULL};
 
-    return build_from_arrays(edges, vertex_count, graph);
+    return build_from_arrays(edges, vertex_count, false, graph);
 }
 
 int hiertopo_graph_create_directed(int vertex_count, size_t edge_count, const int sources[],
                                    const int destinations[], const int64_t bytes[],
                                    const int64_t messages[], hiertopo_graph **graph)
 {
-    const struct builder edges = {.count = edge_count,
-                                  .sources = sources,
-                                  .destinations = destinations,
-                                  .weights = bytes,
-                                  .messages = messages,
-                                  .is_directed = true};
+    const struct arrays edges = {edge_count, sources, destinations, bytes, messages};
 
-    return build_from_arrays(edges, vertex_count, graph);
+    return build_from_arrays(edges, vertex_count, true, graph);
+}
+
+static int walk_traffic(const void *traffic, ht_pair_visitor *visit, void *context)
+{
+    return ht_traffic_visit(traffic, ht_traffic_most_peers(traffic, MOST_PAIRS), visit, context);
 }
 
 int ht_graph_of_traffic(struct ht_traffic *traffic, hiertopo_graph **graph)
 {
     struct ht_traffic *owned = ht_copy(traffic, 1, sizeof *traffic);
-    struct builder pairs = {.traffic = owned,
-                            .most_peers = ht_traffic_most_peers(traffic, MOST_PAIRS),
-                            .is_directed = !traffic->is_undirected};
 
-    int status = owned ? build(&pairs, traffic->rank_count, graph) : HIERTOPO_ERR_NOMEM;
+    int status = owned ? ht_graph_build(traffic->rank_count, !traffic->is_undirected, walk_traffic,
+                                        owned, graph)
+                       : HIERTOPO_ERR_NOMEM;
     if (status != HIERTOPO_SUCCESS) {
         ht_traffic_free(traffic);
         free(owned);
         return status;
     }
     (*graph)->traffic = owned;
-    (*graph)->is_sample = pairs.most_peers < INT_MAX;
+    (*graph)->is_sample = ht_traffic_most_peers(owned, MOST_PAIRS) < INT_MAX;
     if (!(*graph)->is_sample && owned->run.group_count == 0) /* the arcs say it all */
         ht_phase_free(&owned->run);
     return HIERTOPO_SUCCESS;

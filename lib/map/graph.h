@@ -28,6 +28,13 @@ struct hiertopo_graph {
     bool is_sample;
 };
 
+/* Shows the same edges to the visitor each time, and stops at its first failure. */
+typedef int ht_edge_walk(const void *edges, ht_pair_visitor *visit, void *context);
+
+/* As hiertopo_graph_create() or its directed form, for edges that are known to be in range. */
+int ht_graph_build(int vertex_count, bool is_directed, ht_edge_walk *walk, const void *edges,
+                   hiertopo_graph **graph);
+
 /* Moves the traffic into a new graph, or frees it on failure. */
 int ht_graph_of_traffic(struct ht_traffic *traffic, hiertopo_graph **graph);
 

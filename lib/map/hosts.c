@@ -130,37 +130,27 @@ static int make_slots(const hiertopo_slots *slots, struct ht_host_job *job)
     return HIERTOPO_SUCCESS;
 }
 
-/* Vertex g stands for all vertices v with group_of[v] == g. */
-static int contract(const hiertopo_graph *graph, int group_count, const int group_of[],
-                    hiertopo_graph **groups)
+struct contraction {
+    const hiertopo_graph *graph;
+    const int *host_of;
+};
+
+static int walk_hosts(const void *edges, ht_pair_visitor *visit, void *context)
 {
-    const size_t room = graph->first[graph->vertex_count];
-    const bool is_directed = graph->sent || graph->messages;
-    int *sources = NULL, *destinations = NULL;
-    int64_t *bytes = NULL;
-    int status = HIERTOPO_ERR_NOMEM;
+    const hiertopo_graph *graph = ((const struct contraction *)edges)->graph;
+    const int *host_of = ((const struct contraction *)edges)->host_of;
 
-    if (!HT_ALLOC(sources, room) && !HT_ALLOC(destinations, room) && !HT_ALLOC(bytes, room)) {
-        for (int v = 0; v < graph->vertex_count; v++) {
-            for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
-                const int u = graph->neighbors[arc];
+    for (int v = 0; v < graph->vertex_count; v++) {
+        for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
+            const int u = graph->neighbors[arc];
+            const int64_t half = graph->weights[arc] / 2 + (v < u && graph->weights[arc] % 2);
+            const struct ht_volume volume = {graph->sent ? graph->sent[arc] : half,
+                                             graph->messages ? graph->messages[arc] : 0};
 
-                sources[arc] = group_of[v];
-                destinations[arc] = group_of[u];
-                bytes[arc] = graph->sent ? graph->sent[arc] : graph->weights[arc] / 2;
-                bytes[arc] += !graph->sent && v < u && graph->weights[arc] % 2;
-            }
+            HT_TRY(visit(context, host_of[v], host_of[u], volume));
         }
-        status =
-            is_directed
-                ? hiertopo_graph_create_directed(group_count, room, sources, destinations, bytes,
-                                                 graph->messages, groups)
-                : hiertopo_graph_create(group_count, room, sources, destinations, bytes, groups);
     }
-    free(sources);
-    free(destinations);
-    free(bytes);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 int ht_host_job_create(const hiertopo_graph *graph, const hiertopo_slots *slots,
@@ -174,7 +164,8 @@ int ht_host_job_create(const hiertopo_graph *graph, const hiertopo_slots *slots,
         !HT_ALLOC(job->mapping, job->count) && !classify_hosts(classes, job))
         status = make_slots(slots, job);
     if (status == HIERTOPO_SUCCESS)
-        status = contract(graph, job->count, host_of, &job->graph);
+        status = ht_graph_build(job->count, graph->sent || graph->messages, walk_hosts,
+                                &(struct contraction){graph, host_of}, &job->graph);
     free(host_of);
     return status;
 }

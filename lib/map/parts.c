@@ -15,53 +15,42 @@ struct whole {
     hiertopo_map_options options;
     int *mapping;
     int *vertices;  /* by position in slots->order */
-    int *index_of;  /* by vertex: its number in the part, plus 1; else 0 */
+    int *index_of;  /* by vertex: its number in the last part that held it */
     int *positions; /* all, with those of a part in one run; at first ascending */
     bool *moved;    /* by position: its vertex was displaced */
 };
 
 /* Vertex i of a part stands in its slot i. */
 struct part {
+    const struct whole *whole;
     int count;
     const int *positions;
-    int *sources, *destinations, *slot_list, *classes, *mapping;
-    int64_t *weights;
+    int *slot_list, *classes, *mapping;
     hiertopo_graph *graph;
     hiertopo_slots *slots;
 };
 
-static int cut_graph(const struct whole *whole, struct part *part)
+static int walk_part(const void *edges, ht_pair_visitor *visit, void *context)
 {
-    const hiertopo_graph *graph = whole->graph;
-    size_t room = 0;
-    size_t count = 0;
+    const struct part *part = edges;
+    const hiertopo_graph *graph = part->whole->graph;
 
-    for (int i = 0; i < part->count; i++)
-        room += (size_t)hiertopo_graph_neighbors(graph, whole->vertices[part->positions[i]], NULL,
-                                                 NULL);
-    if (HT_ALLOC(part->sources, room / 2) || HT_ALLOC(part->destinations, room / 2) ||
-        HT_ALLOC(part->weights, room / 2))
-        return HIERTOPO_ERR_NOMEM;
     for (int i = 0; i < part->count; i++) {
-        const int v = whole->vertices[part->positions[i]];
+        const int v = part->whole->vertices[part->positions[i]];
 
         for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
-            if (!whole->index_of[graph->neighbors[arc]])
-                continue;
-            part->sources[count] = i;
-            part->destinations[count] = whole->index_of[graph->neighbors[arc]] - 1;
-            part->weights[count++] = graph->weights[arc];
+            const int j = part->whole->index_of[graph->neighbors[arc]];
+
+            if (j < i && part->whole->vertices[part->positions[j]] == graph->neighbors[arc])
+                HT_TRY(visit(context, i, j, (struct ht_volume){graph->weights[arc], 0}));
         }
-        whole->index_of[v] = i + 1;
     }
-    for (int i = 0; i < part->count; i++)
-        whole->index_of[whole->vertices[part->positions[i]]] = 0;
-    return hiertopo_graph_create(part->count, count, part->sources, part->destinations,
-                                 part->weights, &part->graph);
+    return HIERTOPO_SUCCESS;
 }
 
-static int map_part(const struct whole *whole, const int classes[], struct part *part)
+static int map_part(struct part *part, const int classes[])
 {
+    const struct whole *whole = part->whole;
     const hiertopo_slots *slots = whole->slots;
     hiertopo_map_options options = whole->options;
 
@@ -69,6 +58,7 @@ static int map_part(const struct whole *whole, const int classes[], struct part 
         HT_ALLOC(part->mapping, part->count))
         return HIERTOPO_ERR_NOMEM;
     for (int i = 0; i < part->count; i++) {
+        whole->index_of[whole->vertices[part->positions[i]]] = i;
         part->slot_list[i] = slots->order[part->positions[i]];
         part->classes[i] = classes ? classes[part->slot_list[i]] : 0;
     }
@@ -76,7 +66,7 @@ static int map_part(const struct whole *whole, const int classes[], struct part 
     ht_slots_collapse(part->slots);
     if (ht_slots_are_flat(part->slots))
         return HIERTOPO_SUCCESS;
-    HT_TRY(cut_graph(whole, part));
+    HT_TRY(ht_graph_build(part->count, false, walk_part, part, &part->graph));
     options.classes = classes ? part->classes : NULL;
     HT_TRY(ht_map_for_distance(part->graph, part->slots, &options, part->mapping,
                                &(hiertopo_map_report){0}));
@@ -88,12 +78,9 @@ static int map_part(const struct whole *whole, const int classes[], struct part 
 /* The vertices at a run of whole->positions. Their edges to others do not count. */
 static int remap(const struct whole *whole, int first, int end, const int classes[])
 {
-    struct part part = {.count = end - first, .positions = whole->positions + first};
+    struct part part = {whole, end - first, .positions = whole->positions + first};
 
-    int status = map_part(whole, classes, &part);
-    free(part.sources);
-    free(part.destinations);
-    free(part.weights);
+    int status = map_part(&part, classes);
     free(part.slot_list);
     free(part.classes);
     free(part.mapping);

@@ -64,27 +64,22 @@ static void offer_blocks(const struct search *search)
         search->by_slot[search->slots->order[position]] = position;
 }
 
+static int walk_grid(const void *grid, ht_pair_visitor *visit, void *context)
+{
+    struct ht_edge edges[2 * HT_MAX_DIMS];
+
+    for (int cell = ht_grid_cell_count(grid) - 1; cell >= 0; cell--)
+        for (int i = ht_grid_edges(grid, cell, edges) - 1; i >= 0; i--)
+            HT_TRY(
+                visit(context, cell, edges[i].destination, (struct ht_volume){edges[i].weight, 0}));
+    return HIERTOPO_SUCCESS;
+}
+
 static int build_graph(struct search *search)
 {
-    const int cells = search->slots->count;
-    struct ht_edge *edges;
-    size_t count = 0;
-    int64_t leaving;
-
-    if (search->graph)
-        return HIERTOPO_SUCCESS;
-    HT_TRY(HT_ALLOC(edges, 2 * (size_t)cells * (size_t)search->grid->ndims));
-    for (int cell = 0; cell < cells; cell++)
-        count += (size_t)ht_grid_edges(search->grid, cell, edges + count);
-
-    int status = ht_graph_among(cells, NULL, edges, count, &search->graph, &leaving);
-    free(edges);
-    HT_TRY(status);
-
-    /* The two directions differ only where an odd weight was halved. */
-    free(search->graph->sent);
-    search->graph->sent = NULL;
-    return HIERTOPO_SUCCESS;
+    return search->graph ? HIERTOPO_SUCCESS
+                         : ht_graph_build(search->slots->count, false, walk_grid, search->grid,
+                                          &search->graph);
 }
 
 static int try_irregular(struct search *search, const hiertopo_map_options *options)

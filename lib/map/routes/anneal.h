@@ -6,26 +6,30 @@
 #include "map/greedy/worker.h"
 #include "map/routes/units.h"
 
+/* What a search lowers. */
+enum ht_goal {
+    HT_BUSIEST,    /* the busiest link's time */
+    HT_REST,       /* the others' times, while none grows past that */
+    HT_TREE_HOPS,  /* bytes x links crossed, in a tree */
+    HT_TORUS_HOPS, /* likewise within each torus */
+    HT_CABLES      /* the time of a leaf's busiest cable */
+};
+
 struct ht_schedule {
     double work;      /* counted, not timed, so that results repeat; about a nanosecond each */
     double hot, cold; /* the first and last temperature, over that search's typical step */
 };
 
-/* Lowers bytes x hops within each torus. */
+/* For HT_TORUS_HOPS. */
 int ht_shorten_routes(struct ht_search *search, struct ht_schedule schedule,
                       struct ht_units *units);
 
-enum ht_balance_goal {
-    HT_BALANCE_BUSIEST, /* the busiest link's time */
-    HT_BALANCE_REST,    /* the others' times, while none grows past that */
-    HT_BALANCE_HOPS     /* bytes x links crossed, in a tree */
-};
-
-/* Looks at the links of the first `tier_count` tiers, and at those of the tori. */
-int ht_balance_links(struct ht_search *search, enum ht_balance_goal goal, int tier_count,
+/* For the first three goals. Looks at the links of the first `tier_count` tiers, and at those of
+ * the tori. */
+int ht_balance_links(struct ht_search *search, enum ht_goal goal, int tier_count,
                      struct ht_schedule schedule, struct ht_units *units);
 
-/* For hosts under switches, and no torus. Swaps hosts of one leaf, which changes no link's load. */
+/* For HT_CABLES, without a torus. Swaps hosts of one leaf, which changes no link's load. */
 int ht_spread_over_cables(struct ht_search *search, double work, struct ht_units *units);
 
 #define HT_TOLERANCE_COUNT 1024

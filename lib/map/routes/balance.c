@@ -41,7 +41,7 @@ struct span {
 struct balance {
     struct ht_annealer run;
     const struct ht_links *network;
-    enum ht_balance_goal goal;
+    enum ht_goal goal;
     int tier_count;
     int width;             /* of a path: the tiers, in whole vectors */
     int *paths;            /* [unit * width + tier]: the link above the unit */
@@ -56,7 +56,7 @@ struct balance {
 
     int *busy; /* the places at busy links */
     int busy_count;
-    double limit;   /* the time to get under; for HT_BALANCE_REST, not to get over */
+    double limit;   /* the time to get under; for HT_REST, not to get over */
     int over_count; /* links that are not under it */
     double rest; /* of the best order: its links' squared times, in parts of the limit's square */
 };
@@ -118,8 +118,7 @@ static void change_torus(struct balance *balance, int u, int v)
     const struct ht_torus_point *from = point_of(balance, u);
     const struct ht_torus_point *to = point_of(balance, v);
 
-    HT_EACH_UNIT_ARC(arc, balance->run.units, u)
-    {
+    HT_EACH_UNIT_ARC (arc, balance->run.units, u) {
         if (arc->to == v && u > v)
             continue;
         route_both_ways(balance, arc, from, point_of(balance, arc->to), -1);
@@ -134,8 +133,7 @@ static inline void weigh(const struct balance *balance, int unit, int tier, ht_i
     ht_floats sum_a = {0};
     ht_floats sum_b = {0};
 
-    HT_EACH_UNIT_ARC(arc, balance->run.units, unit)
-    {
+    HT_EACH_UNIT_ARC (arc, balance->run.units, unit) {
         const ht_ints path = *(const ht_ints *)(path_of(balance, arc->to) + tier);
         const ht_ints weight =
             (ht_ints)(ht_floats){arc->weight, arc->weight, arc->weight, arc->weight};
@@ -187,7 +185,7 @@ static double price(struct balance *balance, int u, int v)
         const int link = balance->loads.changes[i].link;
         const double time = link_time(balance, link);
 
-        if (balance->goal == HT_BALANCE_REST && time >= balance->limit)
+        if (balance->goal == HT_REST && time >= balance->limit)
             return INFINITY;
         delta += energy_of(balance, time) - balance->links[link].energy;
     }
@@ -203,8 +201,7 @@ static bool share_all_links(const struct balance *balance, int u, int v)
 /* Adds or removes the ties between a unit and its group. */
 static void tie(struct balance *balance, int u, float sign)
 {
-    HT_EACH_UNIT_ARC(arc, balance->run.units, u)
-    {
+    HT_EACH_UNIT_ARC (arc, balance->run.units, u) {
         const float weight = share_all_links(balance, u, arc->to) ? sign * arc->weight : 0;
 
         balance->ties[u] += weight;
@@ -258,7 +255,7 @@ static double sum_squares(const struct balance *balance)
 /* Takes the present order for the best. */
 static void set_limit(struct balance *balance)
 {
-    const double margin = balance->goal == HT_BALANCE_REST ? LEAST_GAIN : -LEAST_GAIN;
+    const double margin = balance->goal == HT_REST ? LEAST_GAIN : -LEAST_GAIN;
 
     balance->limit = link_time(balance, busiest_link(balance)) * (1 + margin);
     balance->over_count = 0;
@@ -275,7 +272,7 @@ static void keep_best(struct balance *balance)
 }
 
 /* Regular traffic has many orders with the same busiest link. They lie too far apart for
- * HT_BALANCE_REST to get from one to another. */
+ * HT_REST to get from one to another. */
 static void keep_if_tied(struct balance *balance)
 {
     if (link_time(balance, busiest_link(balance)) < balance->limit * (1 + 2 * LEAST_GAIN) &&
@@ -314,8 +311,7 @@ static void rescale(struct balance *balance)
     }
     balance->busy_count = 0;
     for (int place = 0; place < balance->run.units->count; place++)
-        if (balance->goal == HT_BALANCE_BUSIEST &&
-            is_busy(balance, balance->run.units->unit_at[place]))
+        if (balance->goal == HT_BUSIEST && is_busy(balance, balance->run.units->unit_at[place]))
             balance->busy[balance->busy_count++] = place;
     balance->run.work -= 6 * (balance->run.units->count + (int64_t)balance->network->link_count);
     balance->step = balance->weight * balance->links[busiest].slowness;
@@ -382,8 +378,7 @@ static double typical_weight(const struct balance *balance)
     double squares = 0;
 
     for (int u = 0; u < balance->run.units->count; u++) {
-        HT_EACH_UNIT_ARC(arc, balance->run.units, u)
-        {
+        HT_EACH_UNIT_ARC (arc, balance->run.units, u) {
             const double weight = share_all_links(balance, u, arc->to) ? 0 : arc->weight;
 
             sum += weight;
@@ -402,8 +397,7 @@ static int count_loads(const struct balance *balance, struct ht_loads *loads)
     HT_TRY(ht_loads_create(balance->network, loads));
     loads->tier_count = balance->tier_count;
     for (int u = 0; u < units->count; u++) {
-        HT_EACH_UNIT_ARC(arc, units, u)
-        {
+        HT_EACH_UNIT_ARC (arc, units, u) {
             ht_loads_add(loads, ht_place_slot(units, slots, units->place_of[u]),
                          ht_place_slot(units, slots, units->place_of[arc->to]), ht_arc_sent(arc),
                          0);
@@ -434,7 +428,7 @@ static double start_stage(struct ht_annealer *run, int stage)
 {
     struct balance *balance = (struct balance *)run;
 
-    if (balance->goal == HT_BALANCE_BUSIEST) {
+    if (balance->goal == HT_BUSIEST) {
         balance->squarings = 2 + 3 * stage / STAGES;
         rescale(balance);
     }
@@ -461,12 +455,12 @@ static void sweep(struct ht_annealer *run, double temperature)
             continue;
         }
         swap(balance, u, v);
-        if (balance->goal != HT_BALANCE_BUSIEST)
+        if (balance->goal != HT_BUSIEST)
             run->added += delta;
         else if (balance->over_count == 0)
             keep_best(balance);
     }
-    if (balance->goal == HT_BALANCE_BUSIEST)
+    if (balance->goal == HT_BUSIEST)
         keep_if_tied(balance);
 }
 
@@ -497,14 +491,13 @@ static void weigh_links_and_units(struct balance *balance)
     for (int link = 0; link < balance->network->link_count; link++) {
         const double rate = ht_link_rate(balance->network, link).value;
 
-        balance->links[link].slowness = rate == 0                          ? 0
-                                        : balance->goal == HT_BALANCE_HOPS ? 1
-                                                                           : 1 / rate;
+        balance->links[link].slowness = rate == 0                       ? 0
+                                        : balance->goal == HT_TREE_HOPS ? 1
+                                                                        : 1 / rate;
     }
     for (int u = 0; u < balance->run.units->count; u++) {
         tie(balance, u, 0.5F); /* each tie is met from both ends */
-        HT_EACH_UNIT_ARC(arc, balance->run.units, u)
-        {
+        HT_EACH_UNIT_ARC (arc, balance->run.units, u) {
             balance->edges[u].bytes += arc->weight;
             balance->edges[u].excess += arc->excess;
         }
@@ -543,7 +536,7 @@ static int anneal(struct balance *balance, struct ht_schedule schedule)
     return ht_anneal_units(&balance->run, &method, schedule);
 }
 
-int ht_balance_links(struct ht_search *search, enum ht_balance_goal goal, int tier_count,
+int ht_balance_links(struct ht_search *search, enum ht_goal goal, int tier_count,
                      struct ht_schedule schedule, struct ht_units *units)
 {
     struct balance balance = {
@@ -552,7 +545,7 @@ int ht_balance_links(struct ht_search *search, enum ht_balance_goal goal, int ti
         .goal = goal,
         .tier_count = tier_count,
         .width = (tier_count + HT_LANES - 1) / HT_LANES * HT_LANES,
-        .squarings = goal == HT_BALANCE_REST,
+        .squarings = goal == HT_REST,
     };
 
     int status = anneal(&balance, schedule);

@@ -88,16 +88,8 @@ static int finish_trial(struct refinement *refinement)
     return offer_trial(refinement);
 }
 
-enum method {
-    BUSIEST = HT_BALANCE_BUSIEST,
-    REST = HT_BALANCE_REST,
-    TREE_HOPS = HT_BALANCE_HOPS,
-    TORUS_HOPS,
-    CABLES
-};
-
 /* Anneals the trial, moving the groups of one level. The schedule's work is a part of the whole. */
-static int anneal(struct refinement *refinement, enum method method, int level, int tier_count,
+static int anneal(struct refinement *refinement, enum ht_goal goal, int level, int tier_count,
                   struct ht_schedule schedule)
 {
     struct ht_search *search = &refinement->search;
@@ -105,13 +97,13 @@ static int anneal(struct refinement *refinement, enum method method, int level, 
 
     schedule.work *= refinement->work;
 
-    const bool for_time = method != TREE_HOPS && method != TORUS_HOPS;
+    const bool for_time = goal != HT_TREE_HOPS && goal != HT_TORUS_HOPS;
     int status = ht_units_create(search, refinement->trial, level, for_time, &units);
     if (status == HIERTOPO_SUCCESS)
-        status = method == CABLES       ? ht_spread_over_cables(search, schedule.work, &units)
-                 : method == TORUS_HOPS ? ht_shorten_routes(search, schedule, &units)
-                                        : ht_balance_links(search, (enum ht_balance_goal)method,
-                                                           tier_count, schedule, &units);
+        status = goal == HT_CABLES ? ht_spread_over_cables(search, schedule.work, &units)
+                 : goal == HT_TORUS_HOPS
+                     ? ht_shorten_routes(search, schedule, &units)
+                     : ht_balance_links(search, goal, tier_count, schedule, &units);
     if (status == HIERTOPO_SUCCESS)
         ht_units_apply(&units, search->slots, refinement->trial);
     ht_units_free(&units);
@@ -143,11 +135,11 @@ static int shorten_on_torus(struct refinement *refinement, double share)
 
     copy_order(refinement, refinement->trial, refinement->start);
     for (int level = coarsest; level < hosts + HALVINGS_A_STEP; level += HALVINGS_A_STEP) {
-        HT_TRY(anneal(refinement, TORUS_HOPS, level < hosts ? level : hosts, 0, schedule));
+        HT_TRY(anneal(refinement, HT_TORUS_HOPS, level < hosts ? level : hosts, 0, schedule));
         schedule = (struct ht_schedule){share / steps, 0.15, 0.02};
     }
     if (!one_each)
-        HT_TRY(anneal(refinement, TORUS_HOPS, slots->level_count, 0, schedule));
+        HT_TRY(anneal(refinement, HT_TORUS_HOPS, slots->level_count, 0, schedule));
     return finish_trial(refinement);
 }
 
@@ -161,9 +153,9 @@ static int balance(struct refinement *refinement, int level, int tiers, double s
                                            : (struct ht_schedule){0.9 * share, heat, 0.25};
 
     if (refinement->goal == HIERTOPO_OBJECTIVE_HOPS)
-        return anneal(refinement, TREE_HOPS, level, tiers, (struct ht_schedule){share, 1, 0.1});
-    HT_TRY(anneal(refinement, BUSIEST, level, tiers, busiest));
-    return anneal(refinement, REST, level, tiers, (struct ht_schedule){0.1 * share, 0.1, 0.01});
+        return anneal(refinement, HT_TREE_HOPS, level, tiers, (struct ht_schedule){share, 1, 0.1});
+    HT_TRY(anneal(refinement, HT_BUSIEST, level, tiers, busiest));
+    return anneal(refinement, HT_REST, level, tiers, (struct ht_schedule){0.1 * share, 0.1, 0.01});
 }
 
 /* Hosts first, then ranks. That leaves the hosts in any order under switches that are not busy, so
@@ -186,7 +178,7 @@ static int balance_network(struct refinement *refinement, double share)
     copy_order(refinement, refinement->trial, refinement->start);
     HT_TRY(balance(refinement, slots->level_count, tiers, (1 - part) * share));
     if (hosts_move && refinement->goal == HIERTOPO_OBJECTIVE_TIME)
-        HT_TRY(anneal(refinement, REST, hosts, tiers,
+        HT_TRY(anneal(refinement, HT_REST, hosts, tiers,
                       (struct ht_schedule){0.2 * part * share, 0.1, 1e-4}));
     return finish_trial(refinement);
 }
@@ -234,8 +226,8 @@ static int spread_over_cables(struct refinement *refinement)
     if (!choice->has_moved || slots->links->host_tier == 0 || slots->links->points)
         return HIERTOPO_SUCCESS;
     copy_order(refinement, refinement->trial, refinement->chosen);
-    HT_TRY(
-        anneal(refinement, CABLES, slots->host_levels - 1, 0, (struct ht_schedule){.work = 0.05}));
+    HT_TRY(anneal(refinement, HT_CABLES, slots->host_levels - 1, 0,
+                  (struct ht_schedule){.work = 0.05}));
     HT_TRY(measure(&refinement->search, refinement->trial, &outcome));
     if (!ht_outcome_is_better(HIERTOPO_OBJECTIVE_TIME, &choice->best, &outcome)) {
         choice->best = outcome;

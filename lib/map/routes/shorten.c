@@ -143,8 +143,7 @@ static bool is_inside(const struct window *window, int unit)
 static void fill_costs(struct window *window)
 {
     for (int u = window->run.first; u < window->run.end; u++) {
-        HT_EACH_UNIT_ARC(arc, window->run.units, u)
-        {
+        HT_EACH_UNIT_ARC (arc, window->run.units, u) {
             const struct ht_torus_point *point =
                 point_of(window, window->run.units->place_of[arc->to]);
 
@@ -206,8 +205,7 @@ static void tell_neighbors(const struct window *window, int unit, float sign, in
 {
     const float *change = window->change;
 
-    HT_EACH_UNIT_ARC(arc, window->run.units, unit)
-    {
+    HT_EACH_UNIT_ARC (arc, window->run.units, unit) {
         if (!is_inside(window, arc->to))
             continue;
 
@@ -303,8 +301,7 @@ static bool is_in_step(struct ht_annealer *run)
         double cost = 0;
         double weight = 0;
 
-        HT_EACH_UNIT_ARC(arc, run->units, u)
-        {
+        HT_EACH_UNIT_ARC (arc, run->units, u) {
             const struct ht_torus_point *point = point_of(window, run->units->place_of[arc->to]);
 
             if (point->torus == window->torus)

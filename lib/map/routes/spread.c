@@ -56,8 +56,7 @@ static double route_to(const struct spread *spread, int u, double sign)
     double delta = 0;
     double all = 0;
 
-    HT_EACH_UNIT_ARC(arc, spread->units, u)
-    {
+    HT_EACH_UNIT_ARC (arc, spread->units, u) {
         if (spread->leaf_of[arc->to] == leaf)
             continue;
         delta +=
