@@ -1,1 +1,2 @@
-core_sources += files('anneal.c', 'balance.c', 'choice.c', 'embed.c', 'refine.c', 'shorten.c', 'spread.c', 'units.c')
+core_sources += files('anneal.c', 'balance.c', 'choice.c', 'embed.c', 'refine.c', 'shorten.c', 'spread.c',
+                      'swaps.c', 'units.c')

@@ -21,11 +21,6 @@ struct ht_unit_arc {
     float excess; /* what is sent less what is received */
 };
 
-static inline double ht_arc_sent(const struct ht_unit_arc *arc)
-{
-    return ((double)arc->weight + arc->excess) / 2;
-}
-
 struct ht_units {
     int count;
     int *start;      /* place p is [start[p], start[p + 1]) of slots->order */
