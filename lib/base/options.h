@@ -12,6 +12,7 @@
 #define HT_OPTION_SIZE 4096
 #define HT_MAX_THREADS 1024
 
+/* Numbered as enum hiertopo_mode, whose header needs MPI. */
 enum ht_mode {
     HT_MODE_AUTO,
     HT_MODE_CENTRALIZED,

@@ -11,7 +11,6 @@
 struct builder {
     const hiertopo_machine *machine;
     hiertopo_slots *slots;
-    int *ids; /* by slot, for the tier being added */
 };
 
 static struct ht_rate choose_rate(const hiertopo_machine *machine, double given, double described,
@@ -51,11 +50,10 @@ static struct ht_rate rate_of_host(const hiertopo_machine *machine, int rank)
 static int add_tier(const struct builder *builder, int level, const char *name,
                     struct ht_tree_link **first, struct ht_tree_link **end)
 {
-    const struct ht_links *links = builder->slots->links;
+    const hiertopo_slots *slots = builder->slots;
+    struct ht_links *links = slots->links;
 
-    for (int slot = 0; slot < builder->slots->count; slot++)
-        builder->ids[slot] = ht_slots_path(builder->slots, slot)[level];
-    HT_TRY(ht_links_add_tier(builder->slots->links, name, builder->ids));
+    HT_TRY(ht_links_add_tier(links, name, slots->groups + level, (size_t)slots->level_count));
     *first = links->tree_links + links->tiers[links->tier_count - 1].first_link;
     *end = links->tree_links + links->tree_link_count;
     return HIERTOPO_SUCCESS;
@@ -170,34 +168,24 @@ static int add_tori(const struct builder *builder)
     return status;
 }
 
-static int add_links(const struct builder *builder)
+int ht_machine_links(const hiertopo_machine *machine, hiertopo_slots *slots)
 {
-    const struct ht_network *network = &builder->machine->network;
+    const struct builder *builder = &(struct builder){machine, slots};
+    const struct ht_network *network = &machine->network;
     char unused[HT_MAX_UNUSED_RATES];
 
-    HT_TRY(ht_links_create(builder->slots->count, builder->slots->order, &builder->slots->links));
+    HT_TRY(ht_links_create(slots->count, slots->order, &slots->links));
     for (int level = network->switch_levels - 1; level >= 0; level--)
         HT_TRY(add_switches(builder, level));
     HT_TRY(add_hosts(builder));
-    for (int level = builder->slots->host_levels; level < builder->slots->level_count; level++)
+    for (int level = slots->host_levels; level < slots->level_count; level++)
         HT_TRY(add_inner_level(builder, level));
-    if (network->dimension_count > 0 && ht_host_count(builder->slots->links) > 1)
+    if (network->dimension_count > 0 && ht_host_count(slots->links) > 1)
         HT_TRY(add_tori(builder));
 
     /* No error, since a site may set one list of rates for jobs of all sizes. */
-    ht_links_unused_rates(builder->slots->links, &builder->machine->options.rates, unused);
+    ht_links_unused_rates(slots->links, &machine->options.rates, unused);
     if (*unused)
         ht_log("rates: unused, since the job crosses no such link: %s", unused);
     return HIERTOPO_SUCCESS;
-}
-
-int ht_machine_links(const hiertopo_machine *machine, hiertopo_slots *slots)
-{
-    struct builder builder = {machine, slots, NULL};
-
-    HT_TRY(HT_ALLOC(builder.ids, slots->count));
-
-    int status = add_links(&builder);
-    free(builder.ids);
-    return status;
 }

@@ -83,7 +83,7 @@ static int add_tier(const struct ht_links *whole, const struct ht_tier *tier,
 
     for (int host = 0; host < job->count; host++)
         ids[host] = tier->link_of[lowest_rank(job, host)];
-    HT_TRY(ht_links_add_tier(links, tier->name, ids));
+    HT_TRY(ht_links_add_tier(links, tier->name, ids, 1));
     for (int host = 0; host < job->count; host++)
         links->tree_links[links->tiers[links->tier_count - 1].link_of[host]].rate =
             whole->tree_links[ids[host]].rate;

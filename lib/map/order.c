@@ -31,7 +31,7 @@ bool ht_report_old_order(hiertopo_map_report *report, int64_t cost, bool has_tra
     return report->kept == HIERTOPO_KEPT_NO_GAIN;
 }
 
-bool ht_report_offer(hiertopo_map_report *report, int64_t cost)
+bool ht_report_consider(hiertopo_map_report *report, int64_t cost)
 {
     if (cost >= report->cost_after)
         return false;
@@ -47,7 +47,7 @@ int ht_keep_unless_gain(const hiertopo_graph *graph, const hiertopo_slots *slots
 
     int status = hiertopo_map_cost(graph, slots, mapping, &cost);
     ht_report_old_order(report, report->cost_before, true, false);
-    if (!ht_report_offer(report, cost))
+    if (!ht_report_consider(report, cost))
         ht_old_order(slots->count, mapping);
     return status == HIERTOPO_ERR_LIMIT ? HIERTOPO_SUCCESS : status;
 }

@@ -10,7 +10,7 @@
 bool ht_report_old_order(hiertopo_map_report *report, int64_t cost, bool has_traffic, bool is_flat);
 
 /* Makes an order of that cost the report's result, and returns true, if it is the cheapest yet. */
-bool ht_report_offer(hiertopo_map_report *report, int64_t cost);
+bool ht_report_consider(hiertopo_map_report *report, int64_t cost);
 
 /* Makes the mapping the report's result if it costs less than report->cost_before, and else resets
  * both to the old order. Fails with HIERTOPO_ERR_ARG if the mapping is no permutation. */

@@ -26,15 +26,8 @@ struct problem {
     hiertopo_map_report result;
 };
 
-static const struct {
-    int mode;
-    const char *text;
-} modes[] = {
-    [HT_MODE_CENTRALIZED] = {HIERTOPO_MODE_CENTRALIZED, "in mode centralized"},
-    [HT_MODE_NODE] = {HIERTOPO_MODE_NODE, "in mode node"},
-    [HT_MODE_DISTRIBUTED] = {HIERTOPO_MODE_DISTRIBUTED, "in mode distributed"},
-    [HT_MODE_HOSTS] = {HIERTOPO_MODE_HOSTS, "in mode hosts"},
-};
+static const char *const mode_texts[] = {NULL, "in mode centralized", "in mode node",
+                                         "in mode distributed", "in mode hosts"};
 
 static enum ht_mode choose_mode(const struct ht_comm *comm)
 {
@@ -168,11 +161,11 @@ int ht_order_find(const struct ht_comm *comm, const struct ht_edge edges[], int 
     if (status == HIERTOPO_SUCCESS)
         status = solve(&survey, edges, edge_count, &problem, order);
     if (status == HIERTOPO_SUCCESS) {
-        order->report.mode = modes[choose_mode(comm)].mode;
+        order->report.mode = (int)choose_mode(comm);
         order->report.pinned = survey.pinned;
         order->report.pins_refused = survey.pins_refused;
         order->report.seconds = ht_now() - start;
-        ht_order_report(comm, modes[choose_mode(comm)].text, &problem.result, &order->report);
+        ht_order_report(comm, mode_texts[choose_mode(comm)], &problem.result, &order->report);
     }
     free(problem.members);
     hiertopo_slots_free(problem.slots);

@@ -179,7 +179,7 @@ static int take_places(struct ht_divider *divider, const struct ht_message *mess
 
     /* The mapping to beat is that of the uncut job, or else the old order. */
     HT_TRY(ht_keep_unless_gain(divider->graph, divider->slots, divider->assembled, &assembled));
-    if (ht_report_offer(&divider->report, assembled.cost_after))
+    if (ht_report_consider(&divider->report, assembled.cost_after))
         memcpy(divider->mapping, divider->assembled, (size_t)divider->size * sizeof(int));
     return ht_refine_mapping(divider->graph, divider->slots, &divider->options, true,
                              divider->mapping, &divider->report);

@@ -21,13 +21,13 @@ struct search {
 
 /* Puts an order in the report if it is the cheapest so far. A cost that overflows is not. The first
  * method is named even if it gains nothing. */
-static bool offer(const struct search *search, const char *method,
-                  const struct ht_level_sums *traffic)
+static bool consider(const struct search *search, const char *method,
+                     const struct ht_level_sums *traffic)
 {
     hiertopo_map_report *report = &search->choice->report;
     int64_t cost;
     bool wins = ht_level_sums_cost(traffic, search->slots, &cost) == HIERTOPO_SUCCESS &&
-                ht_report_offer(report, cost);
+                ht_report_consider(report, cost);
 
     if (wins || !*report->mapper)
         snprintf(report->mapper, sizeof report->mapper, "%s", method);
@@ -43,23 +43,23 @@ static void take_mapping(const struct search *search, const int mapping[])
         search->by_slot[mapping[cell]] = cell;
 }
 
-static bool offer_mapping(const struct search *search, const char *method, const int mapping[])
+static bool consider_mapping(const struct search *search, const char *method, const int mapping[])
 {
     struct ht_level_sums traffic;
 
     ht_grid_measure(search->grid, search->slots, mapping, &traffic);
-    if (!offer(search, method, &traffic))
+    if (!consider(search, method, &traffic))
         return false;
     take_mapping(search, mapping);
     return true;
 }
 
-static void offer_blocks(const struct search *search)
+static void consider_blocks(const struct search *search)
 {
     struct ht_level_sums traffic;
 
     ht_blocks_measure(search->grid, search->slots, &search->choice->blocks, &traffic);
-    search->choice->in_blocks = offer(search, "blocks", &traffic);
+    search->choice->in_blocks = consider(search, "blocks", &traffic);
     for (int position = 0; position < search->slots->count; position++)
         search->by_slot[search->slots->order[position]] = position;
 }
@@ -88,14 +88,14 @@ static int try_irregular(struct search *search, const hiertopo_map_options *opti
     hiertopo_map_report mapped = {.size = sizeof mapped};
 
     HT_TRY(ht_grid_map(search->grid, search->slots, search->mapping));
-    offer_mapping(search, "geometric", search->mapping);
+    consider_mapping(search, "geometric", search->mapping);
     if (options->effort == HIERTOPO_EFFORT_FAST ||
         (options->effort == HIERTOPO_EFFORT_DEFAULT && search->slots->count > MOST_MATCHED_CELLS))
         return HIERTOPO_SUCCESS;
 
     HT_TRY(build_graph(search));
     HT_TRY(hiertopo_map(search->graph, search->slots, &for_distance, search->mapping, &mapped));
-    search->choice->by_mapper = offer_mapping(search, mapped.mapper, search->mapping);
+    search->choice->by_mapper = consider_mapping(search, mapped.mapper, search->mapping);
     return HIERTOPO_SUCCESS;
 }
 
@@ -116,7 +116,7 @@ static int choose_for_distance(struct search *search, const hiertopo_map_options
 
     if (ht_slots_are_even(search->slots)) {
         HT_TRY(ht_blocks_find(search->grid, search->slots, 0, &choice->blocks));
-        offer_blocks(search);
+        consider_blocks(search);
         if (ht_blocks_are_compact(search->grid, search->slots, &choice->blocks))
             return HIERTOPO_SUCCESS;
     }
@@ -173,7 +173,7 @@ static int predict(const struct search *search, int objective, bool *stands)
     if (report->kept == HIERTOPO_KEPT_NOT) {
         expand_choice(search);
         HT_TRY(score_grid(search, search->mapping, &outcome.score));
-        ht_choice_offer(&choice, &outcome);
+        ht_choice_consider(&choice, &outcome);
     }
     *stands = !choice.held_back;
     if (*stands)

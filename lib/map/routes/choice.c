@@ -42,7 +42,7 @@ static bool is_preferred_by_auto(struct ht_choice *choice, const struct ht_outco
            !ht_is_less(best->score.guessed_seconds, outcome->score.guessed_seconds);
 }
 
-bool ht_choice_offer(struct ht_choice *choice, const struct ht_outcome *outcome)
+bool ht_choice_consider(struct ht_choice *choice, const struct ht_outcome *outcome)
 {
     const bool wins = choice->objective == HIERTOPO_OBJECTIVE_AUTO
                           ? is_preferred_by_auto(choice, outcome)

@@ -18,7 +18,7 @@ struct ht_choice {
 };
 
 /* Makes the outcome the best, and returns true, if the objective prefers it. */
-bool ht_choice_offer(struct ht_choice *choice, const struct ht_outcome *outcome);
+bool ht_choice_consider(struct ht_choice *choice, const struct ht_outcome *outcome);
 
 /* Whether `a` comes before `b` under the objective `hops`, or else `time`. */
 bool ht_outcome_is_better(int objective, const struct ht_outcome *a, const struct ht_outcome *b);

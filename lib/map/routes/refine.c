@@ -61,7 +61,7 @@ static int measure(const struct ht_search *search, const int mapping[], struct h
     return ht_score_mapping(search->graph, search->slots, mapping, &outcome->score);
 }
 
-static int offer_trial(struct refinement *refinement)
+static int consider_trial(struct refinement *refinement)
 {
     const size_t size = (size_t)refinement->search.slots->count * sizeof(int);
     struct ht_outcome outcome;
@@ -69,7 +69,7 @@ static int offer_trial(struct refinement *refinement)
     if (memcmp(refinement->trial, refinement->start, size) == 0)
         return HIERTOPO_SUCCESS;
     HT_TRY(measure(&refinement->search, refinement->trial, &outcome));
-    if (ht_choice_offer(&refinement->choice, &outcome))
+    if (ht_choice_consider(&refinement->choice, &outcome))
         copy_order(refinement, refinement->chosen, refinement->trial);
     if (ht_outcome_is_better(refinement->goal, &outcome, &refinement->at_start)) {
         refinement->at_start = outcome;
@@ -85,7 +85,7 @@ static int finish_trial(struct refinement *refinement)
 
     HT_TRY(ht_reorder_hosts(search->graph, search->slots, search->options, refinement->start,
                             refinement->trial));
-    return offer_trial(refinement);
+    return consider_trial(refinement);
 }
 
 /* Anneals the trial, moving the groups of one level. The schedule's work is a part of the whole. */
@@ -213,7 +213,7 @@ static int search_for_time(struct refinement *refinement, double share)
         return HIERTOPO_SUCCESS;
     copy_order(refinement, refinement->trial, refinement->start);
     HT_TRY(balance(refinement, slots->level_count, busy_inner_tiers(refinement), share));
-    return offer_trial(refinement);
+    return consider_trial(refinement);
 }
 
 /* A last touch to a new order. It stands unless hosts that differ inside make it worse. */
@@ -290,7 +290,7 @@ static int search_orders(struct refinement *refinement)
 /* The order with the least J need not suit the links best, and a better one may differ too much for
  * swaps to reach it. So a quicker mapping is tried too, where the first step has dropped its own
  * for the old order, or has given up regular blocks for the last percent of J. */
-static int offer_second_mapping(struct refinement *refinement, int kept)
+static int consider_second_mapping(struct refinement *refinement, int kept)
 {
     const struct ht_search *search = &refinement->search;
     const bool is_best = search->options->effort == HIERTOPO_EFFORT_BEST;
@@ -302,22 +302,22 @@ static int offer_second_mapping(struct refinement *refinement, int kept)
     HT_TRY(ht_greedy_map(search->graph, search->slots, &quick, refinement->trial, NULL));
     if (quick.classes)
         HT_TRY(ht_keep_classes(search->graph, search->slots, &quick, refinement->trial));
-    return offer_trial(refinement);
+    return consider_trial(refinement);
 }
 
 /* `auto` only checks the order of a mapper that the program has registered. */
-static int wants_search(const struct refinement *refinement, bool *wants)
+static bool wants_search(const struct refinement *refinement)
 {
     const hiertopo_map_options *options = refinement->search.options;
     struct ht_mapper mapper;
 
-    HT_TRY(ht_mapper_find(options->mapper, &mapper));
-    *wants = refinement->at_start.score.seconds > 0 &&
-             options->objective != HIERTOPO_OBJECTIVE_DISTANCE &&
-             (options->objective != HIERTOPO_OBJECTIVE_AUTO ||
-              (mapper.built_in && (refinement->choice.has_moved || refinement->choice.held_back ||
-                                   refinement->search.slots->links->points)));
-    return HIERTOPO_SUCCESS;
+    if (refinement->at_start.score.seconds == 0 ||
+        options->objective == HIERTOPO_OBJECTIVE_DISTANCE)
+        return false;
+    return options->objective != HIERTOPO_OBJECTIVE_AUTO ||
+           (ht_mapper_find(options->mapper, &mapper) == HIERTOPO_SUCCESS && mapper.built_in &&
+            (refinement->choice.has_moved || refinement->choice.held_back ||
+             refinement->search.slots->links->points));
 }
 
 static int refine(struct refinement *refinement, bool may_search, const hiertopo_map_report *report)
@@ -325,7 +325,6 @@ static int refine(struct refinement *refinement, bool may_search, const hiertopo
     const struct ht_search *search = &refinement->search;
     const int count = search->slots->count;
     struct ht_choice *choice = &refinement->choice;
-    bool wants;
 
     HT_TRY(HT_ALLOC(refinement->start, count));
     HT_TRY(HT_ALLOC(refinement->trial, count));
@@ -335,11 +334,10 @@ static int refine(struct refinement *refinement, bool may_search, const hiertopo
     choice->old.cost = report->cost_before;
     HT_TRY(ht_score_mapping(search->graph, search->slots, NULL, &choice->old.score));
     refinement->at_start = choice->best = choice->old;
-    HT_TRY(offer_trial(refinement));
-    HT_TRY(wants_search(refinement, &wants));
-    if (!wants || !may_search)
+    HT_TRY(consider_trial(refinement));
+    if (!may_search || !wants_search(refinement))
         return HIERTOPO_SUCCESS;
-    HT_TRY(offer_second_mapping(refinement, report->kept));
+    HT_TRY(consider_second_mapping(refinement, report->kept));
     return search_orders(refinement);
 }
 

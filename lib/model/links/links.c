@@ -29,10 +29,9 @@ void ht_links_free(struct ht_links *links)
     free(links);
 }
 
-int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[])
+int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[], size_t stride)
 {
     struct ht_tier *tier = &links->tiers[links->tier_count];
-    const int *outer = links->tier_count > 0 ? tier[-1].link_of : ids;
     size_t capacity = (size_t)links->tree_link_count;
 
     HT_ASSERT(links->tier_count < HT_MAX_TIERS);
@@ -46,7 +45,7 @@ int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[])
     for (int i = 0, previous = 0; i < links->slot_count; previous = links->order[i++]) {
         int slot = links->order[i];
 
-        if (i == 0 || ids[slot] != ids[previous] || outer[slot] != outer[previous]) {
+        if (i == 0 || ids[(size_t)slot * stride] != ids[(size_t)previous * stride]) {
             HT_TRY(HT_RESERVE(links->tree_links, capacity, links->tree_link_count + 1));
             links->tree_links[links->tree_link_count++] = (struct ht_tree_link){.start = i};
             tier->link_count++;
@@ -57,18 +56,12 @@ int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[])
     return HIERTOPO_SUCCESS;
 }
 
-/* The host after the last that shares this one's switch. */
-static int end_of_torus(const struct ht_links *links, int host)
+/* The link of the host's leaf, if there are switches. */
+static int leaf_of(const struct ht_links *links, int host)
 {
-    if (links->host_tier == 0)
-        return ht_host_count(links);
+    const int slot = links->order[ht_host_start(links, host)];
 
-    const int *switch_of = links->tiers[links->host_tier - 1].link_of;
-    const int own = switch_of[links->order[ht_host_start(links, host)]];
-    while (host < ht_host_count(links) &&
-           switch_of[links->order[ht_host_start(links, host)]] == own)
-        host++;
-    return host;
+    return links->host_tier > 0 ? links->tiers[links->host_tier - 1].link_of[slot] : 0;
 }
 
 int ht_links_add_tori(struct ht_links *links, const struct ht_torus_address addresses[])
@@ -77,10 +70,11 @@ int ht_links_add_tori(struct ht_links *links, const struct ht_torus_address addr
     HT_TRY(HT_ALLOC(links->tori,
                     links->host_tier > 0 ? links->tiers[links->host_tier - 1].link_count : 1));
 
-    for (int first = 0, end; first < ht_host_count(links); first = end) {
+    for (int first = 0, end = 0; first < ht_host_count(links); first = end) {
         struct ht_torus *torus = &links->tori[links->torus_count++];
 
-        end = end_of_torus(links, first);
+        while (end < ht_host_count(links) && leaf_of(links, end) == leaf_of(links, first))
+            end++;
         *torus = (struct ht_torus){
             .first_host = first, .host_count = end - first, .first_link = links->link_count};
         HT_TRY(ht_torus_fit(torus, addresses, links->points));

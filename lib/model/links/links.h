@@ -54,9 +54,9 @@ struct ht_links {
 int ht_links_create(int slot_count, const int order[], struct ht_links **links);
 void ht_links_free(struct ht_links *links);
 
-/* Slots share a link if their `ids` agree here and in the outer tiers; such slots must be one run
- * of `order`. The caller sets the new links' rates and names, and `host_tier`. */
-int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[]);
+/* Slots share a link if they agree in ids[slot * stride]; they must be one run of `order`, below
+ * one link of each outer tier. The caller sets the new links' rates and names, and `host_tier`. */
+int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[], size_t stride);
 
 /* After all tiers. The hosts under one switch are one torus; those of no dimension are in none. */
 int ht_links_add_tori(struct ht_links *links, const struct ht_torus_address addresses[]);
