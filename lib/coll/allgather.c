@@ -89,7 +89,7 @@ static int plan(hiertopo_hier *hier, const struct ht_coll_blocks *blocks,
 
     if (ht_pack_fits(blocks->largest, hier->size))
         call.paths |= HT_PATH_STAGES;
-    return ht_plan_for_type(hier, call, blocks->each.type, choice);
+    return ht_coll_plan_for_type(hier, call, blocks->each.type, choice);
 }
 
 static int allgather(const hiertopo_hier *hier, struct ht_data own,

@@ -164,7 +164,7 @@ static int plan(struct exchange *x)
 
     struct ht_coll_call call = {x->in.counts ? HT_ALLTOALLV : HT_ALLTOALL, possible_paths(x),
                                 most[1], most[0], 0};
-    return ht_plan(hier, call, &x->choice);
+    return ht_coll_plan(hier, call, &x->choice);
 }
 
 int hiertopo_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,

@@ -23,8 +23,8 @@ int hiertopo_barrier(hiertopo_hier *hier)
     struct ht_coll_choice choice;
 
     HT_TRY(ht_check_hier(hier));
-    HT_TRY(ht_plan(hier, (struct ht_coll_call){.collective = HT_BARRIER, .paths = HT_PATH_STAGES},
-                   &choice));
+    HT_TRY(ht_coll_plan(
+        hier, (struct ht_coll_call){.collective = HT_BARRIER, .paths = HT_PATH_STAGES}, &choice));
     if (choice.path == HT_PATH_MPI)
         return ht_mpi_status(MPI_Barrier(hier->all));
     return barrier_in_stages(hier, hier->stages);
@@ -71,7 +71,7 @@ int hiertopo_bcast(void *buffer, int count, MPI_Datatype type, int root, hiertop
     if (call.bytes == 0)
         return HIERTOPO_SUCCESS;
 
-    HT_TRY(ht_plan_for_type(hier, call, data.type, &choice));
+    HT_TRY(ht_coll_plan_for_type(hier, call, data.type, &choice));
     if (choice.path == HT_PATH_MPI)
         return ht_mpi_status(MPI_Bcast(buffer, count, type, root, hier->all));
     if (choice.path == HT_PATH_STAGES)

@@ -23,7 +23,7 @@ static int plan_for(struct rooted *r, enum ht_collective_kind collective, int64_
     if (ht_pack_fits(largest, r->hier->size))
         call.paths |= HT_PATH_STAGES;
     r->largest = largest;
-    return ht_plan(r->hier, call, &r->choice);
+    return ht_coll_plan(r->hier, call, &r->choice);
 }
 
 static int plan(struct rooted *r, const void *buffer, int count, MPI_Datatype type, bool varying)

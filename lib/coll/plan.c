@@ -39,7 +39,7 @@ static int reserve_scratch(hiertopo_hier *hier)
     return HIERTOPO_SUCCESS;
 }
 
-int ht_plan(hiertopo_hier *hier, struct ht_coll_call call, struct ht_coll_choice *choice)
+int ht_coll_plan(hiertopo_hier *hier, struct ht_coll_call call, struct ht_coll_choice *choice)
 {
     *choice = (struct ht_coll_choice){.path = HT_PATH_MPI};
     if (hier->coll == HT_COLL_FLAT)
@@ -67,12 +67,12 @@ static void common_multiple(void *in, void *inout, int *count, MPI_Datatype *typ
         b[i] *= a[i] / ht_gcd(a[i], b[i]);
 }
 
-int ht_plan_for_type(hiertopo_hier *hier, struct ht_coll_call call, struct ht_type type,
-                     struct ht_coll_choice *choice)
+int ht_coll_plan_for_type(hiertopo_hier *hier, struct ht_coll_call call, struct ht_type type,
+                          struct ht_coll_choice *choice)
 {
     MPI_Op op;
 
-    HT_TRY(ht_plan(hier, call, choice));
+    HT_TRY(ht_coll_plan(hier, call, choice));
     if (choice->path != HT_PATH_PIPELINE || call.bytes <= HT_SCRATCH_SIZE)
         return HIERTOPO_SUCCESS;
 
@@ -82,7 +82,7 @@ int ht_plan_for_type(hiertopo_hier *hier, struct ht_coll_call call, struct ht_ty
     MPI_Op_free(&op);
     HT_TRY(status);
     if (call.grain > choice->segment)
-        HT_TRY(ht_plan(hier, call, choice));
+        HT_TRY(ht_coll_plan(hier, call, choice));
     choice->segment -= choice->segment % call.grain;
     return HIERTOPO_SUCCESS;
 }

@@ -7,12 +7,12 @@
 
 /* Adds MPI's own path to those of the call, as the option `coll` says. The first call that needs
  * the scratch memory allocates it; if any rank has none, that call and all later are MPI's own. */
-int ht_plan(hiertopo_hier *hier, struct ht_coll_call call, struct ht_coll_choice *choice);
+int ht_coll_plan(hiertopo_hier *hier, struct ht_coll_call call, struct ht_coll_choice *choice);
 
 /* For a broadcast or an allgather, whose ranks may pass different datatypes. Where the data would
  * not fit the scratch memory, they agree on segments that are whole elements of them all. */
-int ht_plan_for_type(hiertopo_hier *hier, struct ht_coll_call call, struct ht_type type,
-                     struct ht_coll_choice *choice);
+int ht_coll_plan_for_type(hiertopo_hier *hier, struct ht_coll_call call, struct ht_type type,
+                          struct ht_coll_choice *choice);
 
 /* Whether the caller must then send and receive a packed copy, since segments would cut elements.
  */

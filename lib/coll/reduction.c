@@ -64,7 +64,7 @@ int ht_reduction_plan(struct ht_reduction *r, enum ht_collective_kind collective
     HT_TRY(correct_paths(r, collective, &call.paths));
     if (total > INT_MAX) /* more than displacements can hold */
         call.paths &= ~HT_PATH_PIPELINE;
-    HT_TRY(ht_plan(r->hier, call, &r->choice));
+    HT_TRY(ht_coll_plan(r->hier, call, &r->choice));
 
     r->length = (int)((room - span) / type->extent + 1);
     if (r->choice.path == HT_PATH_PIPELINE)

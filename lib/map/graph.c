@@ -238,7 +238,9 @@ int hiertopo_graph_create_directed(int vertex_count, size_t edge_count, const in
 
 static int walk_traffic(const void *traffic, ht_pair_visitor *visit, void *context)
 {
-    return ht_traffic_visit(traffic, ht_traffic_most_peers(traffic, MOST_PAIRS), visit, context);
+    return ht_traffic_visit(traffic,
+                            (struct ht_visitors){ht_traffic_most_peers(traffic, MOST_PAIRS), NULL,
+                                                 context, visit, NULL});
 }
 
 int ht_graph_of_traffic(struct ht_traffic *traffic, hiertopo_graph **graph)

@@ -5,19 +5,16 @@
 #include "model/algorithms.h"
 
 #include <limits.h>
-#include <stdbool.h>
+#include <math.h>
 
 /* However many pairs that makes, a smaller sample would say too little. */
 #define LEAST_SAMPLE 4
 
 struct walk {
-    int most_peers;
-    ht_pair_visitor *visitor;
-    void *context;
+    struct ht_visitors to;
     const struct ht_rank_group *group; /* whose positions stand for ranks; NULL for the world */
     struct ht_volume *sums;            /* room for one for each rank, all zero */
     int *order;                        /* likewise, of any values */
-    bool skips_all_to_all;
     bool bcast_doubles;
 };
 
@@ -38,12 +35,17 @@ static bool joins_all_pairs(const struct ht_collective *collective)
     return algorithm_of(collective) >= HT_DOUBLED_BLOCKS;
 }
 
+static int slot_of(const struct walk *walk, int position)
+{
+    const int rank = walk->group ? walk->group->members[position] : position;
+
+    return walk->to.mapping ? walk->to.mapping[rank] : rank;
+}
+
 static int visit(const struct walk *walk, int source, int destination, struct ht_volume volume)
 {
-    if (walk->group)
-        return walk->visitor(walk->context, walk->group->members[source],
-                             walk->group->members[destination], volume);
-    return walk->visitor(walk->context, source, destination, volume);
+    return walk->to.pair(walk->to.context, slot_of(walk, source), slot_of(walk, destination),
+                         volume);
 }
 
 static int too_much(void)
@@ -69,7 +71,7 @@ static int multiply(struct ht_volume each, int64_t times, struct ht_volume *prod
  * program not. This one has a peer from each of equal stretches. */
 static int visit_fan(const struct walk *walk, struct fan fan, struct ht_volume each)
 {
-    int64_t sample = fan.count < walk->most_peers ? fan.count : walk->most_peers;
+    int64_t sample = fan.count < walk->to.most_peers ? fan.count : walk->to.most_peers;
     uint64_t random = ht_hash_pair(fan.hub, fan.first);
 
     for (int64_t s = 0; s < sample; s++) {
@@ -120,10 +122,10 @@ static int sample_all_to_all(const struct walk *walk, struct ht_volume each)
     uint64_t random = ht_hash_pair(walk->group->members[0], walk->group->members[size - 1]);
     int *ring = walk->order;
 
-    for (int s = 0; s < walk->most_peers; s++) {
+    for (int s = 0; s < walk->to.most_peers; s++) {
         struct ht_volume volume;
 
-        HT_TRY(multiply(each, stretch(s, walk->most_peers, size - 1), &volume));
+        HT_TRY(multiply(each, stretch(s, walk->to.most_peers, size - 1), &volume));
         for (int i = 0; i < size; i++) {
             random = ht_hash(random);
 
@@ -139,7 +141,13 @@ static int sample_all_to_all(const struct walk *walk, struct ht_volume each)
 
 static int visit_all_to_all(const struct walk *walk, struct ht_volume each)
 {
-    if (walk->group->size - 1 > walk->most_peers)
+    if (walk->to.all_pairs) {
+        for (int i = 0; i < walk->group->size; i++)
+            walk->order[i] = slot_of(walk, i);
+        walk->to.all_pairs(walk->to.context, walk->order, walk->group->size, each);
+        return HIERTOPO_SUCCESS;
+    }
+    if (walk->group->size - 1 > walk->to.most_peers)
         return sample_all_to_all(walk, each);
     for (int i = 0; i < walk->group->size; i++)
         HT_TRY(visit_others(walk, i, false, each));
@@ -241,7 +249,7 @@ static int visit_collective(const struct walk *walk, const struct ht_collective 
     const struct ht_volume volume = {collective->bytes, collective->calls};
 
     if (joins_all_pairs(collective))
-        return walk->skips_all_to_all ? HIERTOPO_SUCCESS : visit_all_to_all(walk, volume);
+        return visit_all_to_all(walk, volume);
     switch (algorithm_of(collective)) {
     case HT_DISSEMINATION:
     case HT_PREFIX_DOUBLING:
@@ -259,7 +267,6 @@ static int visit_collective(const struct walk *walk, const struct ht_collective 
 
 static int visit_all(const struct ht_traffic *traffic, struct walk *walk)
 {
-    walk->bcast_doubles = traffic->bcast_doubles;
     HT_TRY(HT_ALLOC(walk->sums, traffic->rank_count));
     HT_TRY(HT_ALLOC(walk->order, traffic->rank_count));
     for (size_t f = 0; f < traffic->run.flow_count; f++)
@@ -274,8 +281,9 @@ static int visit_all(const struct ht_traffic *traffic, struct walk *walk)
     return HIERTOPO_SUCCESS;
 }
 
-static int take_walk(const struct ht_traffic *traffic, struct walk walk)
+int ht_traffic_visit(const struct ht_traffic *traffic, struct ht_visitors visitors)
 {
+    struct walk walk = {.to = visitors, .bcast_doubles = traffic->bcast_doubles};
     int status = visit_all(traffic, &walk);
 
     free(walk.sums);
@@ -283,42 +291,12 @@ static int take_walk(const struct ht_traffic *traffic, struct walk walk)
     return status;
 }
 
-int ht_traffic_visit(const struct ht_traffic *traffic, int most_peers, ht_pair_visitor *visitor,
-                     void *context)
-{
-    return take_walk(
-        traffic, (struct walk){.most_peers = most_peers, .visitor = visitor, .context = context});
-}
-
-int ht_traffic_visit_sparse(const struct ht_traffic *traffic, ht_pair_visitor *visitor,
-                            void *context)
-{
-    return take_walk(traffic, (struct walk){.most_peers = INT_MAX,
-                                            .visitor = visitor,
-                                            .context = context,
-                                            .skips_all_to_all = true});
-}
-
-struct ht_volume ht_all_pairs_volume(const struct ht_rank_group *group)
-{
-    struct ht_volume sum = {0};
-
-    for (size_t c = 0; group->size > 1 && c < group->collective_count; c++) {
-        if (joins_all_pairs(&group->collectives[c]) && group->collectives[c].bytes > 0) {
-            sum.bytes += group->collectives[c].bytes;
-            sum.messages += group->collectives[c].calls;
-        }
-    }
-    return sum;
-}
-
 static double count_fan_pairs(const struct ht_traffic *traffic, int most_peers)
 {
     double pairs = 0;
 
     for (size_t f = 0; f < traffic->run.flow_count; f++)
-        pairs +=
-            traffic->run.flows[f].count < most_peers ? traffic->run.flows[f].count : most_peers;
+        pairs += fmin(traffic->run.flows[f].count, most_peers);
     for (size_t g = 0; g < traffic->run.group_count; g++) {
         const struct ht_rank_group *group = &traffic->run.groups[g];
         double peers = group->size <= most_peers ? group->size - 1 : most_peers;

@@ -8,18 +8,21 @@
 /* Returns a status. A pair may come several times, and then adds up. */
 typedef int ht_pair_visitor(void *context, int source, int destination, struct ht_volume volume);
 
-/* Where one rank exchanges equal volumes with more than `most_peers` others, in a flow or in a
- * collective, a sample of that many stands for them and carries their whole volume. */
-int ht_traffic_visit(const struct ht_traffic *traffic, int most_peers, ht_pair_visitor *visitor,
-                     void *context);
+/* Each of `count` members sends that volume to each other. */
+typedef void ht_all_pairs_visitor(void *context, const int members[], int count,
+                                  struct ht_volume volume);
 
-/* All pairs but those of HT_ALLGATHER and HT_ALLTOALL, which can be too many even to go through. */
-int ht_traffic_visit_sparse(const struct ht_traffic *traffic, ht_pair_visitor *visitor,
-                            void *context);
+struct ht_visitors {
+    /* Where one rank exchanges equal volumes with more others than this, in a flow or in a
+     * collective, a sample of so many stands for them and carries their whole volume. */
+    int most_peers;
+    const int *mapping; /* if given, the visitors get slots in place of ranks */
+    void *context;
+    ht_pair_visitor *pair;
+    ht_all_pairs_visitor *all_pairs; /* if given, it takes allgathers and all-to-alls whole */
+};
 
-/* What that leaves out: each member sends this to each other. The total is known not to overflow.
- */
-struct ht_volume ht_all_pairs_volume(const struct ht_rank_group *group);
+int ht_traffic_visit(const struct ht_traffic *traffic, struct ht_visitors visitors);
 
 /* About the largest `most_peers` at which flows, gathers, scatters and all-to-alls make no more
  * than `most_pairs` pairs; INT_MAX if they need no sampling. */

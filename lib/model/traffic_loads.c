@@ -3,17 +3,13 @@
 #include "base/alloc.h"
 #include "model/pairs.h"
 
+#include <limits.h>
+
 struct router {
     struct ht_loads *loads;
-    const int *mapping;
     int *below; /* by link: the members of the group at hand; else 0 */
     int *slots; /* one of those for each link of a tier that has any */
 };
-
-static int slot_of(const struct router *router, int rank)
-{
-    return router->mapping ? router->mapping[rank] : rank;
-}
 
 /* As in a graph, empty messages cost nothing. */
 static int route_pair(void *context, int source, int destination, struct ht_volume volume)
@@ -21,8 +17,8 @@ static int route_pair(void *context, int source, int destination, struct ht_volu
     const struct router *router = context;
 
     if (volume.bytes > 0)
-        ht_loads_add(router->loads, slot_of(router, source), slot_of(router, destination),
-                     (double)volume.bytes, (double)volume.messages);
+        ht_loads_add(router->loads, source, destination, (double)volume.bytes,
+                     (double)volume.messages);
     return HIERTOPO_SUCCESS;
 }
 
@@ -45,25 +41,22 @@ static void route_in_torus(const struct router *router, int host_count, double b
 }
 
 /* A link of the tree carries what the members below it exchange with all the others. */
-static void route_all_pairs(const struct router *router, const struct ht_rank_group *group,
-                            struct ht_volume each, int tier)
+static void route_in_tier(const struct router *router, const int members[], int size,
+                          struct ht_volume each, int tier)
 {
     const struct ht_links *links = router->loads->links;
     const int *link_of = links->tiers[tier].link_of;
     const double load = (double)each.bytes + HT_MESSAGE_BYTES * (double)each.messages;
     int count = 0;
 
-    for (int i = 0; i < group->size; i++) {
-        const int slot = slot_of(router, group->members[i]);
-
-        if (router->below[link_of[slot]]++ == 0)
-            router->slots[count++] = slot;
-    }
+    for (int i = 0; i < size; i++)
+        if (router->below[link_of[members[i]]]++ == 0)
+            router->slots[count++] = members[i];
     if (links->points && tier == links->host_tier)
         route_in_torus(router, count, (double)each.bytes, load);
     for (int i = 0; i < count; i++) {
         const int link = link_of[router->slots[i]];
-        const double pairs = 2.0 * router->below[link] * (group->size - router->below[link]);
+        const double pairs = 2.0 * router->below[link] * (size - router->below[link]);
 
         ht_loads_change(router->loads, link, pairs * load, 0);
         if (!links->points && tier <= links->host_tier && ht_link_rate(links, link).value > 0)
@@ -72,26 +65,25 @@ static void route_all_pairs(const struct router *router, const struct ht_rank_gr
     }
 }
 
-static int route(struct router *router, const struct ht_traffic *traffic)
+static void route_all_pairs(void *context, const int members[], int size, struct ht_volume each)
 {
-    HT_TRY(HT_ALLOC(router->below, router->loads->links->tree_link_count));
-    HT_TRY(HT_ALLOC(router->slots, traffic->rank_count));
-    for (size_t g = 0; g < traffic->run.group_count; g++) {
-        const struct ht_volume each = ht_all_pairs_volume(&traffic->run.groups[g]);
+    const struct router *router = context;
 
-        for (int tier = 0; each.bytes > 0 && tier < router->loads->tier_count; tier++)
-            route_all_pairs(router, &traffic->run.groups[g], each, tier);
-    }
-    return ht_traffic_visit_sparse(traffic, route_pair, router);
+    for (int tier = 0; each.bytes > 0 && tier < router->loads->tier_count; tier++)
+        route_in_tier(router, members, size, each, tier);
 }
 
 int ht_loads_add_traffic(struct ht_loads *loads, const struct ht_traffic *traffic,
                          const int mapping[])
 {
-    struct router router = {.loads = loads, .mapping = mapping};
-    int status = route(&router, traffic);
+    struct router router = {.loads = loads};
 
+    HT_TRY(HT_ALLOC(router.below,
+                    (size_t)loads->links->tree_link_count + (size_t)traffic->rank_count));
+    router.slots = router.below + loads->links->tree_link_count;
+
+    int status = ht_traffic_visit(
+        traffic, (struct ht_visitors){INT_MAX, mapping, &router, route_pair, route_all_pairs});
     free(router.below);
-    free(router.slots);
     return status;
 }

@@ -7,39 +7,17 @@
 
 #include <math.h>
 
-static int compare_keys(const void *a, const void *b)
+/* Names each class after its first slot on each host. */
+static void split_classes_by_host(const struct ht_links *links, const int given[], int classes[])
 {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
+    for (int i = 0; i < links->slot_count; i++) {
+        const int slot = links->order[i];
+        const int *first = links->order + ht_host_start(links, ht_host_of(links, slot));
 
-static int64_t class_and_host(const struct ht_plan_request *request, int rank)
-{
-    const int *classes = request->options.classes;
-
-    return (classes ? classes[rank] : 0) * (INT64_C(1) << 32) +
-           ht_host_of(request->slots->links, rank);
-}
-
-/* Equal keys find the same place among the sorted ones, which serves as their class. */
-static int split_classes_by_host(const struct ht_plan_request *request, int **classes)
-{
-    const size_t count = (size_t)request->slots->count;
-    int64_t *keys;
-
-    HT_TRY(HT_ALLOC(*classes, count));
-    HT_TRY(HT_ALLOC(keys, count));
-    for (int rank = 0; rank < request->slots->count; rank++)
-        keys[rank] = class_and_host(request, rank);
-    qsort(keys, count, sizeof *keys, compare_keys);
-    for (int rank = 0; rank < request->slots->count; rank++) {
-        const int64_t key = class_and_host(request, rank);
-
-        (*classes)[rank] =
-            (int)((int64_t *)bsearch(&key, keys, count, sizeof key, compare_keys) - keys);
+        while (given && given[*first] != given[slot])
+            first++;
+        classes[slot] = *first;
     }
-    free(keys);
-    return HIERTOPO_SUCCESS;
 }
 
 static int find_order(const struct ht_plan_request *request, struct ht_plan *plan)
@@ -47,11 +25,13 @@ static int find_order(const struct ht_plan_request *request, struct ht_plan *pla
     hiertopo_map_options options = request->options;
     int *classes = NULL;
 
-    int status =
-        request->mode == HT_MODE_NODE ? split_classes_by_host(request, &classes) : HIERTOPO_SUCCESS;
-    options.classes = classes ? classes : options.classes;
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_map(request->graph, request->slots, &options, request->mode == HT_MODE_HOSTS,
+    if (request->mode == HT_MODE_NODE) {
+        HT_TRY(HT_ALLOC(classes, request->slots->count));
+        split_classes_by_host(request->slots->links, options.classes, classes);
+        options.classes = classes;
+    }
+
+    int status = ht_map(request->graph, request->slots, &options, request->mode == HT_MODE_HOSTS,
                         plan->mapping, &plan->report);
     free(classes);
     return status;

@@ -16,7 +16,7 @@ int ht_adjacency_start(struct ht_adjacency *lists, struct ht_source *source, int
     lists->source = source;
     lists->vertex_count = source->traffic->rank_count = (int)count;
     source->traffic->is_undirected = true;
-    return HT_ALLOC(lists->lines, count);
+    return HT_ALLOC(lists->vertices, count);
 }
 
 int ht_adjacency_add(struct ht_adjacency *lists, int vertex, int neighbor, int64_t weight)
@@ -55,11 +55,6 @@ static int first_difference(const struct ht_adjacency *lists, int vertex, uint64
     return HIERTOPO_NONE;
 }
 
-static int64_t number_of(const struct ht_adjacency *lists, int vertex)
-{
-    return lists->numbers ? lists->numbers[vertex] : vertex + lists->base;
-}
-
 int ht_adjacency_check_symmetry(const struct ht_adjacency *lists)
 {
     uint64_t *sums;
@@ -71,16 +66,16 @@ int ht_adjacency_check_symmetry(const struct ht_adjacency *lists)
     free(sums);
     if (other == HIERTOPO_NONE)
         return HIERTOPO_SUCCESS;
-    lists->source->text->line = lists->lines[vertex];
+    lists->source->text->line = lists->vertices[vertex].line;
     return ht_reader_fail(lists->source->text,
                           "the graph is not symmetric: vertex %" PRId64 " here and vertex %" PRId64
                           " on line %ld must both list their edge, with equal weights",
-                          number_of(lists, vertex), number_of(lists, other), lists->lines[other]);
+                          lists->vertices[vertex].label, lists->vertices[other].label,
+                          lists->vertices[other].line);
 }
 
 void ht_adjacency_free(struct ht_adjacency *lists)
 {
     ht_traffic_free(&lists->mirror);
-    free(lists->numbers);
-    free(lists->lines);
+    free(lists->vertices);
 }

@@ -7,9 +7,10 @@
 struct ht_adjacency {
     struct ht_source *source; /* gets the arcs to higher vertices */
     int vertex_count;
-    int64_t *numbers; /* what the file calls each vertex; NULL where it counts them from `base` */
-    int base;
-    long *lines;              /* of each vertex */
+    struct ht_listed_vertex {
+        int64_t label; /* what the file calls it */
+        long line;
+    } * vertices;
     int64_t edges, loops;     /* as listed, with those of weight 0 */
     struct ht_traffic mirror; /* the arcs to lower vertices, turned round, which must agree */
 };

@@ -71,7 +71,7 @@ static int parse_vertex(struct metis *metis, int vertex, char *line)
     int64_t neighbor;
     int64_t unused;
 
-    metis->lists.lines[vertex] = text->line;
+    metis->lists.vertices[vertex] = (struct ht_listed_vertex){vertex + 1, text->line};
     for (int64_t i = 0; i < metis->leading; i++)
         HT_TRY(ht_field_next(text, &line, "the vertex's size or weight", 0, INT64_MAX, &unused));
 
@@ -98,7 +98,8 @@ static int parse_vertices(struct metis *metis)
             return ht_reader_fail(metis->text, "the file ends after %d of %" PRId64 " vertices",
                                   vertex, metis->vertex_count);
         else
-            metis->lists.lines[vertex] = metis->text->line + 1;
+            metis->lists.vertices[vertex] =
+                (struct ht_listed_vertex){vertex + 1, metis->text->line + 1};
     }
     if (ht_reader_content(metis->text, HT_COMMENT_MARKS))
         return ht_reader_fail(metis->text, "more lines than the header's %" PRId64 " vertices%s",
@@ -127,7 +128,7 @@ static int parse(struct metis *metis, struct ht_source *source)
 
 int ht_metis_parse(struct ht_source *source)
 {
-    struct metis metis = {.text = source->text, .lists.base = 1};
+    struct metis metis = {.text = source->text};
     int status = parse(&metis, source);
 
     ht_adjacency_free(&metis.lists);

@@ -13,18 +13,12 @@ struct arc {
     int64_t from, to, weight;
 };
 
-struct vertex {
-    int64_t label;
-    long line;
-};
-
 struct scotch {
     struct ht_reader *text;
     char *line; /* what is left of it */
     bool has_labels, has_edge_weights, has_vertex_weights;
-    int64_t claimed_arcs;
+    int64_t base, claimed_arcs;
     size_t arc_count, arc_capacity;
-    struct vertex *vertices;
     struct arc *arcs; /* kept until all labels are known */
     struct ht_adjacency lists;
 };
@@ -44,25 +38,22 @@ static int next(struct scotch *scotch, const char *what, int64_t least, int64_t 
 
 static int parse_header(struct scotch *scotch, struct ht_source *source)
 {
-    int64_t version, count, base, flags;
+    int64_t version, count, flags;
 
     HT_TRY(next(scotch, "the version", 0, 0, &version));
     HT_TRY(next(scotch, "the number of vertices", 1, HT_MAX_RANKS, &count));
     HT_TRY(next(scotch, "the number of arcs", 0, INT64_MAX, &scotch->claimed_arcs));
-    HT_TRY(next(scotch, "the first vertex's number", 0, 1, &base));
+    HT_TRY(next(scotch, "the first vertex's number", 0, 1, &scotch->base));
     HT_TRY(next(scotch, "the word of flags", 0, 111, &flags));
-    scotch->lists.base = (int)base;
     scotch->has_labels = flags / 100;
     scotch->has_edge_weights = flags / 10 % 10;
     scotch->has_vertex_weights = flags % 10;
-    HT_TRY(ht_adjacency_start(&scotch->lists, source, count));
-    HT_TRY(HT_ALLOC(scotch->vertices, count));
-    return HT_ALLOC(scotch->lists.numbers, count);
+    return ht_adjacency_start(&scotch->lists, source, count);
 }
 
 static int parse_vertex(struct scotch *scotch, int vertex)
 {
-    struct arc arc = {.from = vertex + scotch->lists.base, .weight = 1};
+    struct arc arc = {.from = vertex + scotch->base, .weight = 1};
     int64_t unused, degree;
 
     if (scotch->has_labels)
@@ -70,7 +61,7 @@ static int parse_vertex(struct scotch *scotch, int vertex)
     if (scotch->has_vertex_weights)
         HT_TRY(next(scotch, "a vertex's weight", 0, INT64_MAX, &unused));
     HT_TRY(next(scotch, "a vertex's degree", 0, INT_MAX, &degree));
-    scotch->vertices[vertex] = (struct vertex){arc.from, scotch->text->line};
+    scotch->lists.vertices[vertex] = (struct ht_listed_vertex){arc.from, scotch->text->line};
 
     for (; degree > 0; degree--) {
         if (scotch->has_edge_weights)
@@ -91,10 +82,10 @@ static int compare_numbers(const void *a, const void *b)
 
 static int rank_of(const struct ht_adjacency *lists, int64_t number)
 {
-    const int64_t *found = bsearch(&number, lists->numbers, (size_t)lists->vertex_count,
-                                   sizeof number, compare_numbers);
+    const struct ht_listed_vertex *found = bsearch(
+        &number, lists->vertices, (size_t)lists->vertex_count, sizeof *found, compare_numbers);
 
-    return found ? (int)(found - lists->numbers) : -1;
+    return found ? (int)(found - lists->vertices) : -1;
 }
 
 /* The vertex with the lowest label is rank 0. */
@@ -102,20 +93,19 @@ static int add_arcs(struct scotch *scotch)
 {
     struct ht_adjacency *lists = &scotch->lists;
 
-    qsort(scotch->vertices, (size_t)lists->vertex_count, sizeof *scotch->vertices, compare_numbers);
-    for (int v = 0; v < lists->vertex_count; v++) {
-        lists->numbers[v] = scotch->vertices[v].label;
-        lists->lines[v] = scotch->text->line = scotch->vertices[v].line;
-        if (v > 0 && lists->numbers[v] == lists->numbers[v - 1])
+    qsort(lists->vertices, (size_t)lists->vertex_count, sizeof *lists->vertices, compare_numbers);
+    for (int v = 1; v < lists->vertex_count; v++) {
+        scotch->text->line = lists->vertices[v].line;
+        if (lists->vertices[v].label == lists->vertices[v - 1].label)
             return ht_reader_fail(scotch->text, "two vertices have the label %" PRId64,
-                                  lists->numbers[v]);
+                                  lists->vertices[v].label);
     }
     for (size_t a = 0; a < scotch->arc_count; a++) {
         const struct arc *arc = &scotch->arcs[a];
         int from = rank_of(lists, arc->from);
         int to = rank_of(lists, arc->to);
 
-        scotch->text->line = lists->lines[from];
+        scotch->text->line = lists->vertices[from].line;
         if (to < 0)
             return ht_reader_fail(scotch->text, "the neighbor %" PRId64 " is no vertex", arc->to);
         HT_TRY(ht_adjacency_add(lists, from, to, arc->weight));
@@ -145,7 +135,6 @@ int ht_scotch_graph_parse(struct ht_source *source)
     int status = parse(&scotch, source);
 
     ht_adjacency_free(&scotch.lists);
-    free(scotch.vertices);
     free(scotch.arcs);
     return status;
 }

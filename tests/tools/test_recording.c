@@ -43,7 +43,8 @@ static const struct matrix *matrix_of(int ranks, const char *lines, int most_pee
     snprintf(text, sizeof text, "%sranks %d\n%s\nend\n", START, ranks, lines);
     memset(&matrix, 0, sizeof matrix);
     assert_success(parse(text, strlen(text), &recording));
-    assert_success(ht_traffic_visit(&recording, most_peers, add_pair, &matrix));
+    assert_success(ht_traffic_visit(
+        &recording, (struct ht_visitors){most_peers, NULL, &matrix, add_pair, NULL}));
     ht_traffic_free(&recording);
     return &matrix;
 }

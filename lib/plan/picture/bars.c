@@ -15,7 +15,7 @@
 struct chart {
     struct ht_loads loads;
     struct ht_score score;
-    double factor; /* makes those times the file's own */
+    double scale;
 };
 
 static int strip_count(const struct ht_links *links)
@@ -49,7 +49,7 @@ static void draw_strip(const struct chart *chart, const struct ht_tier *strip, d
 
         seconds = fmax(seconds, ht_link_seconds(&chart->loads, strip->first_link + i));
         if (width > 0 && seconds > 0) {
-            const double height = BAR_HEIGHT * chart->factor * seconds / most;
+            const double height = BAR_HEIGHT * seconds / most;
 
             fprintf(file, "<rect x=\"%d\" y=\"%.2f\" width=\"%d\" height=\"%.2f\" fill=\"%s\"/>\n",
                     x, bottom - height, width - (width > 3), height,
@@ -65,7 +65,7 @@ static void draw_heading(const struct chart *chart, const char *when, FILE *file
     const hiertopo_prediction prediction = ht_prediction_of(chart->loads.links, &chart->score);
 
     fprintf(file, "<text y=\"14\"><tspan font-weight=\"bold\">%s</tspan>: %s%s", when,
-            ht_figure_of_time(chart->factor * prediction.seconds).text,
+            ht_figure_of_time(prediction.seconds / chart->scale).text,
             *prediction.link ? " on " : "");
     ht_picture_print_name(file, prediction.link, LONGEST_NAME);
     fputs("</text>\n", file);
@@ -94,8 +94,7 @@ static void draw_chart(const struct chart *chart, bool is_after, double most, FI
 
 static void draw_charts(const struct chart charts[2], int top, FILE *file)
 {
-    const double most = fmax(charts[0].factor * charts[0].score.seconds,
-                             charts[1].factor * charts[1].score.seconds);
+    const double most = fmax(charts[0].score.seconds, charts[1].score.seconds);
 
     fprintf(file, "<svg id=\"links\" y=\"%d\">\n", top);
     draw_chart(&charts[0], false, most, file);
@@ -111,7 +110,7 @@ static int measure(const struct ht_picture_subject *subject, const int mapping[]
 {
     HT_TRY(ht_loads_measure(subject->graph, subject->slots, mapping, &chart->loads));
     chart->score = ht_loads_score(&chart->loads);
-    chart->factor = 1 / subject->scale;
+    chart->scale = subject->scale;
     return HIERTOPO_SUCCESS;
 }
 

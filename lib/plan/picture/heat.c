@@ -26,7 +26,6 @@ void ht_axis_free(struct ht_axis *axis)
     free(axis->position_of);
     free(axis->host_of);
     free(axis->host_start);
-    *axis = (struct ht_axis){0};
 }
 
 /* Where hosts are alike, cells should not lie across their boundaries. */

@@ -41,9 +41,8 @@ struct picture {
     const struct ht_picture_subject *subject;
     FILE *file;
     struct ht_axis axis;
-    const char *host; /* what the boundaries enclose */
-    int64_t
-        between_hosts[2]; /* before and after: the true totals, even if the cells show a sample */
+    const char *host;         /* what the boundaries enclose */
+    int64_t between_hosts[2]; /* before and after; true even if the cells show a sample */
 };
 
 static struct ht_figure figure_of(const struct picture *picture, double weight)
