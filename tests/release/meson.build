@@ -1,5 +1,6 @@
 test('layers', find_program('layers'), suite: 'release')
 test('docs', find_program('check_docs.py'), suite: 'release')
+test('spack-recipe', find_program('python3'), args: ['-B', files('test_spack.py')], suite: 'release')
 if find_program('abidiff', required: false).found()
   test('abi-comparison', find_program('test_compare_abi.py'),
        env: {'CC': ' '.join(cc.cmd_array())}, suite: 'release', timeout: 120)

@@ -1,4 +1,8 @@
-"""The recipe for Spack 1.0 and later. It is untested; see docs/sites.md."""
+"""The recipe for Spack 1.0 and later. It is untested; see docs/sites.md.
+
+Spack may load it with Python 3.6."""
+
+from typing import List
 
 from spack_repo.builtin.build_systems.meson import MesonPackage  # type: ignore
 
@@ -40,7 +44,7 @@ class Hiertopo(MesonPackage):  # type: ignore
         if self.spec.satisfies("+fortran"):
             env.set("FC", self.spec["mpi"].mpifc)
 
-    def meson_args(self) -> list[str]:
+    def meson_args(self) -> List[str]:
         features = [
             f"-D{name}={'enabled' if self.spec.satisfies('+' + name) else 'disabled'}"
             for name in ("scotch", "yaml", "fortran", "python")
