@@ -1,0 +1,227 @@
+"""The manual's lines and recipes, and what can go wrong, under the Slurm that `run` starts.
+
+It has the hosts n0 to n3, each of 4 cores and 4 GPUs; n0 and n2 are under one leaf switch."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+from harness import COMMAND, CommandTest, write_recording
+
+# Importing `nodes` clears the environment of Slurm's and UCX's variables, which the cluster needs.
+ENVIRONMENT = dict(os.environ)
+from nodes import gpu, host_bridge, write_node  # noqa: E402
+
+ROOT = Path(__file__).resolve().parents[2]
+IS_MPICH = ENVIRONMENT["MPI"] == "mpich"
+EIGHT = ["--nodes=4", "--ntasks-per-node=2"]
+PATIENCE = 240
+
+
+def shell_blocks(page):
+    return re.findall(r"^ *```sh\n(.*?)^ *```", page.read_text(), re.M | re.S)
+
+
+def shrink(script):
+    """To this cluster."""
+    script = re.sub(r"--nodes=\d+", "--nodes=4", script)
+    script = re.sub(r"--ntasks-per-node=(?!1\b)\d+", "--ntasks-per-node=2", script)
+    return re.sub(r"(mpiexec|srun) -n \d+", r"\1 -n 8", script)
+
+
+def places(output):
+    """The host and GPUs of each rank, in the last run of the program."""
+    found = re.findall(r"^rank (\d+) on (\w+) with GPUs \[(.*)\]$", output, re.M)
+    last = {int(rank): (host, gpus) for rank, host, gpus in found}
+    return [last[rank] for rank in range(len(last))]
+
+
+def hosts(output):
+    return [host for host, _ in places(output)]
+
+
+class SlurmTest(CommandTest):
+    def setUp(self):
+        super().setUp()
+        Path("bin").mkdir()
+        Path("app").symlink_to(ENVIRONMENT["APP"])
+        Path("bin/hiertopo").symlink_to(COMMAND)
+        self.write_script("bin/mpiexec", f'exec {ENVIRONMENT["MPIEXEC"]} "$@"')
+        self.environment = ENVIRONMENT | {"PATH": f'{Path.cwd()}/bin:{ENVIRONMENT["PATH"]}',
+                                          "OMPI_MCA_hwloc_base_binding_policy": "none"}
+        # So that mpiexec starts its daemons through Slurm.
+        del self.environment["HYDRA_LAUNCHER"], self.environment["HYDRA_LAUNCHER_EXEC"]
+        del self.environment["HYDRA_IFACE"]
+        self.addCleanup(self.start, "scancel", "--partition=all")
+
+    def write_script(self, name, text):
+        Path(name).write_text(text if text.startswith("#!") else f"#!/bin/sh\nset -e\n{text}\n")
+        Path(name).chmod(0o755)
+
+    def start(self, *words):
+        return subprocess.run(words, env=self.environment, stdin=subprocess.DEVNULL, text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=PATIENCE)
+
+    def succeed(self, *words):
+        done = self.start(*words)
+        self.assertEqual(done.returncode, 0, f"{words}:\n{done.stdout}")
+        return done.stdout
+
+    def batch(self, script, *flags):
+        """Not `sbatch --wait`, which looks ever more rarely."""
+        self.write_script("job", script)
+        job = self.succeed("sbatch", "--parsable", "--output=job.out", *flags, "job").strip()
+        self.succeed("sh", "-c", f'while [ "$(squeue -hj {job})" ]; do sleep 0.1; done')
+        output = Path("job.out").read_text()
+        self.assertIn("JobState=COMPLETED", self.succeed("scontrol", "show", "job", job), output)
+        return output
+
+    def assert_partners_are_together(self, output):
+        found = hosts(output)
+        self.assertEqual(len(found), 8, output)
+        self.assertEqual(found[:4], found[4:], output)
+
+
+class Manual(SlurmTest):
+    def check(self, script, output):
+        self.assertNotIn("hiertopo: warning", output)
+        self.assertEqual(len(places(output)), 8, output)
+        if "--traffic" in script:
+            self.assert_partners_are_together(output)
+        if "--place" in script and "--gpus" in script:
+            self.assertEqual(len(set(places(output))), 8, output)
+            self.assertLessEqual({gpus for _, gpus in places(output)}, set("0123"), output)
+
+    def test_the_readmes_lines(self):
+        scripts = [block for block in shell_blocks(ROOT / "README.md") if "srun" in block]
+        self.assertTrue(scripts)
+        for script in scripts:
+            self.check(script, self.batch(shrink(script), *EIGHT))
+
+    def test_every_sbatch_recipe(self):
+        recipes = [(page.name, block) for page in sorted(ROOT.glob("docs/**/*.md"))
+                   for block in shell_blocks(page) if "#SBATCH" in block]
+        self.assertLessEqual({"gpus.md", "lammps.md"}, {name for name, _ in recipes})
+        Path("bin/lmp").symlink_to(ENVIRONMENT["APP"])
+        devices = [host_bridge(gpu(f"{bus}1"), gpu(f"{bus}2")) for bus in "08"]
+        node = Path(write_node(*devices, cores=8)).resolve()
+        for name, script in recipes:
+            with self.subTest(name, script=script):
+                self.environment.pop("HIERTOPO_NODE", None)
+                if "--gpus" in script:
+                    self.environment["HIERTOPO_NODE"] = str(node)
+                output = self.batch(shrink(script))
+                # The GPUs' node is made up, and has more cores than this machine may have.
+                self.check(script, re.sub(r".*on the described node cannot be used.*", "", output))
+
+    def test_the_sites_page_measures_the_network(self):
+        [line] = [block for block in shell_blocks(ROOT / "docs/sites.md") if "probe" in block]
+        self.succeed("sh", "-c", shrink(line).rstrip() + " --time-limit 1")
+        self.assertIn("measured 4 hosts", Path("network.conf").read_text())
+
+    @unittest.skipIf(IS_MPICH or not shutil.which("lmp"), "Debian's LAMMPS needs Open MPI")
+    def test_lammps_is_renumbered_and_gives_the_same_answers(self):
+        def thermodynamics(*prefix):
+            output = self.succeed("srun", *EIGHT, "--distribution=cyclic", *prefix, "lmp", "-in",
+                                  str(ROOT / "tests/bench/apps/real/melt.lammps"), "-log", "none")
+            return output, re.findall(r"^ *\d+(?: +-?[\d.]+){4} *$", output, re.M)
+
+        _, plain = thermodynamics()
+        self.assertEqual(len(plain), 5)
+        self.assertEqual(thermodynamics("hiertopo", "run", "--record", "traffic", "--")[1], plain)
+        output, renumbered = thermodynamics("hiertopo", "run", "--traffic", "traffic", "--")
+        self.assertRegex(output, r"renumbered [1-8] of 8 ranks")
+        self.assertEqual(renumbered, plain)
+
+
+class Allocation(SlurmTest):
+    def test_map_knows_a_cyclic_job_and_its_switches(self):
+        # Of 8 ranks dealt round 4 hosts, partners share one. Of 6 none do, and each sends 8 MB.
+        for tasks, between_hosts in [("--ntasks-per-node=2", 0), ("--ntasks=6", 48 * 10**6)]:
+            with self.subTest(tasks):
+                self.check_map(tasks, between_hosts)
+
+    def check_map(self, tasks, between_hosts):
+        Path("traffic").unlink(missing_ok=True)
+        self.batch("srun hiertopo run --record traffic -- ./app\n"
+                   "hiertopo map traffic --json > recorded\n"
+                   "hiertopo map traffic --json --format slurm -o hosts > allocated\n"
+                   "SLURM_CONF=none hiertopo map traffic --json --format slurm -o hosts > moved\n"
+                   "hiertopo show --hosts @slurm --json > shown",
+                   tasks, "--nodes=4", "--distribution=cyclic")
+        recorded, *others = (json.loads(Path(name).read_text())
+                             for name in ["recorded", "allocated", "moved"])
+        self.assertEqual(recorded["between_hosts"]["before"], between_hosts)
+        for other in others:
+            self.assertEqual(other["between_hosts"], recorded["between_hosts"])
+            self.assertEqual(other["levels"][0], recorded["levels"][0])
+            self.assertEqual(other["run"]["worthwhile"], recorded["run"]["worthwhile"])
+        self.assertRegex(recorded["levels"][0]["name"], "switch")
+        shown = json.loads(Path("shown").read_text())
+        self.assertEqual([host["switches"][-1] for host in shown["hosts"]], ["leaf1", "leaf2"] * 2)
+
+    def test_the_layout_is_where_srun_puts_the_tasks(self):
+        for flags, step in [("-n 7 -N 3 -m cyclic", ""), ("-n 10 -m plane=3", ""),
+                            ("-n 2 : -n 8", "--het-group=0,1"),
+                            ("-n 2 : -n 8 -m cyclic", "--het-group=0,1")]:
+            with self.subTest(flags):
+                output = self.batch("hiertopo show --hosts @slurm --json > shown\n"
+                                    f"srun {step} sh -c 'echo task $SLURM_PROCID $SLURMD_NODENAME'",
+                                    *flags.split())
+                job = json.loads(Path("shown").read_text())
+                self.assertCountEqual(re.findall(r"task (\d+) (\w+)", output),
+                                      [(str(rank), job["hosts"][place["host"]]["name"])
+                                       for rank, place in enumerate(job["ranks"])])
+
+    def test_srun_follows_the_planned_file(self):
+        write_recording("traffic", 8, [(rank, rank + 4, 10**6) for rank in range(4)])
+        output = self.batch("hiertopo map traffic --format slurm -o hosts\n"
+                            "SLURM_HOSTFILE=hosts srun --distribution=arbitrary -n 8 ./app",
+                            "--nodes=4", "--ntasks=8", "--exclusive")
+        self.assertEqual(hosts(output), Path("hosts").read_text().split())
+        self.assert_partners_are_together(output)
+
+
+class Failures(SlurmTest):
+    def test_a_task_that_cannot_start_ends_its_step_and_no_other(self):
+        self.write_script("task", '[ "$SLURM_PROCID" = 3 ] || set -- --record traffic ./app\n'
+                                  'exec hiertopo run "$@"')
+        output = self.batch(
+            "export SCANCEL_BATCH=true\n"
+            "srun --overlap -n 1 -N 1 sh -c 'until [ -e over ]; do sleep 0.1; done' & other=$!\n"
+            "srun --overlap ./task --record traffic ./absent || echo failed\n"
+            "srun --overlap ./task --recrod traffic ./app || echo failed\n"
+            "touch over; wait $other", "--nodes=2", "--ntasks-per-node=2")
+        self.assertRegex(output, r"(?s)cannot run ./absent.*\nfailed.*--recrod.*\nfailed")
+
+    def test_so_it_does_in_a_heterogeneous_step(self):
+        done = self.start("srun", "-n", "2", "./app", ":", "-n", "2", "hiertopo", "run", "./absent")
+        self.assertIn("cannot run ./absent", done.stdout)
+        self.assertNotEqual(done.returncode, 0)
+
+    def test_where_all_tasks_fail_their_status_stands(self):
+        done = self.start("srun", *EIGHT, "hiertopo", "run", "--record", "traffic", "./absent")
+        self.assertEqual(done.returncode, 127, done.stdout)
+
+    @unittest.skipUnless(IS_MPICH, "Open MPI itself refuses to start alone under srun")
+    def test_tasks_that_mpi_sees_alone_replace_nothing(self):
+        commands = ["probe --time-limit 1 -o net", "show --save job", "split host"]
+        files = [Path(name) for name in ["net", "job/placement"]]
+        for command in commands:
+            self.succeed("srun", "-N", "2", "hiertopo", *command.split())
+        before = [file.read_text() for file in files]
+        for command in commands:
+            with self.subTest(command):
+                done = self.start("srun", "--mpi=none", "-n", "6", "hiertopo", *command.split())
+                self.assertEqual(len(re.findall("started 6 tasks.*srun --mpi=", done.stdout)), 1,
+                                 done.stdout)
+                self.assertTrue(done.returncode or command.startswith("run"))
+                self.assertEqual([file.read_text() for file in files], before)
+
+
+if __name__ == "__main__":
+    unittest.main()
