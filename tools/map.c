@@ -231,7 +231,8 @@ const struct ht_command ht_map_command = {
     .summary =
         "Plan where each rank should run, from the traffic between the ranks.\n"
         "GRAPH is a recording, a Matrix Market file, a METIS or Scotch graph, a dense matrix,\n"
-        "or the prefix of Open MPI's monitoring files. A summary goes to standard error.",
+        "an edge list, or the prefix of Open MPI's monitoring files.\n"
+        "A summary goes to standard error.",
     .examples =
         "  hiertopo map app.traffic --rates host=25G --svg app.svg -o app.mapping\n"
         "  hiertopo map app.graph --slots cluster.slots -o app.mapping\n"

@@ -7,17 +7,20 @@
 /** Set `size` to the struct's size. A member that is 0 has its default. */
 typedef struct hiertopo_traffic_options {
     size_t size;
-    /** "auto" (default), "metis", "matrix-market", "dense", "monitoring" or "scotch". */
+    /** "auto" (default), "metis", "matrix-market", "dense", "monitoring" or "scotch"; and
+     * since 1.2, "edges". */
     const char *format;
     int pattern; /**< If not 0, each entry of a matrix counts 1, whatever its value. */
 } hiertopo_traffic_options;
 
 /**
- * Read a recording, a Matrix Market file, a METIS or Scotch graph, a dense matrix, or Open MPI's
- * monitoring files. Local; thread-safe.
+ * Read a recording, a Matrix Market file, a METIS or Scotch graph, a dense matrix, an edge list, or
+ * Open MPI's monitoring files. Local; thread-safe.
  *
  * The weights are the file's amounts, all scaled by one power of ten if any has a fraction. Where a
  * recording's all-to-alls make millions of pairs, a sample of each rank's peers carries its bytes.
+ * That guides the search alone: J, the predictions and the choice of an order are of all the
+ * traffic.
  *
  * @param path        For monitoring files: their prefix, their folder, or any one of them.
  * @param options     NULL for the defaults.

@@ -2,6 +2,7 @@ core_sources += files(
   'adjacency.c',
   'amounts.c',
   'dense.c',
+  'edge_list.c',
   'fields.c',
   'market.c',
   'metis.c',
@@ -9,5 +10,6 @@ core_sources += files(
   'read.c',
   'recording.c',
   'scotch_graph.c',
+  'sheet.c',
   'traffic.c',
 )

@@ -40,6 +40,10 @@ int ht_metis_parse(struct ht_source *source);
 int ht_scotch_graph_parse(struct ht_source *source);
 int ht_market_parse(struct ht_source *source);
 int ht_dense_parse(struct ht_source *source);
+int ht_edge_list_parse(struct ht_source *source);
+
+/* Whether a header names the columns of the two ranks. */
+bool ht_is_edge_list(const char *text);
 
 /* The text has a version, other than 1: that is a Matrix Market file. */
 int ht_recording_parse(struct ht_source *source);

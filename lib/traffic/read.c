@@ -17,6 +17,9 @@
 #define SUFFIX ".prof"
 #define LONGEST_METIS_HEADER 4
 
+/* Another kind of file shows within so many lines, even under a pasted prompt. */
+#define FOREIGN_LINES 8
+
 static bool starts_with(const char *text, const char *start)
 {
     return strncasecmp(text, start, strlen(start)) == 0;
@@ -72,6 +75,7 @@ static bool is_scotch(const char *line)
 static enum ht_input recognize(const char *text)
 {
     const char *content = ht_peek_content(text, HT_BLANKS);
+    const bool is_edge_list = ht_is_edge_list(text);
 
     /* A banner may stand among the comments at the top. */
     while (*(text += strspn(text, HT_BLANKS)) && text != content) {
@@ -85,6 +89,8 @@ static enum ht_input recognize(const char *text)
         return HT_INPUT_AUTO;
     if (*content == 'E' && strchr(" \t", content[1]) && strstr(content, " msgs sent"))
         return HT_INPUT_MONITORING;
+    if (is_edge_list)
+        return HT_INPUT_EDGES;
     if (is_scotch(content))
         return HT_INPUT_SCOTCH;
     return is_metis(content) ? HT_INPUT_METIS : HT_INPUT_DENSE;
@@ -99,7 +105,31 @@ static const struct {
     [HT_INPUT_DENSE] = {ht_dense_parse, "a dense matrix"},
     [HT_INPUT_MONITORING] = {ht_monitoring_parse, NULL},
     [HT_INPUT_SCOTCH] = {ht_scotch_graph_parse, "a Scotch graph"},
+    [HT_INPUT_EDGES] = {ht_edge_list_parse, "an edge list"},
 };
+
+/* Files that people take for traffic. What a parser says of them would mislead. NULL for others. */
+static const char *foreign_kind(const char *text)
+{
+    static const char *const kinds[][2] = {
+        {"@ mpiP", "an mpiP report, which does not say who sends to whom"},
+        {"<system version", "NCCL's topology XML, which describes a node and no traffic"},
+        {"<topology", "hwloc's XML, which is for --node and has no traffic"},
+        {"SwitchName=", "a network file, which is for --network and has no traffic"},
+        {"rank 0=", "a rankfile, which has no traffic"},
+        {"<", "XML or HTML, which is no format of traffic"},
+        {"{", "JSON, which is no format of traffic"},
+    };
+
+    for (size_t i = 0; i < HT_COUNT(kinds); i++) {
+        const char *line = ht_peek_content(text, HT_BLANKS);
+
+        for (int n = 0; line && n < FOREIGN_LINES; n++, line = ht_peek_next(line, HT_BLANKS))
+            if (starts_with(line, kinds[i][0]) && (n == 0 || kinds[i][0][1]))
+                return kinds[i][1];
+    }
+    return NULL;
+}
 
 static int refuse_pattern(const char *name)
 {
@@ -113,6 +143,7 @@ static int parse(struct ht_source *source, enum ht_input format)
     const enum ht_input found = format == HT_INPUT_AUTO ? recognize(text->rest) : format;
     const int version = found == HT_INPUT_MARKET ? ht_recording_version(text->rest) : -1;
     const bool is_recording = version >= 0 && version != 1;
+    const char *foreign = found == HT_INPUT_MARKET ? NULL : foreign_kind(text->rest);
 
     if (found == HT_INPUT_AUTO)
         return ht_fail(HIERTOPO_ERR_FILE, "%s is empty, or holds only comments", text->name);
@@ -121,6 +152,9 @@ static int parse(struct ht_source *source, enum ht_input format)
     source->traffic->in_bytes = version > 0 && !source->pattern;
 
     int status = is_recording ? ht_recording_parse(source) : formats[found].parse(source);
+    if (status == HIERTOPO_ERR_FILE && foreign)
+        return ht_fail(status, "%s is %s; 'hiertopo run --record' records a program's traffic",
+                       text->name, foreign);
     if (status == HIERTOPO_ERR_FILE && found != format && formats[found].guess)
         return ht_fail(status, "%s (read as %s)", hiertopo_last_error(), formats[found].guess);
     return status;

@@ -5,14 +5,15 @@
 #include "base/reader.h"
 #include "traffic/traffic.h"
 
-#define HT_INPUT_NAMES "auto|metis|matrix-market|dense|monitoring|scotch"
+#define HT_INPUT_NAMES "auto|metis|matrix-market|dense|monitoring|scotch|edges"
 enum ht_input {
     HT_INPUT_AUTO,
     HT_INPUT_METIS,
     HT_INPUT_MARKET,
     HT_INPUT_DENSE,
     HT_INPUT_MONITORING,
-    HT_INPUT_SCOTCH
+    HT_INPUT_SCOTCH,
+    HT_INPUT_EDGES
 };
 
 /* For Open MPI's monitoring files `path` is their prefix, their folder, or any one of them. With

@@ -6,7 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    for (enum ht_input format = HT_INPUT_AUTO; format <= HT_INPUT_SCOTCH; format++) {
+    for (enum ht_input format = HT_INPUT_AUTO; format <= HT_INPUT_EDGES; format++) {
         hiertopo_graph *graph = NULL;
         struct ht_traffic traffic;
         struct ht_reader text;

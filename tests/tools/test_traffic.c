@@ -70,6 +70,26 @@ static const struct good_file {
     {"labels alone", "a,0,1,2\nb,0,0,7\nc,0,0,0\n", {1, 2, 7}},
     {"a title", "sep=;\nRun 12, in bytes\n\nfrom;a;b;c\na;0;5;0\nb;0;0;7\nc;0;0;0\n", {5, 0, 7}},
 
+    {"edges, as square as a matrix", "src,dst,bytes\n0,1,2\n1,0,3\n1,2,7\n", {5, 0, 7}},
+    {"one edge", "src,dst,bytes\n2,0,4\n", {0, 4, 0}},
+    {"two edges", "src,dst,bytes\n0,1,5\n1,2,7\n", {5, 0, 7}},
+    {"four edges", "src,dst,bytes\n0,1,2\n0,1,3\n1,2,7\n1,1,9\n", {5, 0, 7}},
+    {"edges, a silent last rank", "src,dst,bytes\n0,1,5\n2,2,0\n", {5, 0, 0}},
+    {"edges with blanks", "from to weight\n0 1 5\n1 2 7\n0 2 1\n", {5, 1, 7}},
+    {"edges without amounts", "Source,Target\n0,1\n1,2\n", {1, 0, 1}},
+    {"edges from a spreadsheet",
+     "Run 12;;;\n;;;\n\"Size (kB)\";\"Sender Rank\";\"Receiver Rank\";\n0,5;0;1;\n7;2;1;\n",
+     {0.5, 0, 7}},
+    {"edges under other names", "rank,peer,bytes\n0,1,2\n1,0,3\n1,2,7\n", {5, 0, 7}},
+    {"edges from pandas", ",src,dst,bytes,tag\n0,0,1,5,9\n1,1,2,7,9\n", {5, 0, 7}},
+    {"edges from numpy",
+     "# src dst bytes\n0.0e+00 1.0e+00 5.0e+00\n1.0 2.0 7.0\n0 0 0\n",
+     {5, 0, 7}},
+    {"edges, joined", "src\tdst\tbytes\n0\t1\t5\nsrc\tdst\tbytes\n1\t2\t7\n", {5, 0, 7}},
+    {"a title is no header", "bytes from row to column\n0 5 0\n0 0 7\n0 0 0\n", {5, 0, 7}},
+    {"nor is a corner", "src/dst,0,1,2\n0,0,5,0\n1,0,0,7\n2,0,0,0\n", {5, 0, 7}},
+    {"nor any comment", "# from to\n0 5 0\n0 0 7\n0 0 0\n", {5, 0, 7}},
+
     {"monitoring, joined",
      "# POINT TO POINT\nE\t0\t1\t2 bytes\t1 msgs sent\t1,0\nI\t0\t1\t3 bytes\t1 msgs sent\n"
      "C\t0\t2\t99 bytes\t1 msgs sent\nD\tMY COMM\tprocs: 0\nO2A\t0\t9 bytes\n" WORLD_OF_3
@@ -199,6 +219,26 @@ static void a_bad_file_names_its_fault(void **state)
         {"0;1.234\n1;0\n", "f:1: '1.234' may have a thousands separator"},
         {"just some words\n", "no line is a row of numbers (read as a dense matrix)"},
 
+        {"src,dst,bytes\n", "f:1: the list has no pair of ranks"},
+        {"src,dst,bytes\n0,1\n", "f:2: this row has 2 cells, not 3"},
+        {"src,dst,bytes\n0,1.5,5\n", "f:2: the receiving rank is '1.5'"},
+        {"src,dst,bytes\n0,1,5\ntotal,,5\n", "f:3: the sending rank is 'total'"},
+        {"src,dst,bytes\n0,1,-5\n", "f:2: -5 is negative"},
+        {"src,dst,bytes\n1,2,5\n", "f: no row names rank 0"},
+        {"src,dst,bytes\n0,16000000,5\n", "claims 16000001 ranks"},
+        {"src,dst,size,time\n0,1,5,6\n", "f:1: several columns could be the traffic"},
+        {"0,1,5\n1,2,7\n", "a list of pairs needs a header such as src,dst,bytes"},
+
+        {"@ mpiP\n@ Command : ./app\n@ Version : 3.5.0\nTask AppTime MPITime MPI%\n0 1.5 0.3 20\n",
+         "f is an mpiP report"},
+        {"$ cat app.mpiP\n@ mpiP\n@ Command : ./app\n", "f is an mpiP report"},
+        {"<system version=\"1\">\n  <cpu numaid=\"0\">\n  </cpu>\n</system>\n",
+         "f is NCCL's topology XML"},
+        {"<?xml version=\"1.0\"?>\n<system version=\"1\">\n</system>\n",
+         "f is NCCL's topology XML"},
+        {"<?xml version=\"1.0\"?>\n<topology version=\"2.0\">\n</topology>\n", "f is hwloc's XML"},
+        {"{\n  \"ranks\": 4\n}\n", "f is JSON"},
+
         {"# POINT TO POINT\n" WORLD_OF_3, "f holds 1 of the files of 3 ranks"},
         {"# POINT TO POINT\nE\t0\t1\t12\n", "f:2: the word 'bytes' is missing"},
         {"# POINT TO POINT\nX\t0\t1\n", "f:2: no line of Open MPI's monitoring starts with 'X'"},
@@ -226,6 +266,9 @@ static void a_named_format_settles_what_could_be_two(void **state)
     hiertopo_graph_free(graph);
     assert_success(parse(text, HT_INPUT_DENSE, &graph));
     assert_int_equal(traffic_between(graph, 0, 2), 11 + 9);
+    hiertopo_graph_free(graph);
+    assert_success(parse("0 1 5\n1 3 7\n3 1 1\n", HT_INPUT_EDGES, &graph));
+    assert_int_equal(traffic_between(graph, 1, 3), 7 + 1);
     hiertopo_graph_free(graph);
 }
 
@@ -296,6 +339,7 @@ static void directions_and_messages_reach_the_graph(void **state)
         int64_t messages[2];
     } cases[] = {
         {"0,5\n2,0\n", {0}},
+        {"dst,src,messages,bytes\n1,0,3,5\n0,1,1,2\n", {3, 1}},
         {GENERAL "2 2 2\n1 2 5\n2 1 2\n", {0}},
         {GENERAL "% hiertopo recording, version 2\nranks 2\nsend 0 1 5 3\nsend 1 0 2 1\nend",
          {3, 1}},
