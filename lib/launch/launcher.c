@@ -3,13 +3,13 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "base/words.h"
+#include "launch/ancestors.h"
 #include "launch/pmi.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* -1 if it is not set to a count. */
 static int number_in(const char *variable)
@@ -182,59 +182,15 @@ static unsigned find_present(struct ht_launch launches[LAUNCHER_COUNT])
     return present;
 }
 
-static FILE *open_about(pid_t process, const char *name)
-{
-    char path[64];
-
-    snprintf(path, sizeof path, "/proc/%ld/%s", (long)process, name);
-    return fopen(path, "re");
-}
-
-/* The launchers whose variables a process was started with; none for another user's. */
-static unsigned find_inherited(pid_t process)
-{
-    FILE *file = open_about(process, "environ");
-    unsigned found = 0;
-    char *entry = NULL;
-
-    for (size_t size = 0; file && getdelim(&entry, &size, '\0', file) > 0;) {
-        entry[strcspn(entry, "=")] = '\0';
-        for (int i = 0; i < LAUNCHER_COUNT; i++)
-            found |= (unsigned)(strcmp(entry, launchers[i].local_rank) == 0) << i;
-    }
-    free(entry);
-    if (file)
-        fclose(file);
-    return found;
-}
-
-static pid_t parent_of(pid_t process)
-{
-    FILE *file = open_about(process, "status");
-    char line[128];
-    long parent = 0;
-
-    while (file && !parent && fgets(line, sizeof line, file))
-        if (strncmp(line, "PPid:", strlen("PPid:")) == 0)
-            parent = strtol(line + strlen("PPid:"), NULL, 10);
-    if (file)
-        fclose(file);
-    return (pid_t)parent;
-}
-
-/* A launcher passes on the variables of those around it, so the innermost one's are the first that
- * our ancestors lack. */
+/* A launcher passes on the variables of those around it, and adds its own. */
 static unsigned keep_innermost(unsigned present)
 {
-    if ((present & (present - 1)) == 0)
-        return present;
-    for (pid_t process = getppid(); process > 0; process = parent_of(process)) {
-        const unsigned lacking = present & ~find_inherited(process);
+    const bool is_nested = present & (present - 1);
+    const char *names[LAUNCHER_COUNT];
 
-        if (lacking)
-            return lacking;
-    }
-    return present;
+    for (int i = 0; i < LAUNCHER_COUNT; i++)
+        names[i] = launchers[i].local_rank;
+    return is_nested ? ht_find_newest_variables(names, LAUNCHER_COUNT, present) : present;
 }
 
 /* Where that leaves several: an outer launcher has usually started one process on each host, or
