@@ -204,7 +204,8 @@ static int inwardness(const struct ht_launch *launch)
 static int find_launcher(struct ht_launch *launch)
 {
     struct ht_launch launches[LAUNCHER_COUNT];
-    const unsigned inner = keep_innermost(find_present(launches));
+    const unsigned present = find_present(launches);
+    const unsigned inner = keep_innermost(present);
     int best = -1;
 
     for (int i = 0; i < LAUNCHER_COUNT; i++)
@@ -216,7 +217,7 @@ static int find_launcher(struct ht_launch *launch)
 
     /* An unknown launcher speaks PMI too, and may have had srun start its daemons. */
     const int pmi_rank = number_in(getenv("PMI_RANK") ? "PMI_RANK" : "PMIX_RANK");
-    if (pmi_rank >= 0 && (launch->rank < 0 || (best == SLURM && launch->local_size <= 1)))
+    if (pmi_rank >= 0 && (launch->rank < 0 || (present == 1U << SLURM && launch->local_size <= 1)))
         launch->rank = pmi_rank;
     if (launch->size < 0)
         launch->size = number_in("PMI_SIZE");

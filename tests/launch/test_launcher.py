@@ -81,13 +81,16 @@ class Nesting(unittest.TestCase):
         for outer, inner in self.pairs():
             for rank, size in [(1, 2), (0, 1)]:
                 with self.subTest(outer=outer.__name__, inner=inner.__name__, size=size):
-                    self.assertEqual(launch(outer(2, 4), inner(rank, size))[1:],
-                                     [size, rank, size])
+                    self.assertEqual(launch(outer(2, 4), inner(rank, size)),
+                                     [rank, size, rank, size])
 
     def test_where_ancestors_do_not_tell_the_one_with_several_tasks_counts(self):
         for outer, inner in self.pairs():
             with self.subTest(outer=outer.__name__, inner=inner.__name__):
                 self.assertEqual(launch(outer(0, 1) + inner(1, 2)), [1, 2, 1, 2])
+
+    def test_an_unknown_launcher_inside_a_step_gives_the_rank(self):
+        self.assertEqual(launch(slurm(0, 1), "PMIX_RANK=5")[0], 5)
 
     def test_a_script_that_imitates_a_launcher_is_none(self):
         alone = answer(start(slurm(1, 4)))
