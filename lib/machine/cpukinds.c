@@ -59,6 +59,12 @@ void ht_flatten_cpukinds(hwloc_topology_t topology, struct ht_node *node)
         kinds[i] = (int16_t)kind_of(topology, node->cpus[i].number);
     for (int i = 0; i < node->cpu_count; i++) {
         struct ht_objects *objects = &node->cpus[i].objects;
+        int efficiency = 0;
+
+        /* hwloc calls the kinds with the higher performance the more efficient. */
+        if (kinds[i] >= 0)
+            hwloc_cpukinds_get_info(topology, (unsigned)kinds[i], NULL, &efficiency, NULL, NULL, 0);
+        node->cpus[i].speed = efficiency > 0 ? efficiency : 0;
         for (int other = node->cpu_count - 1; other >= 0; other--) {
             if (kinds[other] != kinds[i])
                 continue;

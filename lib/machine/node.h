@@ -45,6 +45,7 @@ struct ht_cpu {
     int package_index; /* hwloc's logical numbers, which launchers use; -1 if there is none */
     int core_index;
     int numa_number; /* the OS's, of the nearest node of ordinary memory; -1 if there is none */
+    int speed;       /* higher for a faster kind of core; 0 where they are alike or not ranked */
     struct ht_objects objects;
 };
 

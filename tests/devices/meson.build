@@ -3,6 +3,7 @@ report = executable('report', 'report.c',
 
 # Each has a name, a suite, variables, and perhaps a suffix.
 scripts = [['model', 'unit', []], ['place', 'unit', []], ['drivers', 'unit', []],
+           ['servers', 'unit', []], ['claims', 'unit', []], ['gres', 'unit', []],
            ['library', 'mpi', ['REPORT=' + report.full_path()]]]
 if test_data != '' and find_program('hwloc-calc', required: false).found()
   scripts += [['real_nodes', 'data', []]]

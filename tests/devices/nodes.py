@@ -8,7 +8,8 @@ from harness import CommandTest
 
 NVIDIA, AMD, INTEL, MELLANOX, AMAZON, CRAY = "10de", "1002", "8086", "15b3", "1d0f", "17db"
 # What --place reads or sets must not come from the shell that runs the tests.
-PREFIXES = "CUDA_ ROCR_ HIP_ ZE_ OMP_ UCX_ FI_ NCCL_ SLURM_ PALS_ FLUX_".split()
+PREFIXES = ("CUDA_ ROCR_ HIP_ ZE_ GPU_ KOKKOS_ OMP_ UCX_ FI_ NCCL_ MV2_ MVP_ SLURM_ PALS_ FLUX_"
+            .split())
 for name in [name for name in os.environ if name.startswith(tuple(PREFIXES))]:
     del os.environ[name]
 
@@ -28,17 +29,17 @@ def pci(address, kind, vendor, inside="", model="0001"):
                    pci_type=f"{kind} [{vendor}:{model}] [0000:0000] 00")
 
 
-def gpu(bus, *names, vendor=NVIDIA, model="0001", **facts):
+def gpu(bus, *names, vendor=NVIDIA, model="0001", kind="0302", **facts):
     inside = "".join(os_device(name, 5, **facts) for name in names)
-    return pci(f"{bus}:00.0", "0302", vendor, inside, model)
+    return pci(f"{bus}:00.0", kind, vendor, inside, model)
 
 
 def verbs(address, name, kind="0207", vendor=MELLANOX, model="0001", **facts):
     return pci(address, kind, vendor, os_device(name, 3, **facts), model)
 
 
-def ethernet(address, name, vendor=INTEL):
-    return pci(address, "0200", vendor, os_device(name, 2))
+def ethernet(address, name, vendor=INTEL, model="0001"):
+    return pci(address, "0200", vendor, os_device(name, 2), model)
 
 
 def host_bridge(*devices):
@@ -52,12 +53,24 @@ def switch(slot, *devices):
                    pci_type="0604 [10b5:0001] [0000:0000] 00")
 
 
+def bitmap(bits):
+    return ",".join(f"0x{bits >> shift & 0xffffffff:08x}"
+                    for shift in reversed(range(0, max(bits.bit_length(), 1), 32)))
+
+
+def part(kind, index, cpus, nodes, inside="", **more):
+    return element(kind, inside, os_index=index, cpuset=bitmap(cpus), complete_cpuset=bitmap(cpus),
+                   nodeset=bitmap(nodes), complete_nodeset=bitmap(nodes), **more)
+
+
+def write_topology(text):
+    Path("node.xml").write_text(f'<?xml version="1.0" encoding="UTF-8"?>\n'
+                                f'<topology version="2.0">\n{text}</topology>\n')
+    return "node.xml"
+
+
 def write_node(*packages, cores=2, gpu_memory=False):
     """Each argument holds the devices of a package, which has one NUMA node of 1 GiB."""
-    def part(kind, index, cpus, nodes, inside="", **more):
-        return element(kind, inside, os_index=index, cpuset=hex(cpus), complete_cpuset=hex(cpus),
-                       nodeset=hex(nodes), complete_nodeset=hex(nodes), **more)
-
     text = ""
     for number, devices in enumerate(packages):
         cpus, own = (2**cores - 1) << number * cores, 1 << number
@@ -70,10 +83,7 @@ def write_node(*packages, cores=2, gpu_memory=False):
             inside += part("Core", cpu, 1 << cpu, own, part("PU", cpu, 1 << cpu, own))
         text += part("Package", number, cpus, own, inside + devices)
     nodes = (2**len(packages) - 1) * (0x101 if gpu_memory else 1)
-    text = part("Machine", 0, 2**(cores * len(packages)) - 1, nodes, text)
-    Path("node.xml").write_text(f'<?xml version="1.0" encoding="UTF-8"?>\n'
-                                f'<topology version="2.0">\n{text}</topology>\n')
-    return "node.xml"
+    return write_topology(part("Machine", 0, 2**(cores * len(packages)) - 1, nodes, text))
 
 
 def write_two_pairs(cores=2):

@@ -2,10 +2,11 @@
 the cgroup forbids."""
 
 import os
+import shutil
 import unittest
 from pathlib import Path
 
-from nodes import AMD, CRAY, INTEL, NVIDIA, DeviceTest, column, read_table
+from nodes import AMD, CRAY, INTEL, MELLANOX, NVIDIA, DeviceTest, column, read_table
 
 
 def write(path, text=""):
@@ -81,6 +82,33 @@ class Drivers(DeviceTest):
         write("dev/dri/renderD129")
         self.assertEqual({row["gpu"]: row["ZE_AFFINITY_MASK"] for row in self.discover(2)},
                          {"2 (0000:02:00.0)": "0", "3 (0000:02:00.0)": "1"})
+
+    def test_a_radeon_goes_before_a_ryzens_own_graphics(self):
+        for number, (bus, model) in enumerate([(1, "164e"), (3, "744c")]):
+            write(f"{add_pci(bus, '0300', AMD)}/device", "0x" + model)
+            add_kfd_node(number, bus, 0, is_allowed=True)
+        self.assertEqual(column(self.discover(2), "ROCR_VISIBLE_DEVICES"), ["1", "1"])
+
+    def test_a_card_without_its_device_file_is_out(self):
+        for bus in (1, 2):
+            folder = Path("root", add_pci(bus, "0207", MELLANOX))
+            real = Path(f"root/sys/devices/pci0000:00/{folder.name}")
+            real.parent.mkdir(exist_ok=True)
+            folder.rename(real)
+            folder.symlink_to(f"../../../devices/pci0000:00/{folder.name}")
+            name = f"mlx5_{bus - 1}"
+            write(f"{real.relative_to('root')}/infiniband/{name}/ports/1/state", "4: ACTIVE")
+            Path("root/sys/class/infiniband").mkdir(parents=True, exist_ok=True)
+            Path("root/sys/class/infiniband", name).symlink_to(
+                f"../../devices/pci0000:00/{folder.name}/infiniband/{name}")
+        write("dev/infiniband/uverbs0")
+        self.assertEqual(column(self.discover(2), "UCX_NET_DEVICES"), ["mlx5_0:1", "mlx5_1:1"])
+        for where in ["sys/class/infiniband_verbs",
+                      "sys/bus/pci/devices/0000:0{}:00.0/infiniband_verbs"]:
+            for bus in (1, 2):
+                write(f"{where.format(bus)}/uverbs{bus - 1}/ibdev", f"mlx5_{bus - 1}")
+            self.assertEqual(column(self.discover(2), "UCX_NET_DEVICES"), ["mlx5_0:1"] * 2)
+            shutil.rmtree("root/sys/class/infiniband_verbs", ignore_errors=True)
 
     def test_slingshot_without_a_link_is_out(self):
         for bus, state in [(1, "down"), (2, "up")]:

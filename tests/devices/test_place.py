@@ -58,8 +58,7 @@ class Variables(DeviceTest):
         self.assertEqual(self.variables(write_two_pairs(), 2), {
             "CUDA_DEVICE_ORDER": "PCI_BUS_ID", "CUDA_VISIBLE_DEVICES": "0",
             "UCX_NET_DEVICES": "mlx5_0:1", "FI_VERBS_DEVICE_NAME": "mlx5_0",
-            "NCCL_IB_HCA": "=mlx5_0:1",
-            "OMP_NUM_THREADS": "2", "OMP_PLACES": "cores", "OMP_PROC_BIND": "spread"})
+            "OMP_NUM_THREADS": "2"})
 
     def test_the_users_stand(self):
         given = {"CUDA_DEVICE_ORDER": "FASTEST_FIRST", "CUDA_VISIBLE_DEVICES": "1",
@@ -69,12 +68,13 @@ class Variables(DeviceTest):
                          {"FI_VERBS_DEVICE_NAME": "mlx5_1", "OMP_PLACES": "cores"})
 
     def test_ranks_on_one_processor_do_not_bind_threads(self):
-        self.assertEqual(self.variables("core:1 pu:1", 2), {"OMP_NUM_THREADS": "1"})
+        self.assertEqual(self.variables("core:1 pu:1", 2, OMP_PROC_BIND="spread"),
+                         {"OMP_NUM_THREADS": "1"})
 
     def test_each_vendors_gpus(self):
         for vendor, flags, given, expected in [
             (AMD, [], {}, {"ROCR_VISIBLE_DEVICES": "2"}),
-            (AMD, ["--all-gpus"], {}, {"ROCR_VISIBLE_DEVICES": "2,0,1"}),
+            (AMD, ["--all-gpus"], {}, {"ROCR_VISIBLE_DEVICES": "2,0,1", "KOKKOS_DEVICE_ID": "0"}),
             (AMD, [], {"ROCR_VISIBLE_DEVICES": "2,0", "HIP_VISIBLE_DEVICES": "0,1"},
              {"HIP_VISIBLE_DEVICES": "0"}),
             (AMD, [], {"ROCR_VISIBLE_DEVICES": "1,2", "CUDA_VISIBLE_DEVICES": "0,1"},

@@ -79,6 +79,30 @@ class RealNodes(DeviceTest):
                           for rank in self.place(node, 4, "--cores-per-rank", 6)],
                          [calc(node, "--po", "-I", "pu", f"numa:{numa}") for numa in (1, 3, 5, 7)])
 
+    def test_tioga_under_slurms_gpus_per_task(self):
+        for number in "0123":
+            row, = self.preview(node_of("tioga"), 1, ROCR_VISIBLE_DEVICES=number,
+                                CUDA_VISIBLE_DEVICES=number)
+            self.assertEqual(row["gpu"].split()[0], number)
+            self.assertEqual(row.get("CUDA_VISIBLE_DEVICES", number), "0")
+
+    def test_raptor_lakes_performance_cores_come_first(self):
+        node = node_of("raptorlake")
+        fast = calc(node, "--cpukind", "CoreType=IntelCore", "--po", "-I", "pu", "all")
+        bindings = [expand(row["cpus"]) for row in self.preview(node, 4, OMP_NUM_THREADS="1")]
+        self.assertEqual(len(set().union(*bindings) & fast), 8)
+
+    def test_small_cases(self):
+        for name, ranks, key, values in [
+            ("four-rails", 4, "NCCL_IB_HCA", [None] * 4),
+            ("four-rails", 4, "UCX_NET_DEVICES", [f"mlx5_{n}:1" for n in range(4)]),
+            ("display-gpu", 4, "CUDA_VISIBLE_DEVICES", list("0124")),
+            ("mixed-vendors", 2, "CUDA_VISIBLE_DEVICES", list("00")),
+            ("port12", 2, "UCX_NET_DEVICES", ["mlx4_0:1", "mlx4_0:2"]),
+        ]:
+            rows = self.preview(FOLDER.parent / "cases" / f"{name}.xml", ranks)
+            self.assertEqual(column(rows, key), values, name)
+
     def test_no_rank_gets_a_port_that_is_down(self):
         job = self.json_of("show", "--node", node_of("sapphirerapids"), "--ranks-per-host", "8")
         self.assertEqual([rank["nic"]["names"] for rank in job["ranks"]], ["hsi0,mlx5_0"] * 8)

@@ -110,6 +110,20 @@ static void print_lack_of_gpus(const hiertopo_machine *machine, const char **gap
     *gap = "";
 }
 
+/* Only where it can matter, since the drivers are asked. */
+static void print_passed_over(const hiertopo_machine *machine, const char **gap, FILE *file)
+{
+    struct ht_visible visible;
+
+    if (machine->size == 0 || !ht_hides_any_gpu(&machine->places->hidden_gpus))
+        return;
+    ht_visible_read(ht_rank_node(machine, 0), machine->is_live, &visible);
+    if (!*visible.remark)
+        return;
+    fprintf(file, "%s%s\n", *gap, visible.remark);
+    *gap = "";
+}
+
 static int compare_texts(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -140,6 +154,7 @@ int ht_print_device_remarks(const hiertopo_machine *machine, const char *gap, FI
     for (size_t i = 0; i < HT_COUNT(remarks); i++)
         print_remark(machine, &remarks[i], &gap, file);
     print_lack_of_gpus(machine, &gap, file);
+    print_passed_over(machine, &gap, file);
     return machine->is_live ? print_cut_hosts(machine, gap, file) : HIERTOPO_SUCCESS;
 }
 

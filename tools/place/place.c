@@ -2,9 +2,12 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
+#include "base/print.h"
 #include "base/words.h"
+#include "launch/place/advice.h"
 #include "launch/place/bound.h"
-#include "launch/place/choose.h"
+#include "launch/place/claims.h"
+#include "launch/place/gres.h"
 #include "launch/place/peers.h"
 #include "machine/affinity.h"
 #include "place/table.h"
@@ -13,8 +16,13 @@
 
 #define MAX_LOCAL_RANKS 65536
 
+/* The wait for another rank. One that may use the whole host can well choose alone. */
+#define CONFINED_SECONDS 5
+#define UNCONFINED_SECONDS 2
+
 /* What ranks tell each other. Only as much of the set is sent as the node has processors. */
-struct allowance {
+struct request {
+    struct ht_rank_width width;
     struct ht_hidden_gpus hidden_gpus;
     struct ht_cpuset cpus;
 };
@@ -23,10 +31,13 @@ struct placing {
     const struct ht_arguments *arguments;
     struct ht_launch job;
     bool is_rank; /* else it previews a job that is not running */
+    bool is_dry_run;
     struct ht_node node;
     struct ht_visible visible;
+    struct request own;
+    struct ht_peers peers;
+    char *requests; /* by local rank */
     struct ht_placing plan;
-    char *allowances; /* by local rank */
     struct ht_variables variables;
     struct ht_table_row *rows;
 };
@@ -53,7 +64,7 @@ static int read_job(const struct ht_arguments *arguments, bool needs_rank, struc
         job->local_size > MAX_LOCAL_RANKS)
         return ht_usage_error(
             "--place needs this rank's number and the count of ranks on its host, which the "
-            "variables of Open MPI, hydra, Slurm, PALS and Flux do not give here; add "
+            "launcher's variables do not give here; add "
             "--local-rank R --local-size N");
     if (job->local_rank >= job->local_size)
         return ht_usage_error("local rank %d is not one of a host's %d; check --local-rank and "
@@ -67,120 +78,172 @@ static struct ht_process *own_process(const struct placing *placing)
     return &placing->plan.host.processes[placing->job.local_rank];
 }
 
+/* In one write, since other ranks warn too. */
 static void warn(const struct placing *placing, const char *text)
 {
-    fprintf(stderr, "hiertopo: warning: local rank %d: %s\n", placing->job.local_rank, text);
-}
+    char line[HT_MESSAGE_SIZE] = "";
+    FILE *file = fmemopen(line, sizeof line - 1, "w");
 
-static void allow(struct placing *placing, int rank, const struct allowance *allowance)
-{
-    ht_process_place(&placing->node, &allowance->cpus, &placing->plan.host.processes[rank]);
-    placing->plan.host.processes[rank].place.hidden_gpus = allowance->hidden_gpus;
+    if (file) {
+        ht_print_plain(file, text);
+        fclose(file);
+    }
+    fprintf(stderr, "hiertopo: warning: local rank %d: %s\n", placing->job.local_rank, line);
 }
 
 static int look_at_node(struct placing *placing)
 {
     const struct ht_options *options = &placing->arguments->options;
     const bool is_here = placing->is_rank || !*options->node;
-    struct allowance own = {0};
+    struct ht_visible *visible = &placing->visible;
+    struct request *own = &placing->own;
 
+    own->width.threads = ht_threads_wanted();
+    HT_TRY(ht_flag_count(placing->arguments, "cores_per_rank", HT_MAX_CPUS, &own->width.cores));
     HT_TRY(ht_node_read(*options->node ? options->node : NULL, true, &placing->node));
     ht_nics_select(&placing->node, options->nics);
-    ht_visible_read(&placing->node, is_here, &placing->visible);
-    if (*placing->visible.doubt)
-        warn(placing, placing->visible.doubt);
+    ht_visible_read(&placing->node, is_here, visible);
+    if (is_here) {
+        ht_gres_hide_gpus(&placing->node, visible);
+        ht_affinity_get(&own->cpus);
+    }
+    own->hidden_gpus = visible->hidden;
+    return ht_node_check_binding(&placing->node, &own->cpus, placing->job.local_rank);
+}
 
-    own.hidden_gpus = placing->visible.hidden;
-    if (is_here)
-        ht_affinity_get(&own.cpus);
-    HT_TRY(ht_node_check_binding(&placing->node, &own.cpus, placing->job.local_rank));
-    placing->plan.is_discovered = !*options->node;
-    placing->plan.is_narrowed = placing->is_rank && ht_affinity_is_narrowed();
-    placing->plan.host = (struct ht_host){&placing->node, placing->job.local_size, NULL};
-    HT_TRY(HT_ALLOC(placing->plan.host.processes, placing->job.local_size));
-    allow(placing, placing->job.local_rank, &own);
-    for (int i = 0; i < placing->plan.host.count; i++)
-        placing->plan.host.processes[i] = *own_process(placing);
+static void take_request(struct placing *placing, int rank, const struct request *request)
+{
+    struct ht_process *process = &placing->plan.host.processes[rank];
+
+    ht_process_place(&placing->node, &request->cpus, process);
+    process->place.hidden_gpus = request->hidden_gpus;
+    placing->plan.widths[rank] = request->width;
+}
+
+/* Until the others say what they want, they are taken to be like this rank. */
+static int start_plan(struct placing *placing)
+{
+    const struct ht_visible *visible = &placing->visible;
+    const int count = placing->job.local_size;
+    struct ht_placing *plan = &placing->plan;
+
+    plan->host = (struct ht_host){&placing->node, count, NULL};
+    plan->rank = placing->job.local_rank;
+    HT_TRY(HT_ALLOC(plan->host.processes, count));
+    HT_TRY(HT_ALLOC(plan->widths, count));
+    HT_TRY(HT_ALLOC(plan->shares, count));
+    for (int rank = 0; rank < count; rank++)
+        take_request(placing, rank, &placing->own);
+    plan->has_met = count == 1;
+    plan->is_discovered = !*placing->arguments->options.node;
+    plan->is_narrowed =
+        placing->is_rank && own_process(placing)->bound && ht_affinity_is_narrowed();
+    if (visible->opaque_driver)
+        plan->opaque_list = getenv(visible->runtimes[visible->opaque_driver].variable);
     return HIERTOPO_SUCCESS;
 }
 
-/* Ranks that may use all processors and GPUs take it that the others may too. */
-static int learn_of_others(struct placing *placing)
+static int meet_others(struct placing *placing)
 {
-    const struct ht_process *own = own_process(placing);
+    const struct ht_launch *job = &placing->job;
     const size_t words = (size_t)placing->node.cpus[placing->node.cpu_count - 1].number / 64 + 1;
-    const size_t size = offsetof(struct allowance, cpus) + words * sizeof *own->cpus.words;
-    struct allowance allowance = {own->place.hidden_gpus, own->cpus};
+    const size_t size = offsetof(struct request, cpus) + words * sizeof(uint64_t);
+    const bool is_confined =
+        own_process(placing)->bound || ht_hides_any_gpu(&placing->own.hidden_gpus);
+    struct request request = {0};
 
-    if (!placing->job.key || placing->job.local_size == 1 ||
-        (!own->bound && !ht_hides_any_gpu(&own->place.hidden_gpus)))
+    if (!job->key || job->local_size == 1)
         return HIERTOPO_SUCCESS;
-    HT_TRY(HT_ALLOC(placing->allowances, (size_t)placing->job.local_size * size));
-    memcpy(placing->allowances + (size_t)placing->job.local_rank * size, &allowance, size);
-    placing->plan.knows_others =
-        ht_peers_exchange(&placing->job, "bindings", placing->allowances, size);
-    if (!placing->plan.knows_others) {
+    HT_TRY(HT_ALLOC(placing->requests, (size_t)job->local_size * size));
+    memcpy(placing->requests + (size_t)job->local_rank * size, &placing->own, size);
+    placing->plan.has_met =
+        ht_peers_meet(job, is_confined ? CONFINED_SECONDS : UNCONFINED_SECONDS, &placing->peers) &&
+        ht_peers_gather(&placing->peers, placing->requests, size) &&
+        ht_peers_broadcast(&placing->peers, placing->requests, (size_t)job->local_size * size);
+    if (!placing->plan.has_met && is_confined)
         warn(placing, "not all of this host's ranks answered, so GPUs may be shared unevenly");
-        placing->job.key = 0;
-    }
-    for (int rank = 0; placing->plan.knows_others && rank < placing->job.local_size; rank++) {
-        memcpy(&allowance, placing->allowances + (size_t)rank * size, size);
-        allow(placing, rank, &allowance);
+    else if (!placing->plan.has_met)
+        ht_log("not all of this host's ranks answered, so they are taken to be like this one");
+    for (int rank = 0; placing->plan.has_met && rank < job->local_size; rank++) {
+        memcpy(&request, placing->requests + (size_t)rank * size, size);
+        take_request(placing, rank, &request);
     }
     return HIERTOPO_SUCCESS;
 }
 
-/* By the job's first rank alone: the other hosts are most likely the same. */
-static void advise(const struct placing *placing)
+/* Where the ranks have met, the first reads the claims for all, and keeps other jobs waiting until
+ * all have made theirs. */
+static int choose_and_claim(struct placing *placing)
 {
-    if (placing->job.local_rank != 0 || ht_is_later_rank())
-        return;
-    if (!placing->plan.is_bound_by_us && ht_placing_is_far_from_gpus(&placing->plan))
-        warn(placing, "the launcher has bound ranks far from their GPUs; to let --place choose, "
-                      "give it --bind-to none or --cpu-bind=none");
-    if (*placing->arguments->options.nics && own_process(placing)->place.nic == HT_ABSENT)
-        warn(placing, "the option nics leaves no NIC that is up, so none is chosen");
+    const struct ht_claims claims = ht_claims_open(&placing->node);
+    struct ht_placing *plan = &placing->plan;
+    struct ht_peers *peers = &placing->peers;
+
+    if (peers->rank == 0) {
+        ht_claims_await_turn(&claims);
+        ht_claims_read(&claims, &plan->usage);
+    }
+    if (ht_peers_broadcast(peers, &plan->usage.is_any, sizeof plan->usage.is_any) &&
+        plan->usage.is_any)
+        ht_peers_broadcast(peers, &plan->usage, sizeof plan->usage);
+
+    int status = ht_placing_choose(plan);
+    if (status == HIERTOPO_SUCCESS && !placing->is_dry_run)
+        ht_claims_make(&claims, &own_process(placing)->cpus, ht_placing_gpu_key(plan, plan->rank));
+    ht_peers_gather(peers, placing->requests, 1); /* a byte from each, to say that it is done */
+    ht_claims_end_turn(&claims);
+    return status;
 }
 
 static struct ht_rank_setting choose_variables(struct placing *placing, int rank)
 {
     const struct ht_rank_setting setting = {
-        .node = &placing->node,
-        .process = &placing->plan.host.processes[rank],
+        .placing = &placing->plan,
+        .rank = rank,
         .visible = &placing->visible,
-        .sharers = ht_placing_count_sharers(&placing->plan, rank),
         .all_gpus = ht_flag_text(placing->arguments, "all_gpus"),
         .named_nics = *placing->arguments->options.nics,
+        .is_launched = placing->is_rank,
     };
 
     ht_variables_choose(&setting, &placing->variables);
     return setting;
 }
 
+static void advise(struct placing *placing)
+{
+    const struct ht_rank_setting setting = choose_variables(placing, placing->job.local_rank);
+    struct ht_advice advice;
+
+    ht_advise(&setting, &placing->variables, placing->job.local_rank == 0 && !ht_is_later_rank(),
+              &advice);
+    for (int i = 0; i < advice.count; i++)
+        warn(placing, advice.lines[i]);
+}
+
 static int fill_row(struct placing *placing, int rank)
 {
     const struct ht_rank_setting setting = choose_variables(placing, rank);
 
-    return ht_table_fill(&setting, rank, &placing->variables, &placing->rows[rank]);
+    return ht_table_fill(&setting, &placing->variables, &placing->rows[rank]);
 }
 
 /* Under a launcher each rank reports its own row, and local rank 0 prints them. */
 static int print_plan(struct placing *placing, FILE *file)
 {
-    const struct ht_launch *job = &placing->job;
+    const int own = placing->job.local_rank;
+    const int size = placing->job.local_size;
 
-    HT_TRY(HT_ALLOC(placing->rows, job->local_size));
-    HT_TRY(fill_row(placing, job->local_rank));
-    if (ht_peers_exchange(job, "table", placing->rows, sizeof *placing->rows))
-        return job->local_rank == 0
-                   ? ht_table_print(placing->rows, job->local_size, job->local_size, file)
-                   : HIERTOPO_SUCCESS;
+    HT_TRY(HT_ALLOC(placing->rows, size));
+    HT_TRY(fill_row(placing, own));
+    if (ht_peers_gather(&placing->peers, placing->rows, sizeof *placing->rows))
+        return own == 0 ? ht_table_print(placing->rows, size, size, file) : HIERTOPO_SUCCESS;
 
-    int first = placing->plan.knows_others ? 0 : job->local_rank;
-    int count = placing->plan.knows_others ? job->local_size : 1;
+    int first = placing->plan.knows_others ? 0 : own;
+    int count = placing->plan.knows_others ? size : 1;
     for (int rank = first; rank < first + count; rank++)
         HT_TRY(fill_row(placing, rank));
-    return ht_table_print(placing->rows + first, count, job->local_size, file);
+    return ht_table_print(placing->rows + first, count, size, file);
 }
 
 static int follow_plan(struct placing *placing)
@@ -195,7 +258,6 @@ static int follow_plan(struct placing *placing)
     else if (own->bound)
         ht_affinity_prefer_memory(&numa_nodes);
 
-    choose_variables(placing, placing->job.local_rank);
     for (int i = 0; i < variables->count; i++) {
         ht_log("setting %s=%s", variables->items[i].name, variables->items[i].value);
         if (setenv(variables->items[i].name, variables->items[i].value, 1) != 0)
@@ -204,19 +266,17 @@ static int follow_plan(struct placing *placing)
     return HIERTOPO_SUCCESS;
 }
 
-static int take_steps(struct placing *placing, bool preview)
+static int take_steps(struct placing *placing)
 {
-    HT_TRY(read_job(placing->arguments, !preview, &placing->job));
+    HT_TRY(read_job(placing->arguments, !placing->is_dry_run, &placing->job));
     placing->is_rank = placing->job.local_rank >= 0;
-    placing->plan.rank = placing->job.local_rank = placing->is_rank ? placing->job.local_rank : 0;
-    placing->plan.width.threads = ht_threads_wanted();
-    HT_TRY(ht_flag_count(placing->arguments, "cores_per_rank", HT_MAX_CPUS,
-                         &placing->plan.width.cores));
+    placing->job.local_rank = placing->is_rank ? placing->job.local_rank : 0;
     HT_TRY(look_at_node(placing));
-    HT_TRY(learn_of_others(placing));
-    HT_TRY(ht_placing_choose(&placing->plan));
+    HT_TRY(start_plan(placing));
+    HT_TRY(meet_others(placing));
+    HT_TRY(placing->is_rank ? choose_and_claim(placing) : ht_placing_choose(&placing->plan));
     advise(placing);
-    return preview ? print_plan(placing, stdout) : follow_plan(placing);
+    return placing->is_dry_run ? print_plan(placing, stdout) : follow_plan(placing);
 }
 
 static int check_no_flag_needs_place(const struct ht_arguments *arguments)
@@ -238,11 +298,15 @@ int ht_place_by_flags(const struct ht_arguments *arguments)
         return check_no_flag_needs_place(arguments);
     HT_TRY(HT_ALLOC(placing, 1));
     placing->arguments = arguments;
+    placing->is_dry_run = ht_flag_text(arguments, "dry_run");
 
-    int status = take_steps(placing, ht_flag_text(arguments, "dry_run"));
+    int status = take_steps(placing);
+    ht_peers_part(&placing->peers);
     ht_node_free(&placing->node);
     free(placing->plan.host.processes);
-    free(placing->allowances);
+    free(placing->plan.widths);
+    free(placing->plan.shares);
+    free(placing->requests);
     free(placing->rows);
     free(placing);
     return status;

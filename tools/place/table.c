@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "cli/text.h"
 #include "launch/place/bound.h"
+#include "launch/place/nics.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -11,46 +12,54 @@
 static const struct ht_table_row heading = {{"rank", "cores", "processors", "NUMA", "GPU", "NIC"},
                                             "variables"};
 
-static void print_device(const struct ht_node *node, int index, FILE *file)
+static void print_devices(const struct ht_rank_setting *setting, FILE *file)
 {
-    if (index == HT_ABSENT)
+    const struct ht_device *devices = setting->placing->host.node->devices;
+    const struct ht_place *place = &setting->placing->host.processes[setting->rank].place;
+    char nics[HT_NIC_LIST_SIZE];
+
+    if (place->gpu == HT_ABSENT)
         fputc('-', file);
-    else if (node->devices[index].kind == HT_DEVICE_GPU)
-        fprintf(file, "%d (%s)", node->devices[index].number, node->devices[index].bus_id);
     else
-        ht_print_plain(file, *node->devices[index].handle ? node->devices[index].handle
-                                                          : node->devices[index].bus_id);
+        fprintf(file, "%d (%s)", devices[place->gpu].number, devices[place->gpu].bus_id);
+    fputc('\0', file);
+    if (place->nic == HT_ABSENT)
+        fputc('-', file);
+    else if (*ht_list_rank_nics(setting->placing, setting->rank, false, nics))
+        ht_print_plain(file, nics);
+    else
+        fputs(devices[place->nic].bus_id, file);
     fputc('\0', file);
 }
 
 /* With a NUL after each. */
-static void print_cells(const struct ht_rank_setting *setting, int rank,
-                        const struct ht_variables *variables, FILE *file)
+static void print_cells(const struct ht_rank_setting *setting, const struct ht_variables *variables,
+                        FILE *file)
 {
-    const struct ht_process *process = setting->process;
+    const struct ht_node *node = setting->placing->host.node;
+    const struct ht_process *process = &setting->placing->host.processes[setting->rank];
     struct ht_cpuset numa_nodes;
 
-    fprintf(file, "%d%c%d%c", rank, '\0', ht_count_cores(setting->node, &process->cpus), '\0');
+    fprintf(file, "%d%c%d%c", setting->rank, '\0', ht_count_cores(node, &process->cpus), '\0');
     ht_cpuset_print(&process->cpus, file);
     fputc('\0', file);
-    ht_numa_nodes_of(setting->node, &process->cpus, &numa_nodes);
+    ht_numa_nodes_of(node, &process->cpus, &numa_nodes);
     ht_cpuset_print(&numa_nodes, file);
     fputc('\0', file);
-    print_device(setting->node, process->place.gpu, file);
-    print_device(setting->node, process->place.nic, file);
+    print_devices(setting, file);
     for (int i = 0; i < variables->count; i++) {
         fprintf(file, "%s%s=", i ? " " : "", variables->items[i].name);
         ht_print_plain(file, variables->items[i].value);
     }
 }
 
-int ht_table_fill(const struct ht_rank_setting *setting, int rank,
-                  const struct ht_variables *variables, struct ht_table_row *row)
+int ht_table_fill(const struct ht_rank_setting *setting, const struct ht_variables *variables,
+                  struct ht_table_row *row)
 {
     struct ht_memory_file buffer;
 
     HT_TRY(ht_memory_file_open(&buffer));
-    print_cells(setting, rank, variables, buffer.file);
+    print_cells(setting, variables, buffer.file);
 
     int status = ht_memory_file_close(&buffer, HIERTOPO_SUCCESS);
     const char *cell = buffer.text;

@@ -10,8 +10,8 @@ struct ht_table_row {
     char variables[2048];
 };
 
-int ht_table_fill(const struct ht_rank_setting *setting, int rank,
-                  const struct ht_variables *variables, struct ht_table_row *row);
+int ht_table_fill(const struct ht_rank_setting *setting, const struct ht_variables *variables,
+                  struct ht_table_row *row);
 
 /* In one write, since other hosts print theirs too. */
 int ht_table_print(const struct ht_table_row rows[], int count, int local_size, FILE *file);

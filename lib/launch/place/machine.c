@@ -1,5 +1,6 @@
 #include "launch/place/machine.h"
 
+#include "base/alloc.h"
 #include "base/log.h"
 #include "launch/place/bound.h"
 #include "launch/place/place.h"
@@ -50,6 +51,20 @@ static int copy_places(const struct ht_host *from, int index, hiertopo_machine *
     return HIERTOPO_SUCCESS;
 }
 
+static int place_alike(struct ht_host *host, const struct ht_cpuset *allowed,
+                       struct ht_rank_width width)
+{
+    struct ht_rank_width *widths;
+
+    HT_TRY(HT_ALLOC(widths, host->count));
+    for (int i = 0; i < host->count; i++)
+        widths[i] = width;
+
+    int status = ht_place_ranks(host, allowed, widths);
+    free(widths);
+    return status;
+}
+
 /* `last` is the host that was last placed on a whole node: most hosts of a job are alike. */
 static int place_host(hiertopo_machine *machine, int index, struct ht_rank_width width, bool unbind,
                       struct ht_host *host, struct ht_host *last)
@@ -64,7 +79,7 @@ static int place_host(hiertopo_machine *machine, int index, struct ht_rank_width
     if (has_node && is_alike(host, last))
         return copy_places(last, index, machine);
     if (has_node || (is_shared && host->count > 1))
-        HT_TRY(ht_place_ranks(host, &allowed, width));
+        HT_TRY(place_alike(host, &allowed, width));
     HT_TRY(ht_devices_follow(host));
     HT_TRY(copy_places(host, index, machine));
     if (has_node) {

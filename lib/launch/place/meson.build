@@ -1,1 +1,14 @@
-core_sources += files('alone.c', 'bound.c', 'choose.c', 'machine.c', 'peers.c', 'place.c', 'variables.c')
+core_sources += files(
+  'advice.c',
+  'alone.c',
+  'bound.c',
+  'choose.c',
+  'claims.c',
+  'gres.c',
+  'machine.c',
+  'nics.c',
+  'peers.c',
+  'place.c',
+  'usage.c',
+  'variables.c',
+)

@@ -12,14 +12,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#define RETRY_NANOSECONDS 10000000
+#define RETRY_NANOSECONDS 2000000
 
-struct exchange {
-    const struct ht_launch *job;
-    struct sockaddr_un address;
-    char *items;
-    size_t size;
-};
+/* Longer than rank 0 waits for anything, so that it gives up first and all come to the same end. */
+#define LINK_SECONDS 20
 
 static int with_time_limit(int socket, int seconds)
 {
@@ -49,83 +45,109 @@ static bool get(int socket, void *bytes, size_t size)
     return recv(socket, bytes, size, MSG_WAITALL) == (ssize_t)size;
 }
 
-/* Sets links[rank], which is -1 until then. */
-static bool admit(const struct exchange *exchange, int listener, int links[])
+static bool admit(struct ht_peers *peers, int listener)
 {
     int link = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     int rank;
 
     if (link < 0)
         return false;
-    with_time_limit(link, HT_EXCHANGE_SECONDS);
-    if (is_own(link) && get(link, &rank, sizeof rank) && rank > 0 &&
-        rank < exchange->job->local_size && links[rank] < 0 &&
-        get(link, exchange->items + (size_t)rank * exchange->size, exchange->size)) {
-        links[rank] = link;
+    if (is_own(with_time_limit(link, LINK_SECONDS)) && get(link, &rank, sizeof rank) && rank > 0 &&
+        rank < peers->count && peers->links[rank] < 0) {
+        peers->links[rank] = link;
         return true;
     }
     close(link);
     return false;
 }
 
-static bool serve(const struct exchange *exchange, int listener)
-{
-    int count = exchange->job->local_size;
-    int *links;
-
-    if (bind(listener, (const struct sockaddr *)&exchange->address, sizeof exchange->address) !=
-            0 ||
-        listen(listener, count) != 0 || HT_ALLOC(links, count) != HIERTOPO_SUCCESS)
-        return false;
-    for (int rank = 0; rank < count; rank++)
-        links[rank] = -1;
-
-    int present = 1;
-    while (present < count && admit(exchange, listener, links))
-        present++;
-    for (int rank = 1; rank < count; rank++) {
-        if (present == count)
-            put(links[rank], exchange->items, (size_t)count * exchange->size);
-        if (links[rank] >= 0)
-            close(links[rank]);
-    }
-    free(links);
-    return present == count;
-}
-
-static bool join(const struct exchange *exchange, int link)
+/* Rank 0 may not be listening yet, or another process of its task may still have the address. */
+static bool attach(int socket, bool listens, const struct sockaddr_un *address, int seconds)
 {
     const struct timespec pause = {.tv_nsec = RETRY_NANOSECONDS};
-    const struct ht_launch *job = exchange->job;
-    double deadline = ht_now() + HT_EXCHANGE_SECONDS;
+    const struct sockaddr *name = (const struct sockaddr *)address;
+    const double deadline = ht_now() + seconds;
 
-    while (connect(link, (const struct sockaddr *)&exchange->address, sizeof exchange->address)) {
+    while (listens ? bind(socket, name, sizeof *address) : connect(socket, name, sizeof *address)) {
         if (ht_now() > deadline)
             return false;
         nanosleep(&pause, NULL);
     }
-    /* Rank 0 gives up first, so that all come to the same end. */
-    with_time_limit(link, 4 * HT_EXCHANGE_SECONDS);
-    return is_own(link) && put(link, &job->local_rank, sizeof job->local_rank) &&
-           put(link, exchange->items + (size_t)job->local_rank * exchange->size, exchange->size) &&
-           get(link, exchange->items, (size_t)job->local_size * exchange->size);
+    return true;
 }
 
-bool ht_peers_exchange(const struct ht_launch *job, const char *topic, void *items, size_t size)
+static bool serve(struct ht_peers *peers, const struct sockaddr_un *address, int seconds)
 {
-    struct exchange exchange = {job, {.sun_family = AF_UNIX}, items, size};
+    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int present = 1;
 
-    if (job->local_size == 1 || job->key == 0)
-        return job->local_size == 1;
-    snprintf(exchange.address.sun_path + 1, sizeof exchange.address.sun_path - 1,
-             "hiertopo/%u/%016" PRIx64 "/%s/%zu", (unsigned)geteuid(), job->key, topic, size);
-
-    int own = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (own < 0)
+    if (listener < 0)
         return false;
-    with_time_limit(own, HT_EXCHANGE_SECONDS);
+    if (attach(with_time_limit(listener, seconds), true, address, seconds) &&
+        listen(listener, peers->count) == 0)
+        while (present < peers->count && admit(peers, listener))
+            present++;
+    close(listener);
+    return present == peers->count;
+}
 
-    bool done = job->local_rank == 0 ? serve(&exchange, own) : join(&exchange, own);
-    close(own);
-    return done;
+static bool join(struct ht_peers *peers, const struct sockaddr_un *address, int seconds)
+{
+    const int link = peers->links[0] = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+    return link >= 0 && attach(with_time_limit(link, LINK_SECONDS), false, address, seconds) &&
+           is_own(link) && put(link, &peers->rank, sizeof peers->rank);
+}
+
+void ht_peers_part(struct ht_peers *peers)
+{
+    for (int rank = 0; rank < peers->count; rank++)
+        if (peers->links[rank] >= 0)
+            close(peers->links[rank]);
+    free(peers->links);
+    *peers = (struct ht_peers){0};
+}
+
+static bool stay_if(bool is_well, struct ht_peers *peers)
+{
+    if (!is_well)
+        ht_peers_part(peers);
+    return is_well;
+}
+
+bool ht_peers_meet(const struct ht_launch *job, int seconds, struct ht_peers *peers)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    char all_came = 1;
+
+    *peers = (struct ht_peers){0};
+    if (job->key == 0 || HT_ALLOC(peers->links, job->local_size) != HIERTOPO_SUCCESS)
+        return false;
+    peers->rank = job->local_rank;
+    for (; peers->count < job->local_size; peers->count++)
+        peers->links[peers->count] = -1;
+    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "hiertopo/%u/%016" PRIx64 "/%d",
+             (unsigned)geteuid(), job->key, job->local_size);
+    return stay_if((peers->rank == 0 ? serve : join)(peers, &address, seconds), peers) &&
+           ht_peers_broadcast(peers, &all_came, sizeof all_came);
+}
+
+bool ht_peers_broadcast(struct ht_peers *peers, void *bytes, size_t size)
+{
+    bool is_well = peers->links && (peers->rank == 0 || get(peers->links[0], bytes, size));
+
+    for (int rank = 1; is_well && peers->rank == 0 && rank < peers->count; rank++)
+        is_well = put(peers->links[rank], bytes, size);
+    return stay_if(is_well, peers);
+}
+
+bool ht_peers_gather(struct ht_peers *peers, void *items, size_t size)
+{
+    char *bytes = items;
+    bool is_well = peers->links && (peers->rank == 0 ||
+                                    put(peers->links[0], bytes + (size_t)peers->rank * size, size));
+
+    for (int rank = 1; is_well && peers->rank == 0 && rank < peers->count; rank++)
+        is_well = get(peers->links[rank], bytes + (size_t)rank * size, size);
+    return stay_if(is_well, peers);
 }

@@ -17,10 +17,14 @@ struct request {
     struct ht_cpuset home;   /* the processors of its GPU, or the node's */
     struct ht_cpuset region; /* where it looks now */
     int region_size;
-    int lacking; /* cores */
+    int width, lacking; /* cores */
 };
 
+/* The owner of a core that is left out for being slow. */
+#define TOO_SLOW (-2)
+
 struct placing {
+    const struct ht_rank_width *widths;
     struct ht_host *host;
     struct ht_cores pool;
     struct request *requests; /* by rank */
@@ -123,10 +127,9 @@ static bool is_starved(struct placing *placing, const struct ht_cpuset *region)
 }
 
 /* The most cores that every rank can have near its GPU. Equal ranks take equal times. */
-static int widest_near_gpus(struct placing *placing)
+static int widest_near_gpus(struct placing *placing, int widest)
 {
     const struct ht_host *host = placing->host;
-    int widest = placing->pool.count / host->count;
 
     for (int i = 0; i < host->count && widest > 1; i++) {
         struct ht_cpuset region = placing->requests[i].home;
@@ -148,7 +151,7 @@ static void take(struct placing *placing, const int ranks[], int count, int widt
 
 /* Serves the ranks that look where `first` does, and lack as much. Where several can be served in
  * full, the rest look further rather than be split. */
-static void serve_group(struct placing *placing, int first, int width)
+static void serve_group(struct placing *placing, int first)
 {
     const struct request like = placing->requests[first];
     int free_count = ht_cores_count_free(&placing->pool, &like.region);
@@ -161,7 +164,7 @@ static void serve_group(struct placing *placing, int first, int width)
             placing->group[count++] = i;
 
     int served = free_count / like.lacking < count ? free_count / like.lacking : count;
-    if (served == count || (served > 0 && like.lacking == width))
+    if (served == count || (served > 0 && like.lacking == like.width))
         take(placing, placing->group, served, like.lacking);
     else
         take(placing, placing->group, count, free_count / count);
@@ -174,7 +177,7 @@ static void serve_group(struct placing *placing, int first, int width)
     }
 }
 
-/* HT_ABSENT once all are served. */
+/* Within regions of one size the widest ranks come first. HT_ABSENT once all are served. */
 static int next_to_serve(const struct placing *placing)
 {
     const struct request *requests = placing->requests;
@@ -182,25 +185,47 @@ static int next_to_serve(const struct placing *placing)
 
     for (int i = 0; i < placing->host->count; i++)
         if (requests[i].lacking > 0 &&
-            (next == HT_ABSENT || requests[i].region_size < requests[next].region_size))
+            (next == HT_ABSENT || requests[i].region_size < requests[next].region_size ||
+             (requests[i].region_size == requests[next].region_size &&
+              requests[i].width > requests[next].width)))
             next = i;
     return next;
 }
 
-/* There are enough cores for all, so the whole node serves whoever is left. */
+/* As far as cores are to spare, leaves out the slowest, from the end. */
+static void leave_out_slow_cores(struct ht_cores *pool, int spare)
+{
+    int fastest = 0;
+
+    for (int c = 0; c < pool->count; c++) {
+        pool->items[c].owner = HT_ABSENT;
+        fastest = pool->items[c].cpus->speed > fastest ? pool->items[c].cpus->speed : fastest;
+    }
+    for (int speed = 0; speed < fastest; speed++)
+        for (int c = pool->count - 1; c >= 0; c--)
+            if (pool->items[c].cpus->speed == speed && spare-- > 0)
+                pool->items[c].owner = TOO_SLOW;
+}
+
+/* `width` is for the ranks that ask for none. There are enough cores for all, so the whole node
+ * serves whoever is left. */
 static void serve_all(struct placing *placing, int width)
 {
+    int spare = placing->pool.count;
+
     for (int i = 0; i < placing->host->count; i++) {
         struct request *request = &placing->requests[i];
 
         request->region = request->home;
         request->region_size = ht_cpuset_count(&request->home);
-        request->lacking = width;
+        request->width = ht_cores_wanted(placing->widths[i]) ? request->width : width;
+        request->lacking = request->width;
+        spare -= request->width;
     }
-    for (int c = 0; c < placing->pool.count; c++)
-        placing->pool.items[c].owner = HT_ABSENT;
+    /* A width that we choose is the most that fits the caches, which takes all to choose from. */
+    leave_out_slow_cores(&placing->pool, width > 1 ? 0 : spare);
     for (int first; (first = next_to_serve(placing)) != HT_ABSENT;)
-        serve_group(placing, first, width);
+        serve_group(placing, first);
 }
 
 /* Whether a rank spans several objects of the kind, and shares one of them with another rank. */
@@ -212,13 +237,11 @@ static bool straddles_another(const struct ht_cores *pool, enum ht_kind kind)
         bool spans = false;
         bool shares = false;
 
-        for (const struct ht_core *other = pool->items; core->owner != HT_ABSENT && other < end;
-             other++) {
+        for (const struct ht_core *other = pool->items; core->owner >= 0 && other < end; other++) {
             bool is_beside = other->cpus->objects.ids[kind] == core->cpus->objects.ids[kind];
 
             spans = spans || (other->owner == core->owner && !is_beside);
-            shares =
-                shares || (other->owner != core->owner && other->owner != HT_ABSENT && is_beside);
+            shares = shares || (other->owner != core->owner && other->owner >= 0 && is_beside);
         }
         if (spans && shares)
             return true;
@@ -227,10 +250,10 @@ static bool straddles_another(const struct ht_cores *pool, enum ht_kind kind)
 }
 
 /* Cores stay idle rather than let ranks straddle each other's caches or memory. */
-static void serve_widest(struct placing *placing)
+static void serve_widest(struct placing *placing, int most)
 {
     const struct ht_cores *pool = &placing->pool;
-    int width = widest_near_gpus(placing);
+    int width = widest_near_gpus(placing, most);
 
     do
         serve_all(placing, width);
@@ -254,8 +277,39 @@ static void bind(struct placing *placing)
     }
 }
 
-static int place(struct placing *placing, const struct ht_cpuset *allowed,
-                 struct ht_rank_width width)
+/* Sets the widths that follow if no rank gets more than `most` cores for its threads, and one that
+ * asks for nothing gets one. Yields the cores that are then left. */
+static int64_t limit_widths(struct placing *placing, int most)
+{
+    int64_t left = placing->pool.count;
+
+    for (int i = 0; i < placing->host->count; i++) {
+        const struct ht_rank_width asked = placing->widths[i];
+        const int for_threads = asked.threads < most ? asked.threads : most;
+
+        placing->requests[i].width = asked.cores ? asked.cores : for_threads ? for_threads : 1;
+        left -= placing->requests[i].width;
+    }
+    return left;
+}
+
+static void serve(struct placing *placing)
+{
+    int most = placing->pool.count - placing->host->count + 1;
+    int undecided = 0;
+    int64_t left;
+
+    while ((left = limit_widths(placing, most)) < 0)
+        most--;
+    for (int i = 0; i < placing->host->count; i++)
+        undecided += !ht_cores_wanted(placing->widths[i]);
+    if (undecided == placing->host->count)
+        serve_widest(placing, 1 + (int)left / undecided);
+    else
+        serve_all(placing, undecided ? 1 + (int)left / undecided : 0);
+}
+
+static int place(struct placing *placing, const struct ht_cpuset *allowed)
 {
     int count = placing->host->count;
 
@@ -266,26 +320,25 @@ static int place(struct placing *placing, const struct ht_cpuset *allowed,
     HT_TRY(HT_ALLOC(placing->requests, count));
     HT_TRY(HT_ALLOC(placing->group, count));
 
-    int most = placing->pool.count / count;
-    if (width.cores > most)
+    int exact = 0;
+    for (int i = 0; i < count; i++)
+        exact = placing->widths[i].cores > exact ? placing->widths[i].cores : exact;
+    if (limit_widths(placing, 1) < 0)
         return ht_fail(HIERTOPO_ERR_ARG,
                        "%d rank%s cannot have %d cores each: the job's cores on this node allow %d",
-                       count, ht_plural(count), width.cores, most);
+                       count, ht_plural(count), exact, placing->pool.count / count);
     HT_TRY(choose_homes(placing));
-    if (width.cores || width.threads)
-        serve_all(placing, width.cores ? width.cores : width.threads < most ? width.threads : most);
-    else
-        serve_widest(placing);
+    serve(placing);
     bind(placing);
     return HIERTOPO_SUCCESS;
 }
 
 int ht_place_ranks(struct ht_host *host, const struct ht_cpuset *allowed,
-                   struct ht_rank_width width)
+                   const struct ht_rank_width widths[])
 {
-    struct placing placing = {.host = host};
+    struct placing placing = {.widths = widths, .host = host};
 
-    int status = host->count > 0 ? place(&placing, allowed, width) : HIERTOPO_SUCCESS;
+    int status = host->count > 0 ? place(&placing, allowed) : HIERTOPO_SUCCESS;
     ht_cores_free(&placing.pool);
     free(placing.requests);
     free(placing.group);
@@ -307,5 +360,8 @@ int ht_threads_wanted(void)
     const char *text = getenv("OMP_NUM_THREADS");
     long threads = text ? strtol(text, NULL, 10) : 0;
 
+    /* torchrun sets 1 where the user has set nothing, and its workers have other threads too. */
+    if (threads == 1 && getenv("TORCHELASTIC_RUN_ID"))
+        return 0;
     return threads < 0 ? 0 : threads > HT_MAX_CPUS ? HT_MAX_CPUS : (int)threads;
 }

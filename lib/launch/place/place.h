@@ -11,14 +11,19 @@ struct ht_rank_width {
     int threads; /* else one for each thread, as far as they go */
 };
 
-/* Binds each process within `allowed`, near a GPU that it may use. */
+static inline int ht_cores_wanted(struct ht_rank_width width)
+{
+    return width.cores ? width.cores : width.threads;
+}
+
+/* Binds each process within `allowed`, near a GPU that it may use. `widths` has one for each. */
 int ht_place_ranks(struct ht_host *host, const struct ht_cpuset *allowed,
-                   struct ht_rank_width width);
+                   const struct ht_rank_width widths[]);
 
 /* Such a binding is the job's, and no rank's own. */
 bool ht_share_one_binding(const struct ht_host *host);
 
-/* What OMP_NUM_THREADS asks for at the outermost level; 0 if it does not say. */
+/* What OMP_NUM_THREADS asks for at the outermost level; 0 if the user has not said. */
 int ht_threads_wanted(void);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/status.h"
 #include "launch/place/bound.h"
-#include "launch/place/place.h"
+#include "launch/place/nics.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -30,93 +30,147 @@ static void offer(struct ht_variables *variables, const char *name, const char *
     va_end(arguments);
 }
 
-/* The rank's own comes first. Counts them. */
-static int list_gpus(const struct ht_rank_setting *setting, const struct ht_visible_gpu *own,
-                     const struct ht_visible_gpu *gpus[])
+static const struct ht_process *process_of(const struct ht_rank_setting *setting)
 {
-    const struct ht_device *devices = setting->node->devices;
-    int count = 1;
+    return &setting->placing->host.processes[setting->rank];
+}
 
-    gpus[0] = own;
-    for (int i = 0; i < setting->visible->count; i++) {
-        const struct ht_visible_gpu *gpu = &setting->visible->gpus[i];
+/* Sets a variable that counts within the list that we have made. */
+static void number_from_zero(struct ht_variables *variables, const char *name, int count)
+{
+    char *end = add(variables, name);
 
-        if (gpu != own && devices[gpu->device].driver == devices[own->device].driver)
-            gpus[count++] = gpu;
-    }
-    return count;
+    for (int i = 0; i < count; i++)
+        end += snprintf(end, HT_SELECTOR_SIZE, "%s%d", i ? "," : "", i);
+}
+
+static void list_selectors(const struct ht_runtime *runtime, const char *const selectors[],
+                           int count, struct ht_variables *variables)
+{
+    char *end = add(variables, runtime->variable);
+
+    for (int i = 0; i < count; i++)
+        end = stpcpy(stpcpy(end, i ? "," : ""), selectors[i]);
+    if (runtime->inner_variable)
+        number_from_zero(variables, runtime->inner_variable, count);
+    /* AMD's OpenCL reads it within ROCr's list, and Slurm sets it like that list. */
+    if (strcmp(runtime->variable, "ROCR_VISIBLE_DEVICES") == 0 && getenv("GPU_DEVICE_ORDINAL"))
+        number_from_zero(variables, "GPU_DEVICE_ORDINAL", count);
+    /* Kokkos would take the local rank's entry, and not the first. */
+    if (count > 1 && !getenv("KOKKOS_VISIBLE_DEVICES"))
+        offer(variables, "KOKKOS_DEVICE_ID", "0");
+    variables->listed_gpus = count;
+}
+
+static void select_entry(const struct ht_rank_setting *setting, struct ht_variables *variables)
+{
+    const struct ht_placing *placing = setting->placing;
+    char entry[HT_SELECTOR_SIZE];
+
+    ht_list_entry(placing->opaque_list, placing->shares[setting->rank].entry, entry);
+    list_selectors(&setting->visible->runtimes[setting->visible->opaque_driver],
+                   (const char *[]){entry}, 1, variables);
 }
 
 static void select_gpu(const struct ht_rank_setting *setting, struct ht_variables *variables)
 {
-    const struct ht_visible_gpu *own =
-        ht_visible_find(setting->visible, setting->process->place.gpu);
-    const struct ht_visible_gpu *gpus[HT_MAX_GPUS];
+    const struct ht_visible *visible = setting->visible;
+    const struct ht_device *devices = setting->placing->host.node->devices;
+    const struct ht_visible_gpu *own = ht_visible_find(visible, process_of(setting)->place.gpu);
+    const char *selectors[HT_MAX_GPUS];
+    int in_sight = 0;
+    int count = 1;
 
-    if (!own || !*own->selector)
+    if (!own)
         return;
 
-    const struct ht_runtime *runtime =
-        &setting->visible->runtimes[setting->node->devices[own->device].driver];
-    int count = list_gpus(setting, own, gpus);
+    const struct ht_runtime *runtime = &visible->runtimes[devices[own->device].driver];
+    for (const struct ht_visible_gpu *gpu = visible->gpus; gpu < visible->gpus + visible->count;
+         gpu++) {
+        if (devices[gpu->device].driver != devices[own->device].driver)
+            continue;
+        in_sight++;
+        if (gpu != own && setting->all_gpus && runtime->follows_list && *gpu->selector &&
+            !ht_gpu_is_hidden(&visible->hidden, &devices[gpu->device]))
+            selectors[count++] = gpu->selector;
+    }
+    selectors[0] = own->selector;
+    variables->listed_gpus = in_sight == 1;
+    if (!*own->selector)
+        return;
     if (runtime->order_variable)
         offer(variables, runtime->order_variable, "%s", runtime->order_value);
-    if (count == 1 && (getenv(runtime->variable) || runtime->inner_variable))
-        return;
-    if (!setting->all_gpus || !runtime->follows_list)
-        count = 1;
-
-    char *end = add(variables, runtime->variable);
-    for (int i = 0; i < count; i++)
-        end = stpcpy(stpcpy(end, i ? "," : ""), gpus[i]->selector);
-    end = runtime->inner_variable ? add(variables, runtime->inner_variable) : NULL;
-    for (int i = 0; end && i < count; i++)
-        end += snprintf(end, HT_SELECTOR_SIZE, "%s%d", i ? "," : "", i);
+    if (in_sight > 1 || runtime->is_repeated ||
+        (!getenv(runtime->variable) && !runtime->inner_variable))
+        list_selectors(runtime, selectors, count, variables);
 }
 
-static void select_nic(const struct ht_rank_setting *setting, const struct ht_device *nic,
-                       struct ht_variables *variables)
+/* NCCL must see the same NICs in all ranks of a host, or their rings do not match. On Slingshot and
+ * EFA it sees them through libfabric, so there a rank with a GPU keeps them all in sight. */
+static void select_nics(const struct ht_rank_setting *setting, const struct ht_device *nic,
+                        struct ht_variables *variables)
 {
+    const struct ht_placing *placing = setting->placing;
     const char *name = nic->handle;
+    char own[HT_NIC_LIST_SIZE];
+    char all[HT_NIC_LIST_SIZE];
 
+    ht_list_rank_nics(placing, setting->rank, nic->driver == HT_DRIVER_VERBS, own);
+    ht_list_host_nics(placing->host.node, nic->driver, all);
     if (nic->driver == HT_DRIVER_VERBS) {
-        offer(variables, "UCX_NET_DEVICES", "%s:%d", name, nic->port);
+        offer(variables, "UCX_NET_DEVICES", "%s", own);
         offer(variables, "FI_VERBS_DEVICE_NAME", "%s", name);
-        offer(variables, "NCCL_IB_HCA", "=%s:%d", name, nic->port);
+        if (setting->named_nics)
+            offer(variables, "NCCL_IB_HCA", "=%s", all);
         if (strncmp(name, "hfi1_", strlen("hfi1_")) == 0)
             offer(variables, "FI_OPX_HFI_SELECT", "%s", name + strlen("hfi1_"));
-    } else if (nic->driver == HT_DRIVER_EFA) {
-        offer(variables, "FI_EFA_IFACE", "%s", name);
-    } else if (nic->driver == HT_DRIVER_CXI) {
-        offer(variables, "FI_CXI_DEVICE_NAME", "%s", name);
+    } else if (nic->driver != HT_DRIVER_SOCKETS) {
+        const bool has_gpu = ht_placing_gpu_key(placing, setting->rank) != 0;
+
+        if (!has_gpu || setting->named_nics)
+            offer(variables, nic->driver == HT_DRIVER_EFA ? "FI_EFA_IFACE" : "FI_CXI_DEVICE_NAME",
+                  "%s", has_gpu ? all : own);
     } else if (setting->named_nics) {
         /* Only the site knows which plain Ethernet reaches the other hosts. */
-        offer(variables, "UCX_NET_DEVICES", "%s", name);
+        offer(variables, "UCX_NET_DEVICES", "%s", own);
         offer(variables, "FI_TCP_IFACE", "%s", name);
-        offer(variables, "NCCL_SOCKET_IFNAME", "=%s", name);
+        offer(variables, "NCCL_SOCKET_IFNAME", "=%s", all);
     }
 }
 
-static void bind_threads(const struct ht_rank_setting *setting, struct ht_variables *variables)
+/* Binding is left to the user: OpenMP binds the first thread to one core as soon as it is loaded,
+ * and all other threads and child processes inherit that. */
+static void set_up_threads(const struct ht_rank_setting *setting, struct ht_variables *variables)
 {
-    int cores = ht_count_cores(setting->node, &setting->process->cpus);
+    const int sharers = setting->placing->shares[setting->rank].core_sharers;
+    const int cores = ht_count_cores(setting->placing->host.node, &process_of(setting)->cpus);
 
-    offer(variables, "OMP_NUM_THREADS", "%d",
-          cores > setting->sharers ? cores / setting->sharers : 1);
-    /* Ranks that share a binding would all put their first thread on the same core. */
-    if (setting->sharers > 1 || getenv("KMP_AFFINITY") || getenv("GOMP_CPU_AFFINITY"))
-        return;
-    offer(variables, "OMP_PLACES", ht_threads_wanted() > cores ? "threads" : "cores");
-    offer(variables, "OMP_PROC_BIND", "spread");
+    offer(variables, "OMP_NUM_THREADS", "%d", cores > sharers ? cores / sharers : 1);
+    if (getenv("OMP_PROC_BIND") && sharers == 1 && !getenv("KMP_AFFINITY") &&
+        !getenv("GOMP_CPU_AFFINITY"))
+        offer(variables, "OMP_PLACES", ht_threads_wanted() > cores ? "threads" : "cores");
+}
+
+/* MPI_Init would bind each rank anew, to one core. Under srun nothing tells which MPI it will be.
+ */
+static void stop_mvapich_binding(struct ht_variables *variables)
+{
+    if (!getenv("MV2_CPU_MAPPING") && !getenv("MV2_CPU_BINDING_POLICY"))
+        offer(variables, "MV2_ENABLE_AFFINITY", "0");
+    if (!getenv("MVP_CPU_MAPPING") && !getenv("MVP_CPU_BINDING_POLICY"))
+        offer(variables, "MVP_ENABLE_AFFINITY", "0");
 }
 
 void ht_variables_choose(const struct ht_rank_setting *setting, struct ht_variables *variables)
 {
-    int nic = setting->process->place.nic;
+    const struct ht_device *devices = setting->placing->host.node->devices;
+    const int nic = process_of(setting)->place.nic;
 
-    variables->count = 0;
-    select_gpu(setting, variables);
-    if (nic != HT_ABSENT && *setting->node->devices[nic].handle)
-        select_nic(setting, &setting->node->devices[nic], variables);
-    bind_threads(setting, variables);
+    variables->count = variables->listed_gpus = 0;
+    (setting->placing->opaque_list ? select_entry : select_gpu)(setting, variables);
+    if (nic != HT_ABSENT && *devices[nic].handle)
+        select_nics(setting, &devices[nic], variables);
+    set_up_threads(setting, variables);
+    if (setting->is_launched)
+        stop_mvapich_binding(variables);
 }

@@ -1,14 +1,16 @@
-/* The variables that make a program use its rank's cores, GPU and NIC. */
+/* The variables that make a program use its rank's cores, GPU and NICs. */
 #ifndef HT_LAUNCH_PLACE_VARIABLES_H
 #define HT_LAUNCH_PLACE_VARIABLES_H
 
+#include "launch/place/choose.h"
 #include "machine/devices/visible.h"
 
-#define HT_MAX_VARIABLES 12
+#define HT_MAX_VARIABLES 16
 #define HT_VALUE_SIZE (HT_MAX_GPUS * HT_SELECTOR_SIZE)
 
 struct ht_variables {
     int count;
+    int listed_gpus; /* how many the program will see; 0 if nothing can select the rank's own */
     struct {
         const char *name;
         char value[HT_VALUE_SIZE];
@@ -16,12 +18,12 @@ struct ht_variables {
 };
 
 struct ht_rank_setting {
-    const struct ht_node *node;
-    const struct ht_process *process;
+    const struct ht_placing *placing;
+    int rank;
     const struct ht_visible *visible;
-    int sharers;     /* the ranks that run on its processors, itself included */
-    bool all_gpus;   /* list the other GPUs after its own */
-    bool named_nics; /* the option `nics` is set */
+    bool all_gpus;    /* list the other GPUs after its own */
+    bool named_nics;  /* the option `nics` is set */
+    bool is_launched; /* else it is a preview, of no MPI in particular */
 };
 
 /* Leaves out those that are set already, except for a list of several GPUs, which is narrowed. */

@@ -116,12 +116,16 @@ int ht_devices_annotate(hwloc_topology_t topology)
         HT_TRY(annotate_gpus(topology, driver));
     for (hwloc_obj_t object = NULL;
          (object = next_device(topology, object, HT_DRIVER_NONE, &nic));) {
+        hwloc_obj_t verbs = ht_os_device(object, HWLOC_OBJ_OSDEV_OPENFABRICS);
         int cxi = nic.driver == HT_DRIVER_CXI ? ht_cxi_number(nic.bus_id) : HT_ABSENT;
 
         if (cxi != HT_ABSENT)
             HT_TRY(add_name(object, "cxi", cxi));
         if (ht_nic_is_down(nic.bus_id))
             HT_TRY(add_info(object, HT_INFO_DOWN, "1"));
+        if (nic.driver != HT_DRIVER_SOCKETS &&
+            ht_nic_is_forbidden(nic.bus_id, verbs ? verbs->name : NULL))
+            HT_TRY(add_info(object, HT_INFO_FORBIDDEN, "1"));
     }
     return HIERTOPO_SUCCESS;
 }

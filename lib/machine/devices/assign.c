@@ -65,11 +65,6 @@ static int assign_gpus(struct pool *pool)
     return HIERTOPO_SUCCESS;
 }
 
-static bool is_usable_nic(const struct ht_device *device)
-{
-    return ht_device_is_nic(device) && !device->is_down && !device->is_skipped;
-}
-
 /* Counts the usable NICs of the card of NIC `first`, from that one on; but if it reaches the one at
  * `position` among them, yields its index. */
 static int walk_card(const struct ht_node *node, int first, int position)
@@ -77,7 +72,7 @@ static int walk_card(const struct ht_node *node, int first, int position)
     int count = 0;
 
     for (int d = first; d < node->device_count; d++)
-        if (is_usable_nic(&node->devices[d]) &&
+        if (ht_nic_is_usable(&node->devices[d]) &&
             node->devices[d].card == node->devices[first].card && count++ == position)
             return d;
     return count;
@@ -92,12 +87,12 @@ static void fill_with_cards(struct pool *pool, bool with_gpus)
     pool->device_count = 0;
     pool->best_nic_kind = HT_DEVICE_ETHERNET;
     for (int d = 0; d < node->device_count; d++)
-        if (is_usable_nic(&node->devices[d]) && node->devices[d].kind < pool->best_nic_kind)
+        if (ht_nic_is_usable(&node->devices[d]) && node->devices[d].kind < pool->best_nic_kind)
             pool->best_nic_kind = node->devices[d].kind;
     for (int d = 0; d < node->device_count; d++) {
         const struct ht_device *nic = &node->devices[d];
 
-        if (is_usable_nic(nic) && walk_card(node, nic->card, 0) == d &&
+        if (ht_nic_is_usable(nic) && walk_card(node, nic->card, 0) == d &&
             (nic->kind == pool->best_nic_kind ||
              (with_gpus && nic->kind == HT_DEVICE_RDMA_ETHERNET)))
             pool->devices[pool->device_count++] = d;

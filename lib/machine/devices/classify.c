@@ -8,16 +8,20 @@ enum {
     CLASS_INFINIBAND = 0x0207,
     CLASS_FABRIC = 0x0208,
     CLASS_SERIAL_INFINIBAND = 0x0c06,
+    CLASS_VGA = 0x0300,
     BASE_CLASS_NETWORK = 0x02,
     BASE_CLASS_DISPLAY = 0x03,
     BASE_CLASS_ACCELERATOR = 0x12,
     VENDOR_AMD = 0x1002,
     VENDOR_NVIDIA = 0x10de,
+    VENDOR_HPE = 0x1590,
     VENDOR_CRAY = 0x17db,
     VENDOR_AMAZON = 0x1d0f,
     VENDOR_INTEL = 0x8086,
+    DEVICE_CASSINI_2 = 0x0371,
     DEVICE_AMD_ES1000 = 0x515e,
-    DEVICES_EFA = 0xefa0 /* the last digit is the generation */
+    DEVICES_AMD_APU = 0x1000, /* up to 0x1fff; cards have higher numbers */
+    DEVICES_EFA = 0xefa0      /* the last digit is the generation */
 };
 
 const struct hwloc_pcidev_attr_s *ht_pci_of(hwloc_obj_t object)
@@ -52,12 +56,16 @@ static bool is_console(const struct hwloc_pcidev_attr_s *pci)
     return pci->vendor_id == VENDOR_AMD && pci->device_id == DEVICE_AMD_ES1000;
 }
 
-bool ht_is_integrated_gpu(hwloc_obj_t object)
+enum ht_gpu_grade ht_gpu_grade_of(hwloc_obj_t object)
 {
     const struct hwloc_pcidev_attr_s *pci = &object->attr->pcidev;
 
-    return pci->vendor_id == VENDOR_INTEL && pci->class_id >> 8 == BASE_CLASS_DISPLAY &&
-           pci->domain == 0 && pci->bus == 0 && pci->dev == 2;
+    if (pci->class_id >> 8 != BASE_CLASS_DISPLAY)
+        return HT_GPU_COMPUTE;
+    if ((pci->vendor_id == VENDOR_INTEL && pci->domain == 0 && pci->bus == 0 && pci->dev == 2) ||
+        (pci->vendor_id == VENDOR_AMD && (pci->device_id & ~0xfff) == DEVICES_AMD_APU))
+        return HT_GPU_INTEGRATED;
+    return pci->class_id == CLASS_VGA ? HT_GPU_DISPLAY : HT_GPU_COMPUTE;
 }
 
 /* OS devices cannot decide: a GPU may have none, and a console may have one. */
@@ -78,6 +86,12 @@ static bool is_efa(const struct hwloc_pcidev_attr_s *pci)
     return pci->vendor_id == VENDOR_AMAZON && (pci->device_id & ~0xf) == DEVICES_EFA;
 }
 
+static bool is_slingshot(const struct hwloc_pcidev_attr_s *pci)
+{
+    return pci->vendor_id == VENDOR_CRAY ||
+           (pci->vendor_id == VENDOR_HPE && pci->device_id == DEVICE_CASSINI_2);
+}
+
 static enum ht_device_kind kind_of(hwloc_obj_t object)
 {
     if (object->type != HWLOC_OBJ_PCI_DEVICE)
@@ -94,7 +108,7 @@ static enum ht_device_kind kind_of(hwloc_obj_t object)
         return HT_DEVICE_FABRIC;
     if (pci->class_id >> 8 != BASE_CLASS_NETWORK)
         return HT_DEVICE_OTHER;
-    if (pci->vendor_id == VENDOR_CRAY) /* Slingshot calls itself Ethernet */
+    if (is_slingshot(pci)) /* which calls itself Ethernet */
         return HT_DEVICE_FABRIC;
     if (pci->class_id == CLASS_ETHERNET)
         return has_verbs || is_efa(pci) ? HT_DEVICE_RDMA_ETHERNET : HT_DEVICE_ETHERNET;
@@ -112,7 +126,7 @@ static enum ht_driver driver_of(hwloc_obj_t object, const struct ht_device *devi
                                                 : HT_DRIVER_NONE;
     if (!ht_device_is_nic(device))
         return HT_DRIVER_NONE;
-    return pci->vendor_id == VENDOR_CRAY        ? HT_DRIVER_CXI
+    return is_slingshot(pci)                    ? HT_DRIVER_CXI
            : is_efa(pci)                        ? HT_DRIVER_EFA
            : device->kind == HT_DEVICE_ETHERNET ? HT_DRIVER_SOCKETS
                                                 : HT_DRIVER_VERBS;

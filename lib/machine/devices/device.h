@@ -50,12 +50,14 @@ struct ht_device {
     int partition, partition_count; /* of its PCI function */
     int runtime_order;              /* sorts as names such as cuda1 do; HT_ABSENT without one */
     char uuid[HT_UUID_SIZE];        /* may be empty */
+    bool is_for_display;            /* beside GPUs that are there to compute */
 
     /* A NIC's. */
     int card;                    /* the first NIC of its card and kind, as an index */
     char handle[HT_BUS_ID_SIZE]; /* the driver's name for it: mlx5_0, cxi1, eth0; may be empty */
-    int port;                    /* the first active one, from 1 */
+    unsigned ports;              /* bit 1 for port 1, and so on: the active ones of one network */
     bool is_down;                /* known to have no active port */
+    bool is_forbidden;           /* its device file cannot be opened, as in a container */
     bool is_skipped;             /* by the option `nics` */
     uint64_t slingshot_address;  /* the MAC of its hsnN or hsiN; else 0 */
 };
@@ -63,6 +65,12 @@ struct ht_device {
 static inline bool ht_device_is_nic(const struct ht_device *device)
 {
     return device->kind >= HT_DEVICE_FABRIC && device->kind <= HT_DEVICE_ETHERNET;
+}
+
+static inline bool ht_nic_is_usable(const struct ht_device *device)
+{
+    return ht_device_is_nic(device) && !device->is_down && !device->is_forbidden &&
+           !device->is_skipped;
 }
 
 /* "GPU", "fabric NIC" and so on. */

@@ -1,6 +1,7 @@
 #include "machine/devices/drivers.h"
 
 #include "base/status.h"
+#include "base/words.h"
 
 #include <glob.h>
 #include <limits.h>
@@ -222,6 +223,53 @@ bool ht_nic_is_down(const char *bus_id)
         down += strcmp(read_text(found.gl_pathv[i], text), "down\n") == 0;
     globfree(&found);
     return count > 0 && down == count;
+}
+
+/* N in the last "uverbsN" of a path. */
+static int uverbs_in(const char *path)
+{
+    const char *last = path;
+
+    for (const char *at = path; (at = strstr(at, "/uverbs")); at++)
+        last = at;
+    return (int)strtol(last + strlen("/uverbs"), NULL, 10);
+}
+
+/* HT_ABSENT if sysfs does not say, neither below the PCI device nor in the class. */
+static int uverbs_number(const char *bus_id, const char *name)
+{
+    char path[PATH_MAX];
+    char text[TEXT_SIZE];
+    int number = HT_ABSENT;
+    glob_t found;
+
+    if (find(rooted(path, PCI "/infiniband_verbs/uverbs[0-9]*", bus_id), &found) > 0)
+        number = uverbs_in(found.gl_pathv[0]);
+    globfree(&found);
+    if (number != HT_ABSENT || !name)
+        return number;
+
+    size_t count = find(rooted(path, "/sys/class/infiniband_verbs/uverbs[0-9]*/ibdev"), &found);
+    for (size_t i = 0; i < count; i++) {
+        read_text(found.gl_pathv[i], text);
+        if (strcmp(ht_trim(text), name) == 0)
+            number = uverbs_in(found.gl_pathv[i]);
+    }
+    globfree(&found);
+    return number;
+}
+
+bool ht_nic_is_forbidden(const char *bus_id, const char *verbs_name)
+{
+    char path[PATH_MAX];
+    int cxi = ht_cxi_number(bus_id);
+
+    if (cxi != HT_ABSENT)
+        return count_matches(rooted(path, "/dev/cxi[0-9]*")) > 0 &&
+               !may_open(rooted(path, "/dev/cxi%d", cxi));
+
+    int uverbs = uverbs_number(bus_id, verbs_name);
+    return uverbs != HT_ABSENT && !may_open(rooted(path, "/dev/infiniband/uverbs%d", uverbs));
 }
 
 int ht_cxi_number(const char *bus_id)

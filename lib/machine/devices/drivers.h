@@ -27,6 +27,10 @@ bool ht_device_is_present(const struct ht_device *device);
 /* Whether it has network interfaces, and all are down. */
 bool ht_nic_is_down(const char *bus_id);
 
+/* Whether the NIC has a device file that this process lacks or may not open. `verbs_name`, such as
+ * mlx5_0, may be NULL. */
+bool ht_nic_is_forbidden(const char *bus_id, const char *verbs_name);
+
 /* N of a Slingshot NIC's cxiN; HT_ABSENT if it has none. */
 int ht_cxi_number(const char *bus_id);
 

@@ -112,23 +112,31 @@ static void read_gpu(const struct name *name, struct ht_device *gpu)
         snprintf(gpu->uuid, sizeof gpu->uuid, "%s%s", nvidia ? "" : "GPU-", digits);
 }
 
-/* False if it does not say. */
+static const char *port_fact(hwloc_obj_t verbs, int port, const char *fact)
+{
+    char key[sizeof "Port2147483647State"];
+
+    snprintf(key, sizeof key, "Port%d%s", port, fact);
+    return hwloc_obj_get_info_by_name(verbs, key);
+}
+
+/* One card can have a port on InfiniBand and one on Ethernet, which has no LID. False if it does
+ * not say. */
 static bool read_ports(hwloc_obj_t verbs, struct ht_device *nic)
 {
+    unsigned active[2] = {0}; /* without and with a LID */
     bool known = false;
 
-    nic->is_down = true;
-    for (int port = MAX_PORTS; verbs && port >= 1; port--) {
-        char key[sizeof "Port2147483647State"];
+    for (int port = 1; verbs && port <= MAX_PORTS; port++) {
+        const char *state = port_fact(verbs, port, "State");
+        const char *lid = port_fact(verbs, port, "LID");
 
-        snprintf(key, sizeof key, "Port%dState", port);
-        const char *state = hwloc_obj_get_info_by_name(verbs, key);
         known = known || state;
-        if (state && strtol(state, NULL, 10) >= PORT_ACTIVE) {
-            nic->port = port;
-            nic->is_down = false;
-        }
+        if (state && strtol(state, NULL, 10) >= PORT_ACTIVE)
+            active[lid && strtol(lid, NULL, 0) != 0] |= 1U << port;
     }
+    nic->is_down = !active[false] && !active[true];
+    nic->ports = nic->is_down ? 1U << 1 : active[active[true] != 0];
     return known;
 }
 
@@ -167,7 +175,7 @@ static void read_nic(hwloc_obj_t object, struct ht_device *nic)
 
     if (own && own->name && nic->driver != HT_DRIVER_CXI)
         snprintf(nic->handle, sizeof nic->handle, "%s", own->name);
-    nic->port = 1;
+    nic->is_forbidden = hwloc_obj_get_info_by_name(object, HT_INFO_FORBIDDEN);
     if (!read_ports(verbs, nic))
         nic->is_down = hwloc_obj_get_info_by_name(object, HT_INFO_DOWN);
 }

@@ -104,21 +104,36 @@ static void describe(struct ht_node *node, const hwloc_obj_t objects[], int inde
         device->card++;
 }
 
-/* A processor's own graphics counts only where there is no other GPU. */
-static int number_devices(struct ht_node *node, const hwloc_obj_t objects[])
+/* Cards that can drive a screen are there to compute if they outnumber the others. Intel's
+ * integrated graphics is no GPU at all beside a card. */
+static void grade_gpus(struct ht_node *node, const hwloc_obj_t objects[])
 {
-    bool has_discrete_gpu = false;
+    int counts[HT_GPU_COMPUTE + 1] = {0};
+
+    for (int d = 0; d < node->device_count; d++)
+        if (node->devices[d].kind == HT_DEVICE_GPU)
+            counts[ht_gpu_grade_of(objects[d])]++;
+    for (int d = 0; d < node->device_count && counts[HT_GPU_DISPLAY] + counts[HT_GPU_COMPUTE];
+         d++) {
+        struct ht_device *gpu = &node->devices[d];
+        enum ht_gpu_grade grade =
+            gpu->kind == HT_DEVICE_GPU ? ht_gpu_grade_of(objects[d]) : HT_GPU_COMPUTE;
+
+        gpu->is_for_display = grade == HT_GPU_INTEGRATED ||
+                              (grade == HT_GPU_DISPLAY && counts[grade] <= counts[HT_GPU_COMPUTE]);
+        if (grade == HT_GPU_INTEGRATED && gpu->driver == HT_DRIVER_LEVEL_ZERO)
+            gpu->kind = HT_DEVICE_OTHER;
+    }
+}
+
+static int number_devices(struct ht_node *node)
+{
     int gpus = 0;
     int nics = 0;
 
-    for (int d = 0; d < node->device_count; d++)
-        if (node->devices[d].kind == HT_DEVICE_GPU && !ht_is_integrated_gpu(objects[d]))
-            has_discrete_gpu = true;
     for (int d = 0; d < node->device_count; d++) {
         struct ht_device *device = &node->devices[d];
 
-        if (device->kind == HT_DEVICE_GPU && has_discrete_gpu && ht_is_integrated_gpu(objects[d]))
-            device->kind = HT_DEVICE_OTHER;
         if (device->kind == HT_DEVICE_GPU)
             device->number = gpus++;
         else
@@ -140,8 +155,7 @@ int ht_devices_read(hwloc_topology_t topology, struct ht_node *node)
     node->device_count = list_objects(topology, objects);
     for (int d = 0; d < node->device_count; d++)
         describe(node, objects, d);
-
-    int status = number_devices(node, objects);
+    grade_gpus(node, objects);
     free(objects);
-    return status;
+    return number_devices(node);
 }

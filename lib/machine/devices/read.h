@@ -10,6 +10,7 @@
  * stands for an OS device, and may be repeated. */
 #define HT_INFO_NAME "HiertopoName"
 #define HT_INFO_DOWN "HiertopoLinkDown"
+#define HT_INFO_FORBIDDEN "HiertopoForbidden"
 
 /* Fills node->devices from a topology that was loaded with I/O. The node's cpus are filled. */
 int ht_devices_read(hwloc_topology_t topology, struct ht_node *node);
@@ -21,8 +22,13 @@ int ht_devices_annotate(hwloc_topology_t topology);
 /* Sets kind, driver, model and bus_id. */
 void ht_device_classify(hwloc_obj_t object, struct ht_device *device);
 
-/* A processor's own graphics. */
-bool ht_is_integrated_gpu(hwloc_obj_t object);
+/* What a GPU is made for, from the least to the most fit for computing. */
+enum ht_gpu_grade {
+    HT_GPU_INTEGRATED, /* a processor's own graphics */
+    HT_GPU_DISPLAY,    /* a card that can drive a screen */
+    HT_GPU_COMPUTE
+};
+enum ht_gpu_grade ht_gpu_grade_of(hwloc_obj_t object);
 
 /* NULL for a host bridge or an OS device. */
 const struct hwloc_pcidev_attr_s *ht_pci_of(hwloc_obj_t object);

@@ -238,8 +238,8 @@ static void note_doubt(struct list *list, const char *variable, struct ht_visibl
         snprintf(visible->doubt, sizeof visible->doubt,
                  "%s=%.90s cannot be tied to PCI devices: %s", variable, getenv(variable),
                  list->doubt);
-    for (const char *at = text_of(variable); list->doubt && *at; at++)
-        list->entry_count += at[1] == ',' || !at[1];
+    if (list->doubt)
+        list->entry_count = ht_list_entry(text_of(variable), 0, NULL);
 }
 
 static void follow(struct list *list, const char *variable, bool as_selectors,
@@ -278,8 +278,8 @@ static void read_cuda(struct list *list, bool is_live, struct ht_visible *visibl
 {
     struct ht_runtime *runtime = &visible->runtimes[HT_DRIVER_CUDA];
 
-    *runtime =
-        (struct ht_runtime){"CUDA_VISIBLE_DEVICES", NULL, "CUDA_DEVICE_ORDER", "PCI_BUS_ID", true};
+    *runtime = (struct ht_runtime){"CUDA_VISIBLE_DEVICES", NULL, "CUDA_DEVICE_ORDER",
+                                   "PCI_BUS_ID",           true, false};
     list_all(list, HT_DRIVER_CUDA, is_live, variable_is("CUDA_DEVICE_ORDER", "PCI_BUS_ID"));
     if (may_set_order(list, runtime)) {
         select_in_pci_order(list);
@@ -290,7 +290,18 @@ static void read_cuda(struct list *list, bool is_live, struct ht_visible *visibl
     follow(list, runtime->variable, true, visible);
 }
 
-/* HIP chooses among what ROCr leaves, by its own variable or else by CUDA's. */
+static bool counts_from_zero(const struct list *list)
+{
+    int64_t number;
+
+    for (int i = 0; i < list->count; i++)
+        if (!ht_parse_integer(list->gpus[i].selector, i, i, &number))
+            return false;
+    return true;
+}
+
+/* HIP chooses among what ROCr leaves, by its own variable or else by CUDA's. Unless its gres.conf
+ * names the vendor, Slurm sets ROCr's and CUDA's alike, and means ROCr's. */
 static void read_rocm(struct list *list, bool is_live, struct ht_visible *visible)
 {
     struct ht_runtime *runtime = &visible->runtimes[HT_DRIVER_ROCM];
@@ -304,7 +315,12 @@ static void read_rocm(struct list *list, bool is_live, struct ht_visible *visibl
         follow(list, runtime->variable, true, visible);
     } else if (has_text("CUDA_VISIBLE_DEVICES")) {
         runtime->inner_variable = "CUDA_VISIBLE_DEVICES";
-        follow(list, runtime->inner_variable, false, visible);
+        runtime->is_repeated = variable_is(runtime->variable, text_of(runtime->inner_variable)) &&
+                               !counts_from_zero(list);
+        if (runtime->is_repeated)
+            list->is_order_known = false;
+        else
+            follow(list, runtime->inner_variable, false, visible);
     }
 }
 
@@ -313,8 +329,8 @@ static void read_level_zero(struct list *list, bool is_live, struct ht_visible *
     struct ht_runtime *runtime = &visible->runtimes[HT_DRIVER_LEVEL_ZERO];
     const char *mask = text_of("ZE_AFFINITY_MASK");
 
-    *runtime =
-        (struct ht_runtime){"ZE_AFFINITY_MASK", NULL, "ZE_ENABLE_PCI_ID_DEVICE_ORDER", "1", false};
+    *runtime = (struct ht_runtime){
+        "ZE_AFFINITY_MASK", NULL, "ZE_ENABLE_PCI_ID_DEVICE_ORDER", "1", false, false};
     /* Without a mask, the selectors are for the order that is then set. */
     list_all(list, HT_DRIVER_LEVEL_ZERO, is_live,
              !*mask || variable_is(runtime->order_variable, "1"));
@@ -363,23 +379,96 @@ static void publish(const struct list *list, struct ht_visible *visible)
     }
 }
 
+static bool is_opaque(const struct list *list, const char *variable)
+{
+    return variable && ht_list_entry(text_of(variable), 0, NULL) > 0 &&
+           (list->doubt || (list->count > 0 && strstr(text_of(variable), "MIG-")));
+}
+
+/* A program is built for one vendor: that whose variable is set, or else that with the most GPUs.
+ */
+static int choose_driver(const struct ht_node *node, const struct ht_visible *visible)
+{
+    int scores[HT_DRIVER_LEVEL_ZERO + 1] = {0};
+    int best = HT_DRIVER_CUDA;
+
+    for (int i = 0; i < visible->count; i++) {
+        const struct ht_device *gpu = &node->devices[visible->gpus[i].device];
+        const char *variable = visible->runtimes[gpu->driver].variable;
+
+        scores[gpu->driver] += !variable || gpu->is_for_display ? 1
+                               : has_text(variable)             ? HT_MAX_GPUS * HT_MAX_GPUS
+                                                                : HT_MAX_GPUS;
+    }
+    if (visible->opaque_driver)
+        scores[visible->opaque_driver] += HT_MAX_GPUS * HT_MAX_GPUS;
+    for (int driver = 0; driver <= HT_DRIVER_LEVEL_ZERO; driver++)
+        best = scores[driver] > scores[best] ? driver : best;
+    return best;
+}
+
+static void hide_unfit(const struct ht_node *node, struct ht_visible *visible)
+{
+    static const char *const vendors[] = {"another's", "NVIDIA's", "AMD's", "Intel's"};
+    const int driver = choose_driver(node, visible);
+    bool has_better = false;
+
+    if (visible->opaque_driver != driver)
+        visible->opaque_driver = HT_DRIVER_NONE;
+    for (int d = 0; d < node->device_count; d++)
+        has_better =
+            has_better || (node->devices[d].driver == driver && !node->devices[d].is_for_display &&
+                           ht_visible_find(visible, d));
+    for (int d = 0; d < node->device_count; d++) {
+        const struct ht_device *gpu = &node->devices[d];
+        const bool is_visible = ht_visible_find(visible, d);
+
+        if (gpu->kind != HT_DEVICE_GPU ||
+            (is_visible && gpu->driver == driver && !(gpu->is_for_display && has_better)))
+            continue;
+        ht_gpu_hide(&visible->hidden, gpu->number);
+        visible->unused_displays += is_visible && gpu->driver == driver;
+        if (is_visible && gpu->driver != driver && gpu->driver && !gpu->is_for_display)
+            snprintf(visible->remark, sizeof visible->remark,
+                     "the node has GPUs of several vendors, and ranks get only %s; for %s, set %s",
+                     vendors[driver], vendors[gpu->driver],
+                     visible->runtimes[gpu->driver].variable);
+    }
+}
+
 void ht_visible_read(const struct ht_node *node, bool is_live, struct ht_visible *visible)
 {
     static void (*const readers[])(struct list *, bool, struct ht_visible *) = {
-        read_cuda, read_rocm, read_level_zero, read_others};
+        [HT_DRIVER_NONE] = read_others,
+        [HT_DRIVER_CUDA] = read_cuda,
+        [HT_DRIVER_ROCM] = read_rocm,
+        [HT_DRIVER_LEVEL_ZERO] = read_level_zero};
 
     memset(visible, 0, sizeof *visible);
-    for (size_t i = 0; i < HT_COUNT(readers); i++) {
+    for (int driver = 0; driver <= HT_DRIVER_LEVEL_ZERO; driver++) {
         struct list list = {.node = node};
 
-        readers[i](&list, is_live, visible);
+        readers[driver](&list, is_live, visible);
         publish(&list, visible);
         if (list.count + list.entry_count > visible->most_listed)
             visible->most_listed = list.count + list.entry_count;
+        if (!visible->opaque_driver && is_opaque(&list, visible->runtimes[driver].variable))
+            visible->opaque_driver = driver;
     }
-    for (int d = 0; d < node->device_count; d++)
-        if (node->devices[d].kind == HT_DEVICE_GPU && !ht_visible_find(visible, d))
-            ht_gpu_hide(&visible->hidden, node->devices[d].number);
+    hide_unfit(node, visible);
+}
+
+int ht_list_entry(const char *list, int index, char entry[HT_SELECTOR_SIZE])
+{
+    static const char separators[] = "," HT_BLANKS;
+    int count = 0;
+
+    for (size_t length; *(list += strspn(list, separators)); list += length) {
+        length = strcspn(list, separators);
+        if (count++ == index && entry)
+            snprintf(entry, HT_SELECTOR_SIZE, "%.*s", (int)length, list);
+    }
+    return count;
 }
 
 int ht_count_visible_gpus(const struct ht_node *node, bool is_live)

@@ -21,17 +21,23 @@ struct ht_runtime {
     const char *order_variable; /* to be set to order_value, if the selectors need or allow it */
     const char *order_value;
     bool follows_list; /* its GPUs are numbered in the order of the variable */
+    bool is_repeated;  /* the inner variable repeats the other, and so names the wrong GPUs */
 };
 
 struct ht_visible {
     int count;
     struct ht_visible_gpu gpus[HT_MAX_GPUS];
     struct ht_runtime runtimes[HT_DRIVER_LEVEL_ZERO + 1]; /* by driver */
-    struct ht_hidden_gpus hidden;
+    struct ht_hidden_gpus
+        hidden;      /* those too that are visible, but that ranks had better not get */
     int most_listed; /* by any one runtime */
+    /* The driver whose variable lists what are not known, whole GPUs; or HT_DRIVER_NONE. */
+    int opaque_driver;
     /* Why a variable could not be tied to PCI devices, so that its runtime's GPUs are all hidden.
      * Empty otherwise. */
     char doubt[256];
+    char remark[256]; /* why visible GPUs that could compute are hidden; may be empty */
+    int unused_displays;
 };
 
 /* If `is_live` and the node is the machine that we run on, the kernel's drivers are asked too. */
@@ -40,6 +46,10 @@ void ht_visible_read(const struct ht_node *node, bool is_live, struct ht_visible
 /* The most devices that one GPU runtime would list in this process. Where the variables cannot be
  * tied to PCI devices, their entries are counted. */
 int ht_count_visible_gpus(const struct ht_node *node, bool is_live);
+
+/* Copies an entry of a list such as "0,1", if it has that one and `entry` is not NULL. Counts them.
+ */
+int ht_list_entry(const char *list, int index, char entry[HT_SELECTOR_SIZE]);
 
 /* NULL if that device is not visible. */
 const struct ht_visible_gpu *ht_visible_find(const struct ht_visible *visible, int device);
