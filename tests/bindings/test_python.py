@@ -102,6 +102,17 @@ class Mapping(unittest.TestCase):
         self.assertEqual(picture.tag, "{http://www.w3.org/2000/svg}svg")
         self.assertIn("a<b.mtx", "".join(picture.itertext()))
 
+    def test_a_gain_that_is_only_in_a_sample_moves_no_rank(self):
+        path = self.folder / "alltoall"
+        path.write_text("%%MatrixMarket matrix coordinate integer general\n"
+                        "% hiertopo recording, version 2\n"
+                        "ranks 4096\ngroup 0-4095\nalltoall 10 1\nend\n")
+        slots = hiertopo.Slots(np.arange(4096).reshape(-1, 1) // 64, [1])
+        plan = hiertopo.map(path, slots, effort="fast")
+        self.assertEqual(list(plan.mapping), list(range(4096)))
+        self.assertEqual([plan.report.cost_before, plan.report.cost_after], [10 * 4096 * 4032] * 2)
+        self.assertIs(plan.report.kept, hiertopo.Kept.NO_GAIN)
+
     def test_edges_and_slots(self):
         for directed in [True, False]:
             graph = hiertopo.Graph.from_edges(4, [0, 2, 1], np.array([2, 9, 0, 9, 3])[::2],

@@ -7,6 +7,9 @@ foreach name : ['traffic', 'recording', 'hosts', 'slots_file', 'text']
   )
 endforeach
 
+test('tools-plan', executable('test_plan', 'test_plan.c', dependencies: [test_dep, jobs_dep]),
+     env: test_env, suite: 'unit', timeout: 300)
+
 if test_data != ''
   test('tools-real_traffic',
     executable('test_real_traffic', 'test_real_traffic.c', dependencies: [test_dep]),
@@ -19,7 +22,7 @@ endif
 python = find_program('python3')
 with_command = ['HIERTOPO_COMMAND=' + hiertopo_command.full_path()]
 scripts = [['map', 'unit', []], ['show', 'unit', []], ['live', 'mpi', []]]
-scripts += [['variables', 'unit', []]]
+scripts += [['variables', 'unit', []], ['stored', 'unit', []]]
 scripts += [['slurm_steps', 'unit', []], ['allocation', 'unit', []], ['overwrite', 'mpi', []]]
 foreach name : ['mpich', 'openmpi']
   launcher = find_program('mpiexec.' + name, required: false)
