@@ -88,12 +88,13 @@ static int check_shape(const struct ht_sheet *dense, int row, bool labelled, int
     int64_t label;
 
     if (dense->count - labelled != dense->rows_left)
-        return ht_reader_fail(
-            dense->text,
-            "the matrix is not square: it has %" PRId64 " rows, and this one has %" PRId64
-            " numbers%s",
-            dense->rows_left, dense->count - labelled,
-            dense->count <= 4 ? "; a list of pairs needs a header such as src,dst,bytes" : "");
+        return ht_reader_fail(dense->text,
+                              "the matrix is not square: it has %" PRId64
+                              " rows, and this one has %" PRId64 " numbers%s",
+                              dense->rows_left, dense->count - labelled,
+                              !labelled && dense->count > 1 && dense->count <= 4
+                                  ? "; a list of pairs needs a header such as src,dst,bytes"
+                                  : "");
     if (labelled && first_label >= 0 &&
         !ht_parse_integer(dense->cells[0], first_label + row, first_label + row, &label))
         return ht_reader_fail(dense->text,

@@ -211,6 +211,23 @@ static int parse_rows(struct ht_sheet *sheet, struct header *header)
     return ht_check_rank_count(sheet->text, sheet->source->traffic->rank_count);
 }
 
+/* A row that starts with a spreadsheet's #REF! or #N/A would pass for a comment, and be lost. */
+static int check_comments(const struct ht_reader *text)
+{
+    for (const char *at = text->rest; (at = strchr(at, '#')); at++) {
+        const int length = (int)strspn(at, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ0/!?");
+
+        if ((at == text->rest || strchr("\r\n", at[-1])) &&
+            (strchr("!?", at[length - 1]) || strncmp(at, "#N/A", 4) == 0) && at[length] &&
+            strchr(",;\t", at[length]))
+            return ht_fail(HIERTOPO_ERR_FILE,
+                           "%s: a row starts with the spreadsheet's error '%.*s'", text->name,
+                           length, at);
+        at += length - 1;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
 int ht_edge_list_parse(struct ht_source *source)
 {
     struct header header = find_header(source->text->rest);
@@ -218,6 +235,7 @@ int ht_edge_list_parse(struct ht_source *source)
 
     while (header.line && source->text->rest <= header.line)
         ht_reader_line(source->text);
+    HT_TRY(check_comments(source->text));
     HT_TRY(choose_amount(source, &header));
     ht_sheet_open(source, &sheet);
 

@@ -224,6 +224,7 @@ static void a_bad_file_names_its_fault(void **state)
         {"src,dst,bytes\n0,1.5,5\n", "f:2: the receiving rank is '1.5'"},
         {"src,dst,bytes\n0,1,5\ntotal,,5\n", "f:3: the sending rank is 'total'"},
         {"src,dst,bytes\n0,1,-5\n", "f:2: -5 is negative"},
+        {"src,dst,bytes\n#REF!,1,5\n0,1,5\n", "the spreadsheet's error '#REF!'"},
         {"src,dst,bytes\n1,2,5\n", "f: no row names rank 0"},
         {"src,dst,bytes\n0,16000000,5\n", "claims 16000001 ranks"},
         {"src,dst,size,time\n0,1,5,6\n", "f:1: several columns could be the traffic"},
