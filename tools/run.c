@@ -8,11 +8,14 @@
 #include "cli/text.h"
 #include "place/place.h"
 #include "run/handover.h"
+#include "watcher.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <link.h>
-#include <math.h>
+#include <string.h>
+#include <unistd.h>
 
 /* As a shell has them. */
 enum {
@@ -36,12 +39,17 @@ static int set_variable(const char *name, const char *value)
     return HIERTOPO_SUCCESS;
 }
 
-/* Puts the value in front of a list that is separated by colons. */
+/* Puts the value in front of a list that is separated by colons, until MPI_Init. */
 static int prepend(const char *name, const char *value)
 {
     const char *old = getenv(name);
+    char added[64];
     char *list;
 
+    snprintf(added, sizeof added, HT_RUN_ADDED "%s", name);
+    if (getenv(added))
+        return HIERTOPO_SUCCESS;
+    HT_TRY(set_variable(added, value));
     HT_TRY(ht_format(&list, "%s%s%s", value, old && *old ? ":" : "", old ? old : ""));
     int status = set_variable(name, list);
     free(list);
@@ -82,7 +90,6 @@ static int export_flag(const struct ht_flag *flag, const char *value, double num
 
 static int export_flags(const struct ht_arguments *arguments)
 {
-    ht_run_clear_variables();
     for (int i = 0; i < HT_MAX_FLAGS; i++)
         if (arguments->values[i])
             HT_TRY(export_flag(&arguments->command->flags[i], arguments->values[i],
@@ -121,18 +128,25 @@ static int name_mpi(void)
     return set_variable(HT_RUN_MPI, basename(library.dli_fname));
 }
 
+static int name_process(void)
+{
+    const char *step = getenv("SLURM_STEP_ID");
+    char process[32];
+
+    snprintf(process, sizeof process, "%ld", (long)getpid());
+    HT_TRY(set_variable(HT_RUN_PROCESS, process));
+    return step && ht_launch_read().rank >= 0 ? set_variable(HT_RUN_STEP, step) : HIERTOPO_SUCCESS;
+}
+
 static int preload(void)
 {
     char loader[PATH_MAX];
-    char process[32];
 
     HT_TRY(find_loader(loader));
     if (strchr(loader, ':'))
         return ht_fail(HIERTOPO_ERR_FILE, "cannot get into the program: %s has a colon", loader);
     HT_TRY(name_mpi());
-    snprintf(process, sizeof process, "%ld", (long)getpid());
-    if (!ht_is_later_rank())
-        HT_TRY(set_variable(HT_RUN_FIRST, process));
+    HT_TRY(name_process());
 
     /* AddressSanitizer would refuse to start behind a preloaded library, lest it replace malloc. */
     HT_TRY(prepend("ASAN_OPTIONS", "verify_asan_link_order=0"));
@@ -179,6 +193,19 @@ static bool is_static(FILE *file)
     return true;
 }
 
+/* An outer `run` may have one already. */
+static void start_watcher(const char *program)
+{
+    char name[32];
+    uint64_t tag;
+
+    if (ht_is_later_rank() || getenv(HT_RUN_WATCHER) || getentropy(&tag, sizeof tag) != 0)
+        return;
+    snprintf(name, sizeof name, "hiertopo-%016" PRIx64, tag);
+    if (set_variable(HT_RUN_WATCHER, name) == HIERTOPO_SUCCESS)
+        ht_watcher_start(program);
+}
+
 /* A static program still gets the loader, since it may be a launcher of containers. */
 static void get_into(const char *program)
 {
@@ -189,6 +216,8 @@ static void get_into(const char *program)
     } else if (file && is_static(file)) {
         ht_set_error("%s is linked statically", program);
         warn(hiertopo_last_error());
+    } else {
+        start_watcher(program);
     }
     if (file)
         fclose(file);
@@ -208,18 +237,22 @@ static int run(const struct ht_arguments *arguments)
     if (only_previews)
         return HIERTOPO_SUCCESS;
 
+    /* Other variables are those of an outer `run`, whose flags add to ours. */
+    if (ht_handover_is_inherited())
+        ht_handover_undo();
     HT_TRY(export_flags(arguments));
     if (wraps)
         get_into(words[0]);
-    else if (places)
-        ht_run_clear_variables();
-    else
+    else if (!getenv(HT_RUN_MPI))
+        ht_handover_undo();
+    if (!wraps && !places)
         warn("none of --record, --traffic, --collectives and --place is given for the program");
 
     words[arguments->operand_count] = NULL;
     execvp(words[0], words);
 
     int error = errno;
+    ht_watcher_tell(HT_WATCH_OVER);
     fputs("hiertopo: cannot run ", stderr);
     ht_print_plain(stderr, words[0]);
     fprintf(stderr, ": %s\n", strerror(error));

@@ -1,6 +1,7 @@
 #include "coll/reduction.h"
 
 #include "coll/plan.h"
+#include "comm/library.h"
 
 #define ALIGNMENT 64
 
@@ -104,18 +105,14 @@ struct ht_segment ht_reduction_segment(const struct ht_reduction *r, const struc
     };
 }
 
-/* Above 2 KiB, MPICH 4.0's MPI_Reduce loses the operand of a rank 0 that is alone on its node, and
- * crashes in place at any other root. Its MPI_Ireduce does neither. */
 int ht_mpi_reduce(const void *from, void *to, struct ht_data shape, MPI_Op op, int root,
                   MPI_Comm comm)
 {
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
-    if (ht_bytes(shape) > 2048) {
+    if (ht_bytes(shape) > HT_SAFE_REDUCE_BYTES && ht_mpi_reduce_is_faulty(ht_mpi_library())) {
         MPI_Request request;
 
         HT_TRY_MPI(MPI_Ireduce(from, to, shape.count, shape.type.mpi, op, root, comm, &request));
         return ht_mpi_status(MPI_Wait(&request, MPI_STATUS_IGNORE));
     }
-#endif
     return ht_mpi_status(MPI_Reduce(from, to, shape.count, shape.type.mpi, op, root, comm));
 }

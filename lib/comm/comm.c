@@ -48,10 +48,15 @@ bool ht_world_exists(void)
     return started && !ended;
 }
 
+/* Where `hiertopo run` has renumbered the world, its loader has the rank from before. */
+extern int ht_run_launched_rank __attribute__((weak, visibility("default")));
+
 int ht_world_rank(void)
 {
     int rank = MPI_UNDEFINED;
 
+    if (&ht_run_launched_rank && ht_run_launched_rank >= 0)
+        return ht_run_launched_rank;
     if (ht_world_exists())
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     return rank;

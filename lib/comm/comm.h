@@ -20,7 +20,8 @@ struct ht_comm {
 /* Whether the program is between MPI_Init and MPI_Finalize. */
 bool ht_world_exists(void);
 
-/* This process's rank in MPI_COMM_WORLD; MPI_UNDEFINED in a program that uses sessions alone. */
+/* The rank in MPI_COMM_WORLD that the launcher gave this process; MPI_UNDEFINED in a program that
+ * uses sessions alone. */
 int ht_world_rank(void);
 
 /* Local. Fails for a null communicator or an intercommunicator, and outside MPI's lifetime. */

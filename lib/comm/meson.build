@@ -1,4 +1,4 @@
-mpi_sources += files('arguments.c', 'comm.c', 'context.c', 'gather.c', 'info.c', 'mpi_status.c')
+mpi_sources += files('arguments.c', 'comm.c', 'context.c', 'gather.c', 'info.c', 'library.c', 'mpi_status.c')
 subdir('survey')
 subdir('split')
 subdir('reorder')

@@ -122,8 +122,20 @@ static int load_here(hwloc_topology_t topology)
     return ht_devices_annotate(topology);
 }
 
+int ht_hwloc_check(void)
+{
+    const unsigned version = hwloc_get_api_version();
+
+    if (version >> 16 == HWLOC_API_VERSION >> 16)
+        return HIERTOPO_SUCCESS;
+    return ht_fail(HIERTOPO_ERR_MPI,
+                   "the program or its MPI has an hwloc %u.%u of its own, which hides our hwloc 2",
+                   version >> 16, version >> 8 & 0xff);
+}
+
 static int start(bool with_devices, hwloc_topology_t *topology)
 {
+    HT_TRY(ht_hwloc_check());
     if (hwloc_topology_init(topology) != 0)
         return ht_fail(HIERTOPO_ERR_NOMEM, "out of memory for an hwloc topology");
     hwloc_topology_set_icache_types_filter(*topology, HWLOC_TYPE_FILTER_KEEP_ALL);

@@ -73,6 +73,9 @@ struct ht_node {
 /* Whether a node's description is an hwloc synthetic string, and no file's name. */
 bool ht_node_is_synthetic(const char *description);
 
+/* Fails if hwloc's functions in this process are those of another major version. */
+int ht_hwloc_check(void);
+
 /* Reads a node from an hwloc XML file or synthetic string; for NULL, this machine afresh. This and
  * the next two leave the node safe to free on failure too. */
 int ht_node_read(const char *description, bool with_devices, struct ht_node *node);

@@ -12,8 +12,6 @@ enum ht_callback_kind {
     HT_TAKES_NO_COMM
 };
 
-typedef void ht_fortran_callback;
-
 /* Thread-safe. Yields the function itself once all relays are taken by others. */
 void *ht_callback_relay(void *function, enum ht_callback_kind kind);
 

@@ -7,6 +7,9 @@
 
 extern bool ht_avoids_faults;
 
+/* Local. Whether this MPI has a fault that only the launcher's sets of ranks on each host avoid. */
+bool ht_faults_has_bad_han(void);
+
 /* Once the world is renumbered. */
 void ht_faults_start(void);
 

@@ -1,38 +1,53 @@
 /* How `hiertopo run` reaches into the program. The command puts a loader into LD_PRELOAD, leaves
  * its flags in the environment, and becomes the program. At the program's first MPI call, the
- * loader opens the library of wrappers. Nothing here needs MPI. */
+ * loader opens the library of wrappers. All three have this code, which needs only libc. */
 #ifndef HT_RUN_HANDOVER_H
 #define HT_RUN_HANDOVER_H
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <stdbool.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#pragma GCC visibility push(hidden)
 
 #define HT_RUN_LOADER "libhiertopo-run.so"
 #define HT_RUN_WRAPPERS "libhiertopo-wrappers.so" /* beside the loader */
 
-/* Followed by the name of a flag that is no option. MPI_Init removes all variables with this
- * prefix, so the programs that a rank starts later are left alone. */
+/* Followed by the name of a flag that is no option. */
 #define HT_RUN_PREFIX "_HIERTOPO_RUN_"
 
 /* The file name of the MPI library that the wrappers are built for. */
 #define HT_RUN_MPI HT_RUN_PREFIX "mpi"
 
-/* The process id of the command. Set only on the launcher's first rank, which warns for all. */
-#define HT_RUN_FIRST HT_RUN_PREFIX "first"
+/* The command's process id, and its step if Slurm has started it. */
+#define HT_RUN_PROCESS HT_RUN_PREFIX "process"
+#define HT_RUN_STEP HT_RUN_PREFIX "step"
 
-static inline void ht_run_clear_variables(void)
-{
-    for (size_t i = 0; environ[i];) {
-        char name[256];
+/* Followed by the name of a list, such as LD_PRELOAD: the entry that the command has added. */
+#define HT_RUN_ADDED HT_RUN_PREFIX "added_"
 
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(environ[i], "="), environ[i]);
-        if (strncmp(name, HT_RUN_PREFIX, strlen(HT_RUN_PREFIX)) == 0 && getenv(name))
-            unsetenv(name);
-        else
-            i++;
-    }
-}
+/* Set only on the launcher's first rank, which warns for all: the name of its watcher. That process
+ * says why nothing was done, if the program ends before it has heard HT_WATCH_OVER. */
+#define HT_RUN_WATCHER HT_RUN_PREFIX "watcher"
+enum ht_watch_news {
+    HT_WATCH_NOTHING,
+    HT_WATCH_SESSIONS,
+    HT_WATCH_OPENSHMEM,
+    HT_WATCH_OVER
+};
+
+/* 0 where there is no watcher. */
+socklen_t ht_watcher_address(struct sockaddr_un *address);
+void ht_watcher_tell(enum ht_watch_news news);
+
+/* Takes all of the above out of the environment. MPI_Init does so, and thus the programs that a
+ * rank starts later are left alone. */
+void ht_handover_undo(void);
+
+/* Whether the variables were meant for a program that has started this one, and has passed on a
+ * copy of its environment from before MPI_Init, as Python does. */
+bool ht_handover_is_inherited(void);
+
+#pragma GCC visibility pop
 
 #endif

@@ -11,6 +11,8 @@
 struct ht_hooks {
     bool is_programs; /* a call within another is one of MPI's own */
     int code;         /* of a call that a hook has made */
+    bool is_counted;
+    struct ht_amounts amounts;
 };
 
 HT_INLINE bool ht_hooks_are_on(enum ht_call_kind kind)
@@ -19,29 +21,41 @@ HT_INLINE bool ht_hooks_are_on(enum ht_call_kind kind)
            (kind == HT_CALL_COLLECTIVE && (ht_takes_collectives || ht_avoids_faults));
 }
 
+/* Counting is better done after the call, where it overlaps the message's flight, and sees only
+ * arguments that MPI has checked. But while a call blocks, another thread may free its handles. */
+HT_INLINE bool ht_counts_first(const struct ht_call *call)
+{
+    return call->kind != HT_CALL_OTHER && call->kind != HT_CALL_ONE_SIDED && !call->request &&
+           ht_tally_has_threads && ht_tally_is_on() && call->comm != MPI_COMM_NULL;
+}
+
 /* Whether a hook has made the call, so that it must not go on to MPI. */
 HT_INLINE bool ht_hooks_before(struct ht_hooks *hooks, const struct ht_call *call)
 {
     hooks->is_programs = !ht_run_stopwatch.is_running;
-    if (hooks->is_programs)
+    hooks->is_counted = false;
+    if (hooks->is_programs) {
         ht_stopwatch_start();
+        hooks->is_counted = ht_counts_first(call);
+    }
+    if (hooks->is_counted)
+        ht_count(call, &hooks->amounts);
     if (call->kind != HT_CALL_COLLECTIVE || call->request)
         return false;
     return (hooks->is_programs && ht_takes_collectives && ht_offer_take(call, &hooks->code)) ||
            (ht_avoids_faults && ht_faults_avoid(call, &hooks->code));
 }
 
-/* Counting comes after the call, so that it overlaps the message's flight, and sees only arguments
- * that MPI has checked. */
 HT_INLINE int ht_hooks_after(struct ht_hooks *hooks, const struct ht_call *call, int code)
 {
     if (!hooks->is_programs)
         return code;
-    if (call->kind != HT_CALL_OTHER && code == MPI_SUCCESS && ht_tally_is_on()) {
-        struct ht_amounts amounts;
-
-        ht_count(call, &amounts);
-        ht_tally_add(&amounts, call->is_persistent ? call->request : NULL);
+    if (code == MPI_SUCCESS && call->kind != HT_CALL_OTHER && ht_tally_is_on()) {
+        if (!hooks->is_counted)
+            ht_count(call, &hooks->amounts);
+        ht_tally_add(&hooks->amounts, call->is_persistent ? call->request : NULL);
+    } else if (hooks->is_counted) {
+        ht_amounts_free(&hooks->amounts);
     }
     ht_stopwatch_stop();
     return code;

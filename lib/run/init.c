@@ -1,10 +1,13 @@
 #include "base/status.h"
 #include "comm/comm.h"
+#include "launch/launcher.h"
+#include "machine/node.h"
 #include "plan/decide.h"
 #include "run/faults.h"
 #include "run/handover.h"
 #include "run/record/tally.h"
 #include "run/run.h"
+#include "run/shield.h"
 #include "run/world.h"
 
 #include <stdio.h>
@@ -37,21 +40,27 @@ static void read_flags(struct ht_run_flags *flags)
     flags->wait = read_number(HT_RUN_PREFIX "wait", HT_DEFAULT_WAIT);
 }
 
-static bool reaches_all_calls(MPI_Comm private_world)
+static int check_job(const struct ht_comm *comm)
+{
+    HT_TRY(ht_launch_check_world(comm->size));
+    HT_TRY(ht_agree(comm, ht_hwloc_check()));
+    return ht_agree(comm, ht_world_check_reach());
+}
+
+static bool can_start(MPI_Comm private_world)
 {
     struct ht_comm comm;
 
     int status = ht_comm_open_plain(private_world, &comm);
     if (status == HIERTOPO_SUCCESS)
-        status = ht_agree(&comm, ht_world_check_reach());
-    if (status != HIERTOPO_SUCCESS && comm.rank == 0)
+        status = check_job(&comm);
+    if (status != HIERTOPO_SUCCESS && (comm.size > 1 ? comm.rank == 0 : !ht_is_later_rank()))
         ht_warn("%s; it runs as without hiertopo", hiertopo_last_error());
     ht_comm_close(&comm);
     return status == HIERTOPO_SUCCESS;
 }
 
-/* The world is replaced last, since the option `placement` describes the original ranks. */
-static void prepare(MPI_Comm private_world, const struct ht_run_flags *flags)
+static void prepare(MPI_Comm private_world, struct ht_run_flags *flags)
 {
     MPI_Comm world = *flags->traffic ? ht_run_renumber(private_world, flags) : MPI_COMM_WORLD;
     bool records = *flags->record && ht_run_record(world, flags);
@@ -66,30 +75,44 @@ static void prepare(MPI_Comm private_world, const struct ht_run_flags *flags)
         ht_tally_start(world);
 }
 
-/* Acts once: another tool's MPI_Init comes by a second time, as PMPI_Init. */
-static int after_init(int code)
+/* Collective. Only the ranks on its parent's host may be able to tell that a job is inherited. */
+static bool is_meant(double wait, int is_inherited)
 {
+    MPI_Request request;
+
+    if (ht_is_spawned())
+        return false;
+    PMPI_Iallreduce(MPI_IN_PLACE, &is_inherited, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request);
+    ht_wait_for_all(&request, wait,
+                    "Start every program of the job through 'hiertopo run', and link each to a "
+                    "shared MPI library; or allow more time with --wait");
+    return !is_inherited;
+}
+
+static void start(void *unused)
+{
+    const bool is_inherited = ht_handover_is_inherited();
     struct ht_run_flags flags = {0};
     MPI_Comm private_world;
 
-    if (code != MPI_SUCCESS || !getenv(HT_RUN_MPI))
-        return code;
+    (void)unused;
     read_flags(&flags);
-    ht_run_clear_variables();
-    if (ht_is_spawned())
-        return code;
-
-    MPI_Request request;
-    PMPI_Ibarrier(MPI_COMM_WORLD, &request);
-    ht_wait_for_all(&request, flags.wait,
-                    "Start every program of the job through 'hiertopo run', and link each to a "
-                    "shared MPI library; or allow more time with --wait");
-    if (ht_quiet_copy(MPI_COMM_WORLD, &private_world) != MPI_SUCCESS)
-        return code;
+    ht_watcher_tell(HT_WATCH_OVER);
+    ht_handover_undo();
+    if (!is_meant(flags.wait, is_inherited) ||
+        ht_quiet_copy(MPI_COMM_WORLD, &private_world) != MPI_SUCCESS)
+        return;
     PMPI_Bcast(&flags, sizeof flags, MPI_BYTE, 0, private_world);
-    if (reaches_all_calls(private_world))
+    if (can_start(private_world))
         prepare(private_world, &flags);
     PMPI_Comm_free(&private_world);
+}
+
+/* Acts once: a tool's MPI_Init may come by a second time, as PMPI_Init. */
+static int after_init(int code)
+{
+    if (code == MPI_SUCCESS && getenv(HT_RUN_MPI))
+        ht_shielded(start, NULL);
     return code;
 }
 

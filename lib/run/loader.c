@@ -3,8 +3,10 @@
  * and jumps either to our wrapper or to the program's own MPI. */
 #include "run/handover.h"
 #include "run/record/stopwatch.h"
+#include "run/symbols.h"
 #include "run/wrappers.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
@@ -15,8 +17,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #define WARNING "hiertopo: warning: "
 #define UNCHANGED "; it runs as without hiertopo\n"
@@ -25,10 +25,10 @@
 #define LANDMARK "PMPI_Get_library_version"
 
 _Thread_local struct ht_stopwatch ht_run_stopwatch;
+int ht_run_launched_rank = -1;
 
 static ht_function *_Atomic targets[HT_CALL_COUNT];
 static __typeof__(ht_run_wrapper) *find_wrapper; /* NULL if the wrappers are not in use */
-static atomic_bool has_seen_mpi;
 
 static const struct link_map *library_of(const void *address)
 {
@@ -49,9 +49,8 @@ static void *find_in(const char *library, const char *name)
     return symbol;
 }
 
-/* What the program would call without us. RTLD_NEXT misses an MPI that an interpreter has opened
- * privately. */
-static void *find_next(const char *name)
+/* RTLD_NEXT misses an MPI that an interpreter has opened privately. */
+void *ht_run_find(const char *name)
 {
     void *symbol = dlsym(RTLD_NEXT, name);
 
@@ -60,31 +59,79 @@ static void *find_next(const char *name)
     return symbol;
 }
 
+/* A function of the library that our mpi.h lacked, which would thus pass us by. Two releases of an
+ * MPI may have the same file name and the same version of the standard. */
+static const char *find_unknown(const struct link_map *mpi)
+{
+    const char *const declared = HT_DECLARED;
+    char word[128];
+
+    for (const char *name = NULL; declared && (name = ht_next_symbol(mpi, "PMPI", name));) {
+        const char *rest = strchr(name, '_');
+
+        snprintf(word, sizeof word, " %s ", name + 1);
+        if (rest && rest - name <= (int)strlen("PMPIX") && isupper((unsigned char)rest[1]) &&
+            islower((unsigned char)rest[2]) && !strstr(declared, word) && ht_run_find(name))
+            return name + 1;
+    }
+    return NULL;
+}
+
+static bool suits(const char *mpi, bool warns)
+{
+    void *landmark = ht_run_find(LANDMARK);
+    const struct link_map *library = landmark ? library_of(landmark) : NULL;
+    const bool is_ours = library && landmark == find_in(mpi, LANDMARK);
+    const char *unknown = is_ours ? find_unknown(library) : NULL;
+
+    if (warns && !is_ours)
+        fprintf(stderr,
+                WARNING
+                "the program uses another MPI (%s) than hiertopo was built for (%s)" UNCHANGED,
+                library ? library->l_name : "unknown", mpi);
+    if (warns && unknown)
+        fprintf(stderr,
+                WARNING "the program uses another MPI (%s) than hiertopo was built for, which had "
+                        "no %s" UNCHANGED,
+                library->l_name, unknown);
+    return is_ours && !unknown;
+}
+
 static void open_wrappers(void)
 {
     const char *mpi = getenv(HT_RUN_MPI);
     const char *loader = library_of(targets)->l_name;
-    void *landmark = find_next(LANDMARK);
     char path[PATH_MAX + sizeof HT_RUN_WRAPPERS];
 
-    has_seen_mpi = true;
     if (!mpi)
         return;
-    if (!landmark || landmark != find_in(mpi, LANDMARK)) {
-        if (getenv(HT_RUN_FIRST))
-            fprintf(stderr,
-                    WARNING "the program uses another MPI (%s) than hiertopo was built for "
-                            "(%s)" UNCHANGED,
-                    landmark ? library_of(landmark)->l_name : "unknown", mpi);
-        return;
+    if (suits(mpi, getenv(HT_RUN_WATCHER))) {
+        snprintf(path, sizeof path, "%.*s" HT_RUN_WRAPPERS, (int)(basename(loader) - loader),
+                 loader);
+        void *wrappers = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+        if (wrappers)
+            find_wrapper = (__typeof__(find_wrapper))dlsym(wrappers, "ht_run_wrapper");
+        if (!find_wrapper)
+            fprintf(stderr, WARNING "cannot get into the program: %s" UNCHANGED, dlerror());
     }
+    ht_watcher_tell(!find_wrapper               ? HT_WATCH_OVER
+                    : ht_run_find("shmem_init") ? HT_WATCH_OPENSHMEM
+                                                : HT_WATCH_SESSIONS);
+}
 
-    snprintf(path, sizeof path, "%.*s" HT_RUN_WRAPPERS, (int)(basename(loader) - loader), loader);
-    void *wrappers = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    if (wrappers)
-        find_wrapper = (__typeof__(find_wrapper))dlsym(wrappers, "ht_run_wrapper");
-    if (!find_wrapper)
-        fprintf(stderr, WARNING "cannot get into the program: %s" UNCHANGED, dlerror());
+/* Whether `next` is another tool's, which comes back to us by the profiling name. Such a tool gets
+ * the call first, so that it sees the program's own arguments. */
+static bool comes_back(void *next, const char *profiling_name)
+{
+    void *function = ht_run_find(profiling_name);
+    const char *name = NULL;
+
+    if (!function || library_of(function) == library_of(next))
+        return false;
+    while ((name = ht_next_symbol(library_of(next), profiling_name, name)))
+        if (strcmp(name, profiling_name) == 0)
+            return true;
+    return false;
 }
 
 /* A program that probes for a function may find ours where its own MPI has none. */
@@ -93,25 +140,29 @@ static int fail(void)
     return -1;
 }
 
-static __attribute__((noinline, cold)) void resolve(enum ht_call_number number, const char *name)
+static __attribute__((noinline, cold)) void resolve(enum ht_call_number number, const char *name,
+                                                    const char *profiling_name)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    ht_function *next = (ht_function *)find_next(name);
+    void *next = ht_run_find(name);
 
     pthread_once(&once, open_wrappers);
-    if (!next)
+    if (!next) {
         fprintf(stderr, WARNING "the program calls %s, which its MPI lacks\n", name);
-    targets[number] = !next          ? (ht_function *)fail
-                      : find_wrapper ? find_wrapper(number, next)
-                                     : next;
+        targets[number] = (ht_function *)fail;
+    } else if (find_wrapper && !comes_back(next, profiling_name)) {
+        targets[number] = find_wrapper(number, (ht_function *)next);
+    } else {
+        targets[number] = (ht_function *)next;
+    }
 }
 
 /* The first call has a function of its own, so that the later ones are a bare jump. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `arguments` has its own
-#define ENTRY(name, words, arguments)                                                              \
+#define ENTRY(name, profiling_name, words, arguments)                                              \
     static __attribute__((noinline, cold)) int first_##name words                                  \
     {                                                                                              \
-        resolve(HT_NUMBER_##name, #name);                                                          \
+        resolve(HT_NUMBER_##name, #name, #profiling_name);                                         \
         return ((__typeof__(first_##name) *)targets[HT_NUMBER_##name])arguments;                   \
     }                                                                                              \
     int name words                                                                                 \
@@ -123,21 +174,6 @@ static __attribute__((noinline, cold)) void resolve(enum ht_call_number number, 
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define HT_CALL(name, profiling_name, words, arguments)                                            \
-    ENTRY(name, words, arguments)                                                                  \
-    ENTRY(profiling_name, words, arguments)
+    ENTRY(name, profiling_name, words, arguments)                                                  \
+    ENTRY(profiling_name, profiling_name, words, arguments)
 #include "calls.inc"
-
-/* The variable is gone if MPI_Init came by. A script may have left that to a child. */
-static __attribute__((destructor)) void warn_if_unused(void)
-{
-    const char *first = getenv(HT_RUN_FIRST);
-    struct rusage children;
-
-    if (!first || strtol(first, NULL, 10) != getpid() || (has_seen_mpi && !find_wrapper) ||
-        getrusage(RUSAGE_CHILDREN, &children) != 0 || children.ru_maxrss > 0)
-        return;
-    fprintf(stderr, WARNING "nothing was done, since the program %s\n",
-            has_seen_mpi
-                ? "uses MPI sessions and never called MPI_Init"
-                : "never called a shared library's MPI_Init: is its MPI linked statically?");
-}

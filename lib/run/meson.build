@@ -13,12 +13,13 @@ calls_table = custom_target('calls.inc',
 )
 
 dl = dependency('dl')
+run_handover = files('handover.c')
 run_libdir = get_option('libdir') / 'hiertopo'
 run_symbols = meson.current_source_dir() / 'run.sym'
 
 run_libraries = [
   # Never sanitized: it is loaded into shells too.
-  shared_module('hiertopo-run', 'loader.c', calls_table,
+  shared_module('hiertopo-run', 'loader.c', 'symbols.c', run_handover, calls_table,
     include_directories: includes,
     dependencies: [threads, dl],
     override_options: ['b_sanitize=none'],
@@ -27,11 +28,11 @@ run_libraries = [
   ),
   # With a hidden copy of libhiertopo, so that it does not matter which one the program has.
   shared_module('hiertopo-wrappers', calls_table,
-    'call.c', 'callbacks.c', 'faults.c', 'gpu_runtime.c', 'init.c', 'renumber.c', 'shim.c',
-    'world.c', 'wrappers.c',
+    'call.c', 'callbacks.c', 'direct.c', 'faults.c', 'init.c', 'libraries.c', 'move_limit.c',
+    'renumber.c', 'shield.c', 'shim.c', 'world.c', 'wrappers.c', run_handover,
     'collectives/arguments.c', 'collectives/hierarchies.c', 'collectives/offer.c',
     'record/collectives.c', 'record/count.c', 'record/parts.c', 'record/ranks.c', 'record/record.c',
-    'record/stopwatch.c', 'record/table.c', 'record/tally.c',
+    'record/stopwatch.c', 'record/table.c', 'record/tally.c', 'record/target.c',
     dependencies: [internal_dep, dl, threads],
     gnu_symbol_visibility: 'hidden',
     link_args: '-Wl,--version-script=' + run_symbols,

@@ -3,7 +3,8 @@
 #include "base/integers.h"
 #include "comm/survey/survey.h"
 #include "plan/wording.h"
-#include "run.h"
+#include "run/move_limit.h"
+#include "run/run.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@ struct plan {
     hiertopo_graph *graph;
     hiertopo_machine *machine;
     hiertopo_slots *slots;
+    struct ht_limit limit;
     bool has_several_programs;
     int *classes;   /* by original rank: ranks change places only within one of these */
     int *new_ranks; /* by original rank */
@@ -47,12 +49,15 @@ static int identify_program(void)
     return class_of(hash);
 }
 
-static int read_traffic(struct plan *plan, const char *path)
+static int read_traffic(struct plan *plan, struct ht_run_flags *flags)
 {
+    const char *path = flags->traffic;
+
     HT_TRY(ht_graph_read(path, HT_INPUT_AUTO, false, &plan->graph));
 
     int ranks = hiertopo_graph_vertex_count(plan->graph);
-    if (ranks != plan->comm.size)
+    flags->is_other_jobs = ranks != plan->comm.size;
+    if (flags->is_other_jobs)
         return ht_fail(HIERTOPO_ERR_FILE, "%s is the traffic of %d ranks, but the job has %d", path,
                        ranks, plan->comm.size);
     HT_TRY(HT_ALLOC(plan->classes, ranks));
@@ -78,8 +83,23 @@ static int decide(struct plan *plan, const struct ht_run_flags *flags)
     return HIERTOPO_SUCCESS;
 }
 
+/* Collective; the status is agreed. The mode `node` keeps each host's ranks together too. */
+static int follow_limit(struct plan *plan)
+{
+    int *mode = &plan->comm.options.mode;
+
+    plan->limit = ht_limit_find(&plan->comm);
+    if (plan->limit.moves == HT_MOVE_NOTHING)
+        return ht_fail(HIERTOPO_ERR_ARG, "%s", plan->limit.reason);
+    if (*mode == HT_MODE_NODE || *mode == HT_MODE_HOSTS)
+        plan->limit.reason = NULL;
+    if (plan->limit.reason)
+        *mode = HT_MODE_HOSTS;
+    return HIERTOPO_SUCCESS;
+}
+
 /* Collective; the status is agreed. */
-static int make_plan(MPI_Comm private_world, const struct ht_run_flags *flags, struct plan *plan)
+static int make_plan(MPI_Comm private_world, struct ht_run_flags *flags, struct plan *plan)
 {
     const struct ht_comm *comm = &plan->comm;
     const char *objective = getenv("HIERTOPO_OBJECTIVE");
@@ -89,85 +109,63 @@ static int make_plan(MPI_Comm private_world, const struct ht_run_flags *flags, s
     if (!objective || !*objective)
         plan->comm.options.objective = HIERTOPO_OBJECTIVE_TIME;
     plan->comm.options.bind &= !flags->dry_run;
-    HT_TRY(ht_agree_with_root(
-        comm, comm->mpi, comm->rank == 0 ? read_traffic(plan, flags->traffic) : HIERTOPO_SUCCESS));
+    HT_TRY(ht_agree_with_root(comm, comm->mpi,
+                              comm->rank == 0 ? read_traffic(plan, flags) : HIERTOPO_SUCCESS));
+    HT_TRY(follow_limit(plan));
     HT_TRY(ht_survey_machine(comm, HT_SURVEY_MAPPING, &plan->machine));
     HT_TRY_MPI(PMPI_Gather(&program, 1, MPI_INT, plan->classes, 1, MPI_INT, 0, comm->mpi));
     return ht_agree_with_root(comm, comm->mpi,
                               comm->rank == 0 ? decide(plan, flags) : HIERTOPO_SUCCESS);
 }
 
-/* On rank 0. Says so if it is not. */
-static bool is_worthwhile(const struct plan *plan)
+/* On rank 0. */
+static void announce(const struct plan *plan, const struct ht_run_flags *flags)
 {
+    const struct ht_phrase reason = ht_plan_reason(&plan->decision);
     const enum ht_verdict verdict = plan->decision.verdict;
+    char limit[256] = "";
 
-    if (verdict != HT_REORDER)
-        ht_say("kept the order of the %d ranks: %s%s", plan->comm.size,
-               ht_plan_reason(&plan->decision).text,
+    if (plan->limit.reason)
+        snprintf(limit, sizeof limit, "; only whole hosts may trade their ranks, since %s",
+                 plan->limit.reason);
+    if (verdict == HT_REORDER)
+        ht_say("%s %d of %d ranks: %s%s", flags->dry_run ? "dry run, would renumber" : "renumbered",
+               plan->decision.moved, plan->comm.size, reason.text, limit);
+    else
+        ht_say("kept the order of the %d ranks: %s%s%s", plan->comm.size, reason.text,
                verdict != HT_KEEP_NO_BETTER_ORDER ? " (--min-gain)"
                : plan->has_several_programs
                    ? " among ranks of the same program, arguments and working directory"
-                   : "");
-    return verdict == HT_REORDER;
+                   : "",
+               limit);
 }
 
-static void announce(const struct plan *plan, const struct ht_run_flags *flags)
+/* Collective. The new world is split from the old, to inherit its error handler. */
+static MPI_Comm apply(const struct plan *plan, const struct ht_run_flags *flags)
 {
-    ht_say("%s %d of %d ranks: %s", flags->dry_run ? "dry run, would renumber" : "renumbered",
-           plan->decision.moved, plan->comm.size, ht_plan_reason(&plan->decision).text);
-}
-
-/* Collective; the status is agreed. Open MPI 4.1's HAN gathers zeros, and reports success, where a
- * host's ranks are not consecutive. The survey has tried the old order; this tries the new one. */
-static int try_gather(const struct plan *plan, MPI_Comm ranks)
-{
-    int status = HIERTOPO_SUCCESS;
-    int rank;
-
-    PMPI_Comm_rank(ranks, &rank);
-    PMPI_Gather(&(int){-1 - rank}, 1, MPI_INT, plan->new_ranks, 1, MPI_INT, 0, ranks);
-    for (int i = 0; rank == 0 && i < plan->comm.size; i++)
-        if (plan->new_ranks[i] != -1 - i)
-            status = ht_fail(HIERTOPO_ERR_MPI,
-                             "MPI_Gather gave wrong data in the new order. Open MPI 4.1's "
-                             "component HAN does so: run with --mca coll ^han");
-    return ht_agree_with_root(&plan->comm, plan->comm.mpi, status);
-}
-
-/* Collective; the status is agreed. The new world is split from the old, to inherit its error
- * handler. */
-static int apply(const struct plan *plan, const struct ht_run_flags *flags, MPI_Comm *world)
-{
-    int is_wanted = plan->comm.rank == 0 && is_worthwhile(plan);
-    MPI_Comm renumbered;
+    int is_wanted = plan->comm.rank == 0 && plan->decision.verdict == HT_REORDER && !flags->dry_run;
+    MPI_Comm world = MPI_COMM_WORLD;
     int new_rank = 0;
 
-    PMPI_Bcast(&is_wanted, 1, MPI_INT, 0, plan->comm.mpi);
-    if (!is_wanted)
-        return HIERTOPO_SUCCESS;
-    PMPI_Scatter(plan->new_ranks, 1, MPI_INT, &new_rank, 1, MPI_INT, 0, plan->comm.mpi);
-    PMPI_Comm_split(MPI_COMM_WORLD, 0, new_rank, &renumbered);
-
-    int status = try_gather(plan, renumbered);
-    if (status == HIERTOPO_SUCCESS && plan->comm.rank == 0)
+    if (plan->comm.rank == 0)
         announce(plan, flags);
-    if (status == HIERTOPO_SUCCESS && !flags->dry_run)
-        *world = renumbered;
-    else
-        PMPI_Comm_free(&renumbered);
-    return status;
+    PMPI_Bcast(&is_wanted, 1, MPI_INT, 0, plan->comm.mpi);
+    if (is_wanted) {
+        PMPI_Scatter(plan->new_ranks, 1, MPI_INT, &new_rank, 1, MPI_INT, 0, plan->comm.mpi);
+        PMPI_Comm_split(MPI_COMM_WORLD, 0, new_rank, &world);
+    }
+    return world;
 }
 
-MPI_Comm ht_run_renumber(MPI_Comm comm, const struct ht_run_flags *flags)
+MPI_Comm ht_run_renumber(MPI_Comm comm, struct ht_run_flags *flags)
 {
     struct plan plan = {0};
     MPI_Comm world = MPI_COMM_WORLD;
 
     int status = make_plan(comm, flags, &plan);
     if (status == HIERTOPO_SUCCESS)
-        status = apply(&plan, flags, &world);
-    if (status != HIERTOPO_SUCCESS && plan.comm.rank == 0)
+        world = apply(&plan, flags);
+    else if (plan.comm.rank == 0)
         ht_warn("the ranks keep their order: %s", hiertopo_last_error());
 
     ht_comm_close(&plan.comm);

@@ -12,8 +12,9 @@ struct ht_run_flags {
     char record[PATH_MAX];
     bool collectives;
     bool dry_run;
-    double min_gain; /* in percent */
-    double wait;     /* in seconds */
+    double min_gain;    /* in percent */
+    double wait;        /* in seconds */
+    bool is_other_jobs; /* the traffic has another number of ranks */
 };
 
 /* Each passes the call on to `next` first. */
@@ -22,8 +23,9 @@ int ht_run_init_thread(int next(int *, char ***, int, int *), int *argc, char **
                        int *provided);
 
 /* Collective over a private copy of the world. Returns the communicator that the program is to see,
- * which may be MPI_COMM_WORLD. Rank 0 says what was done, or why nothing was. */
-MPI_Comm ht_run_renumber(MPI_Comm comm, const struct ht_run_flags *flags);
+ * which may be MPI_COMM_WORLD. Rank 0 says what was done, or why nothing was, and notes
+ * `is_other_jobs`. */
+MPI_Comm ht_run_renumber(MPI_Comm comm, struct ht_run_flags *flags);
 
 /* Collective. Prepares a recording in the ranks of `world`, to be written at MPI_Finalize. Returns
  * whether to start counting; if not, rank 0 has warned. */

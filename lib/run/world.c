@@ -1,6 +1,7 @@
 #include "run/world.h"
 
 #include "base/status.h"
+#include "run/wrappers.h"
 
 #include <dlfcn.h>
 
@@ -30,17 +31,16 @@ void ht_world_replace(MPI_Comm renumbered)
     PMPI_Comm_get_name(MPI_COMM_WORLD, name, &length);
     PMPI_Comm_set_name(renumbered, name);
     ht_when_freed(MPI_COMM_WORLD, free_renumbered);
+    PMPI_Comm_rank(MPI_COMM_WORLD, &ht_run_launched_rank);
     ht_world = renumbered;
 }
 
-bool ht_world_contains(MPI_Comm comm)
+static bool contains_group(MPI_Comm comm, int get_group(MPI_Comm, MPI_Group *))
 {
     MPI_Group members, world, strangers;
     int count;
 
-    if (comm == ht_world)
-        return true;
-    PMPI_Comm_group(comm, &members);
+    get_group(comm, &members);
     PMPI_Comm_group(MPI_COMM_WORLD, &world);
     PMPI_Group_difference(members, world, &strangers);
     PMPI_Group_size(strangers, &count);
@@ -49,6 +49,15 @@ bool ht_world_contains(MPI_Comm comm)
     PMPI_Group_free(&world);
     PMPI_Group_free(&members);
     return count == 0;
+}
+
+bool ht_world_contains(MPI_Comm comm)
+{
+    int is_inter = 0;
+
+    PMPI_Comm_test_inter(comm, &is_inter);
+    return comm == ht_world || (contains_group(comm, PMPI_Comm_group) &&
+                                (!is_inter || contains_group(comm, PMPI_Comm_remote_group)));
 }
 
 /* Asks a Fortran binding for the size of the world, while that stands for MPI_COMM_SELF. */

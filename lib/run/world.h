@@ -35,7 +35,7 @@ static inline MPI_Comm ht_world_for(MPI_Comm comm)
 /* From now on `renumbered`, which was split from the world, stands for it. */
 void ht_world_replace(MPI_Comm renumbered);
 
-/* Local. False if an intracommunicator has processes of another job, which lack our wrappers and
+/* Local. False if a communicator has processes of another job, which lack our wrappers and
  * so would not join in a call of ours. */
 bool ht_world_contains(MPI_Comm comm);
 

@@ -3,7 +3,8 @@
 
 These are the functions that take a communicator or a callback, or may wait for other ranks. TABLE
 has a row HT_CALL(name, profiling_name, (words), (arguments)) for each, whose parameters are plain
-integers, for code without mpi.h. WRAPPERS has their C functions.
+integers, for code without mpi.h; likewise an HT_LOCAL_CALL for each other function, and all names
+in HT_DECLARED. WRAPPERS has the C functions that intercept.
 """
 
 from __future__ import annotations
@@ -89,6 +90,8 @@ CALLBACKS = {
 HANDLES = "|".join([r"\bMPI_(Comm|Request|Win|File|Message)\b", *CALLBACKS])
 CONVERSIONS = ("_c2f", "_f2c", "_toint", "_fromint")
 
+NOTICE = "/* Written by wrappers.py from mpi.h. */\n"
+
 # The hooks have a function of their own, so that without them a wrapper ends in a jump.
 HOOKED = """
 static __attribute__((noinline)) int hooked_{name}({parameters}, int (*next)({types}))
@@ -121,6 +124,11 @@ class Function:
         return ("P" if self.name[0] == "M" else "p") + self.name
 
     @property
+    def is_intercepted(self) -> bool:
+        return not self.name.endswith(CONVERSIONS) and bool(
+            self.called_by or re.search(HANDLES, ", ".join(self.types)))
+
+    @property
     def parameters(self) -> list[tuple[str, str]]:
         return [(kind, f"a{i}") for i, kind in enumerate(self.types)]
 
@@ -139,10 +147,8 @@ def type_of(parameter: str) -> str:
 
 def c_functions(header: str) -> list[Function]:
     declared = dict(re.findall(r"\bint\s+(MPIX?_\w+)\s*\(([^()]*)\)", header))
-    functions = [Function(name, [type_of(each) for each in parameters.split(",")],
-                          CALLED_BY.get(name)) for name, parameters in sorted(declared.items())]
-    return [each for each in functions if not each.name.endswith(CONVERSIONS)
-            and (each.called_by or re.search(HANDLES, ", ".join(each.types)))]
+    return [Function(name, [type_of(each) for each in parameters.split(",") if each != "void"],
+                     CALLED_BY.get(name)) for name, parameters in sorted(declared.items())]
 
 
 def fortran_functions() -> list[Function]:
@@ -190,11 +196,13 @@ def wrappers_of(function: Function) -> str:
     members = describe(function)
     arguments, counted_by = function.arguments, COUNTED_BY.get(function.name)
     call = f"{function.called_by}(next, {arguments})" if function.called_by else f"next({arguments})"
+    # mpi.h may hide the types of old callbacks.
+    types = [re.sub("|".join(CALLBACKS), "void *", kind) for kind in function.types]
     parts = {
         "name": function.name,
         "kind": members["kind"],
-        "types": ", ".join(function.types),
-        "parameters": ", ".join(map(" ".join, function.parameters)),
+        "types": ", ".join(types),
+        "parameters": ", ".join(f"{kind} a{i}" for i, kind in enumerate(types)),
         "arguments": arguments,
         "members": ", ".join(f".{member} = {value}" for member, value in members.items()),
         "preparation": " ".join(preparation_of(function)),
@@ -208,20 +216,29 @@ def wrappers_of(function: Function) -> str:
 
 def row_of(function: Function) -> str:
     if any(re.fullmatch(r"float|double|[. ]+", kind) for kind in function.types):
-        sys.exit(f"{function.name} has a parameter that is neither an integer nor a pointer")
+        if function.is_intercepted:
+            sys.exit(f"{function.name} has a parameter that is neither an integer nor a pointer")
+        return ""
     words = ", ".join(f"{'int64_t' if kind in ('MPI_Count', 'MPI_Offset') else 'uintptr_t'} {word}"
                       for kind, word in function.parameters)
-    return (f"HT_CALL({function.name}, {function.profiling_name}, ({words}), "
-            f"({function.arguments}))\n")
+    return (f"HT_{'' if function.is_intercepted else 'LOCAL_'}CALL({function.name}, "
+            f"{function.profiling_name}, ({words or 'void'}), ({function.arguments}))\n")
 
 
-def main(header: str, table: str, wrappers: str) -> None:
-    functions = c_functions(Path(header).read_text(errors="replace")) + fortran_functions()
+def declared_in(header: str) -> str:
+    """A library of the standard ABI may have more, which its programs cannot call."""
+    names = " ".join(sorted(set(re.findall(r"\bP?(MPIX?_[A-Z][a-z]\w*)", header))))
+    return "#define HT_DECLARED " + ("NULL\n" if "MPI_ABI_Comm" in header else f'" {names} "\n')
+
+
+def main(header_path: str, table: str, wrappers: str) -> None:
+    header = Path(header_path).read_text(errors="replace")
+    functions = c_functions(header) + fortran_functions()
     if "MPI_Send" not in [function.name for function in functions]:
-        sys.exit(f"{header} does not declare MPI's functions")
-    for path, text_of in [(table, row_of), (wrappers, wrappers_of)]:
-        Path(path).write_text("/* Written by wrappers.py from mpi.h. */\n" +
-                              "".join(map(text_of, functions)))
+        sys.exit(f"{header_path} does not declare MPI's functions")
+    Path(table).write_text(NOTICE + declared_in(header) + "".join(map(row_of, functions)))
+    Path(wrappers).write_text(
+        NOTICE + "".join(wrappers_of(each) for each in functions if each.is_intercepted))
 
 
 if __name__ == "__main__":

@@ -64,6 +64,7 @@ class Recording:
 
 class JobTest(unittest.TestCase):
     maxDiff = None
+    launcher = LAUNCH
 
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
@@ -73,9 +74,14 @@ class JobTest(unittest.TestCase):
 
     def program(self, name: str) -> str:
         path = Path(os.environ["PROGRAMS"], name)
-        if not path.exists():
-            self.skipTest(f"{name} could not be built")
+        if name in os.environ["ABSENT"].split():
+            self.skipTest(f"there is no compiler for {name}")
+        self.assertTrue(path.exists(), f"{path} was not built")
         return str(path)
+
+    def other_launcher(self) -> str:
+        self.program("pairs_other")
+        return os.environ["OTHER_MPIEXEC"]
 
     def execute(self, *words: str, status: int | None = 0, **options: Any) -> Result:
         """A status of None stands for any failure."""

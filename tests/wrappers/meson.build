@@ -1,4 +1,4 @@
-foreach name : ['draft', 'table']
+foreach name : ['draft', 'mpi_library', 'table']
   test('wrappers-' + name,
        executable('test_' + name, 'test_@0@.c'.format(name), '../../lib/run/record/table.c',
                   dependencies: test_dep),
@@ -6,7 +6,8 @@ foreach name : ['draft', 'table']
 endforeach
 
 subdir('programs')
-foreach name : ['run', 'run_collectives', 'run_record', 'run_safety', 'run_table']
+foreach name : ['run', 'run_collectives', 'run_files', 'run_habits', 'run_record', 'run_safety',
+                'run_table']
   test('wrappers-' + name, find_program('env'),
     args: [programs_env, 'COMMAND=' + hiertopo_command.full_path(),
            'LOADER=' + run_libraries[0].full_path(), 'SANITIZED=' + ''.join(sanitize),

@@ -6,7 +6,7 @@ import re
 import unittest
 from itertools import permutations
 
-from jobs import RUN, JobTest, Recording, write_pairs
+from jobs import RUN, JobTest, Recording
 
 PAIRS = list(permutations(range(4), 2))
 PARTNERS = {(r, (r + 2) % 4): 4000 for r in range(4)}
@@ -31,7 +31,8 @@ class Record(JobTest):
                 self.assertEqual(Recording(name).groups, [([0, 1, 2, 3], ["bcast 0 4 1"])])
 
     def test_a_renumbered_run_records_in_the_programs_ranks(self):
-        done = self.launch("2,2", *RUN, "--traffic", write_pairs(4), "--record", "in",
+        self.launch("4", *RUN, "--record", "in", self.program("pairs"))
+        done = self.launch("2,2", *RUN, "--traffic", "in", "--record", "in", "--min-gain", "0",
                            self.program("pairs"))
         self.assert_pairs_meet(done)
         self.assertEqual(Recording("in").bytes, PARTNERS)

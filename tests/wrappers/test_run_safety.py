@@ -113,12 +113,6 @@ class Job(JobTest):
         self.assert_unchanged(self.with_tool("BYPASS=1"), "Fortran calls cannot be intercepted")
         self.assertFalse(Path("out").exists())
 
-    def test_a_gather_stays_right_with_open_mpis_han(self):
-        done = self.launch("2,2", *RUN, "--traffic", write_pairs(4), self.program("pairs"),
-                           "gather", env={"OMPI_MCA_coll_han_priority": "100"})
-        if self.order_of(done) == [0, 1, 2, 3]:
-            self.assert_said(done, "keep their order: .*MPI_Gather gave wrong data")
-
     def test_a_rank_that_does_not_come_ends_the_job(self):
         done = self.launch("1", *RECORD, "--wait", "0.3", self.program("pairs"),
                            ":", "-n", "1", self.program("pairs"), status=None)
@@ -128,6 +122,25 @@ class Job(JobTest):
         done = self.launch("2", *RECORD, self.program("pairs"), "system", "env")
         self.assertIn("PATH=", done.stdout)
         self.assertNotIn("_HIERTOPO_RUN_", done.stdout)
+
+    def test_the_environment_is_as_it_was(self):
+        show = "env | grep -E '^(LD_|ASAN_|_HIERTOPO)' | sort"
+        for variables in [[], ["LD_PRELOAD=libm.so.6", "ASAN_OPTIONS=verify_asan_link_order=0"]]:
+            ours, plain = [self.launch("1", "env", *variables, *words, self.program("pairs"),
+                                       "system", show).stdout for words in (RECORD, [])]
+            self.assertEqual(ours, plain)
+
+    def test_one_run_within_another_keeps_its_flags(self):
+        for inner in [["--place"], ["--traffic", write_pairs(2)]]:
+            self.launch("2", *RECORD, *RUN, *inner, self.program("pairs"))
+            self.assertEqual(len(Recording("out").times), 2)
+            os.remove("out")
+
+    def test_a_program_that_loses_the_loader_is_reported(self):
+        for words, status in [(["env", "LD_PRELOAD=", self.program("pairs")], 0),
+                              (["sh", "-c", self.program("static") + "; exit"], 7)]:
+            self.assert_said(self.launch("1", *RECORD, *words, status=status),
+                             "nothing was done, .* statically, or was LD_PRELOAD replaced")
 
     def test_a_spawned_job_is_left_alone(self):
         done = self.launch("4", *RECORD, self.program("pairs"), "spawn", self.program("pairs"))

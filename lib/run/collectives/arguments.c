@@ -91,20 +91,101 @@ static bool narrow(struct ht_call *o, int size, int room[])
     return fits_int(o->received.count) && fits_int(o->sent.count);
 }
 
-/* MPI checks null and aliased buffers, and tolerates blocks that do not match in its own way. */
+static bool sends(const struct ht_call *o, int rank)
+{
+    return o->collective != HT_BCAST && (rank == o->peer || o->collective != HT_SCATTER);
+}
+
+static bool receives(const struct ht_call *o, int rank)
+{
+    return rank == o->peer || (o->collective != HT_REDUCE && o->collective != HT_GATHER);
+}
+
+static const char *block_at(const void *buffer, MPI_Count index, MPI_Datatype type)
+{
+    MPI_Count lower, extent = 0;
+
+    if (type != MPI_DATATYPE_NULL)
+        PMPI_Type_get_extent_x(type, &lower, &extent);
+    return (const char *)((uintptr_t)buffer + (uintptr_t)index * (uintptr_t)extent);
+}
+
+/* Whether the rank's own block would be copied onto itself. */
+static bool is_aliased(const struct ht_call *o, int rank)
+{
+    if (o->from == MPI_IN_PLACE || o->to == MPI_IN_PLACE)
+        return false;
+    if (o->collective == HT_SCATTER)
+        return block_at(o->from, ht_product(rank, o->sent.count), o->sent.type) == o->to;
+    if (o->collective == HT_GATHER || o->collective == HT_ALLGATHER)
+        return block_at(o->to, ht_product(rank, o->received.count), o->received.type) == o->from;
+    if (o->collective == HT_ALLGATHERV && (o->displs || o->displs_c))
+        return o->sent.count > 0 && block_at(o->to, o->displs ? o->displs[rank] : o->displs_c[rank],
+                                             o->received.type) == o->from;
+    return o->from == o->to;
+}
+
+/* That depends on the MPI, its settings and the collective. */
+static bool refuses_aliases(enum ht_collective_kind kind, MPI_Comm self)
+{
+    int both[2] = {0};
+
+    switch (kind) {
+    case HT_REDUCE:
+        return PMPI_Reduce(both, both, 2, MPI_INT, MPI_SUM, 0, self);
+    case HT_GATHER:
+        return PMPI_Gather(both, 2, MPI_INT, both, 2, MPI_INT, 0, self);
+    case HT_SCATTER:
+        return PMPI_Scatter(both, 2, MPI_INT, both, 2, MPI_INT, 0, self);
+    default: /* every rank has both buffers, and MPICH judges all of these alike */
+        return PMPI_Allgather(both, 2, MPI_INT, both, 2, MPI_INT, self);
+    }
+}
+
+/* A null buffer is MPI_BOTTOM only for a datatype of addresses. */
+static bool is_null(const void *buffer, MPI_Count count, MPI_Datatype type)
+{
+    MPI_Count lower = 0, extent;
+
+    if (buffer || ht_bytes_of(count, type) <= 0)
+        return false;
+    PMPI_Type_get_true_extent_x(type, &lower, &extent);
+    return lower == 0;
+}
+
+bool ht_offer_is_refused(const struct ht_call *o, MPI_Comm self)
+{
+    const bool is_scatter = o->collective == HT_SCATTER;
+    const struct ht_blocks *sent = ht_reduces(o->collective) ? &o->received : &o->sent;
+    int rank;
+
+    PMPI_Comm_rank(o->comm, &rank);
+
+    const bool has_both = sends(o, rank) && receives(o, rank);
+    if (sends(o, rank) &&
+        (o->from == MPI_IN_PLACE ? !has_both || is_scatter
+                                 : is_null(o->from, ht_block_count(sent, rank), sent->type)))
+        return true;
+    if (receives(o, rank) &&
+        (o->to == MPI_IN_PLACE
+             ? !has_both || !is_scatter
+             : is_null(o->to, ht_block_count(&o->received, rank), o->received.type)))
+        return true;
+    return has_both && o->from && is_aliased(o, rank) && self != MPI_COMM_NULL &&
+           refuses_aliases(o->collective, self);
+}
+
+/* MPI takes MPI_BOTTOM, aliases and blocks that do not match in its own way. */
 static bool has_plain_buffers(const struct ht_call *o, int rank)
 {
-    bool is_root = rank == o->peer;
-    bool sends = o->collective != HT_BCAST && (is_root || o->collective != HT_SCATTER);
-    bool receives = is_root || (o->collective != HT_REDUCE && o->collective != HT_GATHER);
     MPI_Count count = ht_block_count(&o->received, rank);
 
-    if (!sends || !receives)
-        return (sends ? o->from : o->to) && (sends ? o->from : o->to) != MPI_IN_PLACE;
+    if (!sends(o, rank) || !receives(o, rank))
+        return sends(o, rank) ? o->from : o->to;
     if (o->from == o->to || (o->collective == HT_ALLGATHERV && !o->displs))
         return false;
     if (o->from == MPI_IN_PLACE || o->to == MPI_IN_PLACE)
-        return o->from && o->to && (o->to == MPI_IN_PLACE) == (o->collective == HT_SCATTER);
+        return o->from && o->to;
     if (ht_reduces(o->collective))
         return o->from && (o->to || count == 0);
     return (o->from || o->sent.count == 0) && o->to &&

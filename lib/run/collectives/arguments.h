@@ -11,6 +11,10 @@
  * an intercommunicator, or with arguments for MPI to refuse. */
 struct ht_coll_call ht_offer_measure(const struct ht_call *offer);
 
+/* Local, for a call with bytes. Whether MPI will refuse this rank's buffers without waiting for the
+ * others, which may then never make the call. It may try a call on `self`, whose errors return. */
+bool ht_offer_is_refused(const struct ht_call *offer, MPI_Comm self);
+
 /* A hash, from 0 up, of what all ranks must have alike to cut the data alike. */
 int64_t ht_offer_shape(const struct ht_call *offer, int64_t bytes);
 

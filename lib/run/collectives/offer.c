@@ -6,9 +6,11 @@
 #include "coll/stages.h"
 #include "run/collectives/arguments.h"
 #include "run/collectives/hierarchies.h"
-#include "run/gpu_runtime.h"
+#include "run/libraries.h"
 #include "run/run.h"
+#include "run/shield.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -32,6 +34,7 @@ static struct ht_grouping *world;
 static bool takes_all; /* the option `coll` is `hier` */
 static bool reports;
 static int forgone_keyval;
+static MPI_Comm quiet_self;
 static atomic_long taken_calls, built_hierarchies;
 
 static void warn_of_runtime(int runtime)
@@ -71,17 +74,22 @@ static bool has_earned_hierarchy(MPI_Comm comm, struct ht_coll_call call)
     return has_earned;
 }
 
+static void build(void *comm)
+{
+    bool was_short;
+
+    built_hierarchies += ht_kept_build(*(MPI_Comm *)comm, &was_short) != NULL;
+    if (was_short)
+        set_forgone(*(MPI_Comm *)comm, 0);
+}
+
 static struct ht_kept *hierarchy_for(MPI_Comm comm, struct ht_coll_call call)
 {
     struct ht_kept *kept = ht_kept_find(comm);
 
     if (!kept && has_earned_hierarchy(comm, call)) {
-        bool was_short;
-
-        kept = ht_kept_build(comm, &was_short);
-        if (was_short)
-            set_forgone(comm, 0);
-        built_hierarchies += kept != NULL;
+        ht_shielded(build, &comm);
+        kept = ht_kept_find(comm);
     }
     return kept && (takes_all || ht_gain(kept->hier->grouping, call) > 0) ? kept : NULL;
 }
@@ -102,13 +110,8 @@ static bool all_agree(struct ht_call *offer, struct ht_kept *kept, int64_t bytes
     return !most[0] && !most[1] && most[2] == -most[3];
 }
 
-static bool take(struct ht_call *offer, int *code)
+static bool take(struct ht_call *offer, struct ht_coll_call call, int *code)
 {
-    struct ht_coll_call call = ht_offer_measure(offer);
-
-    if (call.bytes < (takes_all ? 1 : LEAST_BYTES))
-        return false;
-
     struct ht_kept *kept = hierarchy_for(offer->comm, call);
     if (!kept || !all_agree(offer, kept, call.bytes))
         return false;
@@ -121,13 +124,18 @@ static bool take(struct ht_call *offer, int *code)
 
 bool ht_offer_take(const struct ht_call *call, int *code)
 {
+    const struct ht_coll_call size = ht_offer_measure(call);
     struct ht_call offer = *call;
+    fenv_t environment;
 
-    if (!take(&offer, code))
+    if (size.bytes < (takes_all ? 1 : LEAST_BYTES) || ht_offer_is_refused(call, quiet_self))
         return false;
-    if (*code != MPI_SUCCESS)
+    feholdexcept(&environment);
+    const bool is_taken = take(&offer, size, code);
+    fesetenv(&environment);
+    if (is_taken && *code != MPI_SUCCESS)
         PMPI_Comm_call_errhandler(call->comm, *code);
-    return true;
+    return is_taken;
 }
 
 static int end(MPI_Comm self, int keyval, void *value, void *state)
@@ -135,6 +143,7 @@ static int end(MPI_Comm self, int keyval, void *value, void *state)
     (void)self, (void)keyval, (void)value, (void)state;
     ht_takes_collectives = false;
     ht_kept_end();
+    ht_comm_release(&quiet_self);
     PMPI_Comm_free_keyval(&forgone_keyval);
     free(world);
     if (reports)
@@ -192,6 +201,7 @@ void ht_run_take_collectives(MPI_Comm private_world, const struct ht_run_flags *
         return;
     }
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &forgone_keyval, NULL);
+    ht_quiet_copy(MPI_COMM_SELF, &quiet_self);
     ht_kept_start();
     ht_when_freed(MPI_COMM_SELF, end);
     ht_takes_collectives = true;

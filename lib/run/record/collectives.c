@@ -87,7 +87,7 @@ void ht_count_collective(const struct ht_call *call, struct ht_amounts *amounts)
     if (at.is_inter || kind == HT_GATHERV || kind == HT_SCATTERV || kind == HT_ALLGATHERV ||
         kind >= HT_ALLTOALLV) {
         count_as_pairs(call, at, amounts);
-    } else if (at.rank == 0 && at.size > 1 && call->peer < at.size) {
+    } else if (at.rank == 0 && at.size > 1 && call->peer >= 0 && call->peer < at.size) {
         const int64_t bytes = operand_bytes(call, at);
         const struct ht_what what = {.way = HT_ON_GROUP,
                                      .group = ht_group_number(call->comm),

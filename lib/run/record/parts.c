@@ -1,6 +1,7 @@
 #include "run/record/parts.h"
 
 #include "base/status.h"
+#include "traffic/recording.h"
 
 #include <stdlib.h>
 
@@ -40,7 +41,7 @@ static int lost_count(void)
 
 /* Fetches every part even where there is no file, since their ranks wait to be asked. */
 static int write_parts(MPI_Comm comm, const char *path, const struct ht_memory_file *own,
-                       void end(FILE *), struct ht_output *output)
+                       struct ht_output *output)
 {
     int status = ht_output_open(path, output);
     bool have_come = true;
@@ -52,38 +53,25 @@ static int write_parts(MPI_Comm comm, const char *path, const struct ht_memory_f
     for (int sender = 1; sender < size; sender++)
         have_come &= fetch_part(comm, sender, output->file);
     HT_TRY(status);
-    if (end)
-        end(output->file);
+    ht_recording_write_end(output->file);
     return have_come ? ht_outputs_commit(output, 1) : lost_count();
 }
 
-bool ht_parts_write(MPI_Comm comm, const char *path, struct ht_memory_file *part, bool is_complete,
-                    void end(FILE *))
+int ht_parts_write(MPI_Comm comm, const char *path, struct ht_memory_file *part, bool is_complete,
+                   int status)
 {
     struct ht_output output = {0};
-    int is_whole = part->file && ht_memory_file_close(part, HIERTOPO_SUCCESS) == HIERTOPO_SUCCESS &&
-                   is_complete;
-    int are_whole = 0;
-    int status = HIERTOPO_SUCCESS;
+    int may_write =
+        part->file && ht_memory_file_close(part, status) == HIERTOPO_SUCCESS && is_complete;
     int rank;
 
     PMPI_Comm_rank(comm, &rank);
-    PMPI_Allreduce(&is_whole, &are_whole, 1, MPI_INT, MPI_LAND, comm);
-    if (rank == 0)
-        status = are_whole ? write_parts(comm, path, part, end, &output) : lost_count();
-    else if (are_whole)
+    PMPI_Allreduce(MPI_IN_PLACE, &may_write, 1, MPI_INT, MPI_LAND, comm);
+    if (rank == 0 && status == HIERTOPO_SUCCESS)
+        status = may_write ? write_parts(comm, path, part, &output) : lost_count();
+    else if (may_write)
         send_part(comm, part);
-    if (status != HIERTOPO_SUCCESS)
-        ht_warn("the recording is not written to %s: %s", path, hiertopo_last_error());
     ht_outputs_close(&output, 1);
     free(part->text);
-    return status == HIERTOPO_SUCCESS;
-}
-
-bool ht_can_record(const char *path)
-{
-    if (ht_output_try(path) == HIERTOPO_SUCCESS)
-        return true;
-    ht_warn("nothing is recorded: %s", hiertopo_last_error());
-    return false;
+    return status;
 }

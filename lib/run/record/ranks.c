@@ -5,6 +5,7 @@
 #include "run/record/table.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* Asked about in place of a rank. */
@@ -22,9 +23,18 @@ static struct ht_table numbers; /* hash of a group's members: its number + 1 */
 static struct ht_rank_group *groups;
 static size_t group_count, group_capacity;
 
+/* A thread's last answer holds until any handle is freed. */
+static atomic_uint freed_handles;
+static _Thread_local struct answer {
+    uint64_t handle;
+    int rank, value;
+    unsigned freed_handles;
+} last;
+
 /* MPI reuses handles. */
 static int forget(uint64_t handle)
 {
+    freed_handles++;
     pthread_mutex_lock(&lock);
     ht_table_remove(&answers, handle);
     pthread_mutex_unlock(&lock);
@@ -67,12 +77,19 @@ void ht_ranks_stop(struct ht_rank_group **all, size_t *count)
 
 static bool recall(uint64_t handle, int rank, int *answer)
 {
+    const unsigned freed = freed_handles;
+
+    *answer = last.value;
+    if (last.handle == handle && last.rank == rank && last.freed_handles == freed)
+        return true;
     pthread_mutex_lock(&lock);
     const struct ht_entry *known = ht_table_find(&answers, handle);
     const struct ht_entry *entry =
         known && known->table ? ht_table_find(known->table, HT_KEY(rank)) : NULL;
-    if (entry)
+    if (entry) {
         *answer = (int)entry->number;
+        last = (struct answer){handle, rank, *answer, freed};
+    }
     pthread_mutex_unlock(&lock);
     return entry;
 }

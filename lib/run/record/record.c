@@ -1,13 +1,14 @@
 /* The life of a recording under --record, from MPI_Init to MPI_Finalize. */
+#include "comm/library.h"
 #include "comm/survey/survey.h"
 #include "machine/save.h"
 #include "run/record/parts.h"
 #include "run/record/stopwatch.h"
 #include "run/record/tally.h"
+#include "run/record/target.h"
 #include "run/run.h"
+#include "run/shield.h"
 #include "traffic/recording.h"
-
-#include <string.h>
 
 static struct ht_run_flags flags;
 static MPI_Comm private_world;    /* in the program's order */
@@ -54,16 +55,6 @@ static void warn_of_machine(void)
     ht_warn("the recording does not say where the ranks ran: %s", hiertopo_last_error());
 }
 
-/* Asked at run time, since a build for the standard ABI runs on either MPI. */
-static bool is_open_mpi(void)
-{
-    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
-    int length;
-
-    PMPI_Get_library_version(version, &length);
-    return strstr(version, "Open MPI");
-}
-
 static int print_part(const struct ht_tally *tally, struct ht_rank_time time,
                       struct ht_traffic *traffic, FILE *file)
 {
@@ -71,7 +62,7 @@ static int print_part(const struct ht_tally *tally, struct ht_rank_time time,
     HT_TRY(add_totals(tally, time.rank, traffic));
     if (time.rank == 0)
         ht_recording_write_start(traffic->rank_count, file);
-    traffic->bcast_doubles = time.rank == 0 && is_open_mpi();
+    traffic->bcast_doubles = time.rank == 0 && ht_mpi_library().vendor == HT_OPEN_MPI;
     if (machine && ht_machine_print(machine, &traffic->machine) != HIERTOPO_SUCCESS) {
         warn_of_machine();
         ht_file_set_free(&traffic->machine);
@@ -80,41 +71,74 @@ static int print_part(const struct ht_tally *tally, struct ht_rank_time time,
     return HIERTOPO_SUCCESS;
 }
 
+/* On rank 0. The program may have written the file meanwhile. */
+static int check_at_end(bool has_traffic)
+{
+    HT_TRY(ht_target_check(flags.record));
+    if (ht_target_guard(flags.record) && !has_traffic)
+        return ht_fail(HIERTOPO_ERR_FILE, "this run sent nothing, so the earlier one stays");
+    return HIERTOPO_SUCCESS;
+}
+
 /* Collective. */
 static void write_recording(const struct ht_tally *tally, bool is_complete)
 {
     struct ht_traffic traffic = {0};
     struct ht_memory_file part;
-    double sums[2];
+    int status = HIERTOPO_SUCCESS;
+    double sums[3];
     int rank;
 
     PMPI_Comm_rank(private_world, &rank);
     PMPI_Comm_size(private_world, &traffic.rank_count);
 
     const struct ht_rank_time time = time_of(rank);
-    PMPI_Reduce((double[]){(double)time.in_mpi, (double)time.in_all}, sums, 2, MPI_DOUBLE, MPI_SUM,
-                0, private_world);
+    PMPI_Reduce((double[]){(double)time.in_mpi, (double)time.in_all, (double)tally->totals.count},
+                sums, 3, MPI_DOUBLE, MPI_SUM, 0, private_world);
     ht_memory_file_open(&part);
     is_complete &= part.file && print_part(tally, time, &traffic, part.file) == HIERTOPO_SUCCESS;
-    if (ht_parts_write(private_world, flags.record, &part, is_complete, ht_recording_write_end) &&
-        rank == 0 && !*flags.traffic)
+    if (rank == 0)
+        status = check_at_end(sums[2] > 0);
+    status = ht_parts_write(private_world, flags.record, &part, is_complete, status);
+    if (rank == 0 && status != HIERTOPO_SUCCESS)
+        ht_warn("the recording is not written to %s: %s", flags.record, hiertopo_last_error());
+    else if (rank == 0 && !*flags.traffic)
         ht_say("recorded %d ranks in %s: %.0f%% of %.3g s in MPI", traffic.rank_count, flags.record,
                100 * sums[0] / sums[1], sums[1] / traffic.rank_count / 1e9);
     ht_traffic_free(&traffic);
 }
 
-static int finish(MPI_Comm self, int keyval, void *value, void *state)
+static void finish(void *unused)
 {
     struct ht_tally tally;
     bool is_complete = ht_tally_stop(&tally);
 
-    (void)self, (void)keyval, (void)value, (void)state;
+    (void)unused;
     write_recording(&tally, is_complete);
     ht_coarse_time_stop();
     ht_tally_free(&tally);
     hiertopo_machine_free(machine);
     PMPI_Comm_free(&private_world);
+}
+
+static int at_finalize(MPI_Comm self, int keyval, void *value, void *state)
+{
+    (void)self, (void)keyval, (void)value, (void)state;
+    ht_shielded(finish, NULL);
     return MPI_SUCCESS;
+}
+
+/* On rank 0. It is better known before the run than after. */
+static bool can_record(void)
+{
+    int status =
+        flags.is_other_jobs && ht_same_file(flags.traffic, flags.record)
+            ? ht_fail(HIERTOPO_ERR_FILE, "%s is another job's, so it is not replaced", flags.record)
+            : ht_target_check(flags.record);
+
+    if (status != HIERTOPO_SUCCESS)
+        ht_warn("nothing is recorded: %s", hiertopo_last_error());
+    return status == HIERTOPO_SUCCESS;
 }
 
 static int find_machine(void)
@@ -137,7 +161,7 @@ bool ht_run_record(MPI_Comm world, const struct ht_run_flags *given)
         return false;
     PMPI_Comm_rank(private_world, &rank);
 
-    int is_wanted = rank == 0 && ht_can_record(flags.record);
+    int is_wanted = rank == 0 && can_record();
     PMPI_Bcast(&is_wanted, 1, MPI_INT, 0, private_world);
     if (!is_wanted) {
         PMPI_Comm_free(&private_world);
@@ -146,7 +170,7 @@ bool ht_run_record(MPI_Comm world, const struct ht_run_flags *given)
 
     if (find_machine() != HIERTOPO_SUCCESS && rank == 0)
         warn_of_machine();
-    ht_when_freed(MPI_COMM_SELF, finish);
+    ht_when_freed(MPI_COMM_SELF, at_finalize);
     ht_coarse_time_start();
     start = ht_exact_time();
     return true;

@@ -8,6 +8,7 @@
 #include <string.h>
 
 atomic_bool ht_tally_state;
+bool ht_tally_has_threads;
 static atomic_bool has_missed;
 
 /* Never held across an MPI call. */
@@ -22,6 +23,10 @@ void ht_tally_miss(void)
 
 void ht_tally_start(MPI_Comm world)
 {
+    int level;
+
+    PMPI_Query_thread(&level);
+    ht_tally_has_threads = level == MPI_THREAD_MULTIPLE;
     ht_ranks_start(world);
     ht_tally_state = true;
 }
@@ -70,7 +75,7 @@ struct ht_what ht_what_of(uint64_t key)
                             .rank = (int)(key & INT_MAX)};
 }
 
-static void free_items(struct ht_amounts *amounts)
+void ht_amounts_free(struct ht_amounts *amounts)
 {
     if (amounts->items != amounts->first)
         free(amounts->items);
@@ -83,7 +88,7 @@ static bool grow(struct ht_amounts *amounts)
     if (!items)
         return false;
     memcpy(items, amounts->items, amounts->count * sizeof *items);
-    free_items(amounts);
+    ht_amounts_free(amounts);
     amounts->items = items;
     amounts->capacity *= 8;
     return true;
@@ -108,7 +113,7 @@ void ht_tally_add(struct ht_amounts *amounts, const MPI_Request *persistent)
             add(table, amounts->items[i].key, amounts->items[i].bytes, 1);
         pthread_mutex_unlock(&lock);
     }
-    free_items(amounts);
+    ht_amounts_free(amounts);
 }
 
 /* With the lock held. */

@@ -42,6 +42,8 @@ static inline void ht_amounts_start(struct ht_amounts *amounts)
     amounts->items = amounts->first;
 }
 
+void ht_amounts_free(struct ht_amounts *amounts);
+
 /* One message or collective. */
 void ht_amounts_add(struct ht_amounts *amounts, struct ht_what what, int64_t bytes);
 
@@ -52,6 +54,7 @@ struct ht_tally {
 };
 
 extern atomic_bool ht_tally_state;
+extern bool ht_tally_has_threads; /* that may call MPI at once */
 
 static inline bool ht_tally_is_on(void)
 {

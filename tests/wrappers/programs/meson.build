@@ -1,14 +1,17 @@
-# What the Python tests start. A program that cannot be built here makes its tests skip.
+# What the Python tests start. Those that need a compiler that is missing here are `absent`, and
+# their tests skip.
 programs_folder = meson.current_build_dir()
+absent = []
 programs = [
+  executable('caller', 'caller.c', dependencies: [hiertopo_dep, yield_dep]),
   executable('interpreter', 'interpreter.c', dependencies: dl),
   executable('ledger', 'ledger.c', 'ledger_neighbors.c', 'ledger_sends.c',
              dependencies: mpi_test_dep),
   shared_module('pairs', 'pairs.c', dependencies: mpi),
   shared_module('tool', 'tool.c', dependencies: [mpi, dl]),
 ]
-foreach name : ['collectives', 'pairs', 'sessions', 'traffic', 'world']
-  programs += executable(name, name + '.c', dependencies: [mpi, threads, dl, yield_dep])
+foreach name : ['collectives', 'habits', 'pairs', 'sessions', 'traffic', 'world']
+  programs += executable(name, name + '.c', dependencies: [mpi, threads, dl, libm, yield_dep])
 endforeach
 
 # By the MPIs' own compilers, so that the project needs none for Fortran.
@@ -22,6 +25,8 @@ if mpifort.found() and mpi_abi != 'standard' and (sanitize == [] or cc.get_id() 
     programs += custom_target(input: 'pairs.F90', output: name,
                               command: [mpifort, sanitize, flags, '@INPUT@', '-o', '@OUTPUT@'])
   endforeach
+else
+  absent += ['pairs_mpi', 'pairs_f08', 'pairs_second', 'pairs_bare']
 endif
 
 other_mpi = mpi_abi == 'MPICH' ? 'openmpi' : 'mpich'
@@ -34,7 +39,10 @@ if other_mpicc.found() and other_mpiexec.found() and mpi_abi in ['MPICH', 'Open 
                               command: [other_mpicc, flags, '@INPUT@', '-o', '@OUTPUT@'])
   endforeach
   programs_env += 'OTHER_MPIEXEC=' + other_mpiexec.full_path()
+else
+  absent += ['pairs_other', 'libpairs_other.so']
 endif
+programs_env += 'ABSENT=' + ' '.join(absent)
 
 # Not by our own compiler, which may be a wrapper that adds a shared MPI.
 programs += custom_target(input: 'static.c', output: 'static',

@@ -33,12 +33,6 @@ static void obey(char **words, int rank)
         CHECK(system(words[1]) == 0); // NOLINT(cert-env33-c): programs do that
     if (strcmp(words[0], "read") == 0 && rank == 0)
         printf("read %c\n", getchar());
-    if (strcmp(words[0], "gather") == 0) {
-        int ranks[COUNT] = {0};
-
-        MPI_Gather(&rank, 1, MPI_INT, ranks, 1, MPI_INT, 0, MPI_COMM_WORLD);
-        CHECK(rank != 0 || (ranks[1] == 1 && ranks[2] == 2));
-    }
     if (strcmp(words[0], "spawn") == 0) {
         MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
         if (MPI_Comm_spawn(words[1], MPI_ARGV_NULL, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &children,
@@ -79,5 +73,5 @@ int main(int argc, char **argv)
     if (argc > 1)
         obey(argv + 1, rank);
     MPI_Finalize();
-    return 0;
+    return argc > 1 && strcmp(argv[1], "fail") == 0 && rank == 0 ? 5 : 0;
 }

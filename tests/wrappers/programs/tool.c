@@ -27,6 +27,27 @@ int MPI_Startall(int count, MPI_Request requests[])
     return PMPI_Startall(count, requests);
 }
 
+int MPI_Barrier(MPI_Comm comm)
+{
+    fprintf(stderr, "the tool has seen a barrier%s\n",
+            comm == MPI_COMM_WORLD ? " on the world" : "");
+    return PMPI_Barrier(comm);
+}
+
+int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+               int root, MPI_Comm comm)
+{
+    fprintf(stderr, "the tool has seen a reduce%s\n",
+            comm == MPI_COMM_WORLD ? " on the world" : "");
+    return PMPI_Reduce(sendbuf, recvbuf, count, datatype, op, root, comm);
+}
+
+int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm)
+{
+    fputs("the tool has seen a split\n", stderr);
+    return PMPI_Comm_split(comm, color, key, newcomm);
+}
+
 void mpi_comm_size_(int *comm, int *size, int *error)
 {
     __typeof__(PMPI_Comm_size) *get_size = PMPI_Comm_size;

@@ -1,0 +1,91 @@
+#include "run/move_limit.h"
+
+#include "machine/devices/visible.h"
+#include "run/faults.h"
+#include "run/libraries.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The later of two governs. */
+enum cause {
+    NONE,
+    GPUS,
+    HAN,
+    NVSHMEM,
+    OPENSHMEM
+};
+
+static const struct ht_limit limits[] = {
+    [NONE] = {HT_MOVE_FREELY, NULL},
+    [GPUS] = {HT_MOVE_HOSTS, "a rank sees several GPUs, and may pick one by its rank"},
+    [HAN] = {HT_MOVE_HOSTS, "Open MPI 4's component HAN gathers wrong data where a host's ranks "
+                            "are not consecutive (--mca coll ^han turns it off)"},
+    [NVSHMEM] = {HT_MOVE_HOSTS, "NVSHMEM or rocSHMEM needs a host's ranks evenly spaced"},
+    [OPENSHMEM] = {HT_MOVE_NOTHING,
+                   "the program uses OpenSHMEM or GASNet, which numbers processes by the launcher"},
+};
+
+static bool has_function(const char *name)
+{
+    return dlsym(RTLD_DEFAULT, name);
+}
+
+static enum cause find_library_cause(void)
+{
+    static const char *const by_launcher[] = {"liboshmem", "libsma.",   "libshmem",
+                                              "libpgas",   "libgasnet", NULL};
+    static const char *const by_spacing[] = {"libnvshmem", "librocshmem", NULL};
+
+    if (ht_has_library(by_launcher) || has_function("shmem_init"))
+        return OPENSHMEM;
+    if (ht_has_library(by_spacing) || has_function("nvshmemi_init_thread"))
+        return NVSHMEM;
+    return ht_faults_has_bad_han() ? HAN : NONE;
+}
+
+/* An interpreter may load a runtime later. Only rank 0 opens the libraries' files. */
+static bool may_use_gpus(int rank)
+{
+    return ht_gpu_runtime() || has_function("Py_IsInitialized") || has_function("jl_init") ||
+           (rank == 0 && ht_has_gpu_code());
+}
+
+/* For GPUs that hwloc does not show. */
+static bool lists_several_gpus(void)
+{
+    static const char *const variables[] = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                            "ROCR_VISIBLE_DEVICES", "ZE_AFFINITY_MASK", NULL};
+
+    for (const char *const *name = variables; *name; name++)
+        if (getenv(*name))
+            return strchr(getenv(*name), ',');
+    return false;
+}
+
+static bool sees_several_gpus(const char *described_node)
+{
+    struct ht_node node;
+
+    /* A node that cannot be read may have any. */
+    const int status =
+        *described_node ? ht_node_read(described_node, true, &node) : ht_node_discover(true, &node);
+    const int count =
+        status == HIERTOPO_SUCCESS ? ht_count_visible_gpus(&node, !*described_node) : 2;
+
+    ht_node_free(&node);
+    return count > 1 || (count == 0 && lists_several_gpus());
+}
+
+struct ht_limit ht_limit_find(const struct ht_comm *world)
+{
+    int found[] = {find_library_cause(), may_use_gpus(world->rank)};
+
+    PMPI_Allreduce(MPI_IN_PLACE, found, 2, MPI_INT, MPI_MAX, world->mpi);
+    if (found[0] == NONE && found[1]) {
+        found[0] = sees_several_gpus(world->options.node) ? GPUS : NONE;
+        PMPI_Allreduce(MPI_IN_PLACE, found, 1, MPI_INT, MPI_MAX, world->mpi);
+    }
+    return limits[found[0]];
+}
