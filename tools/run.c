@@ -159,24 +159,6 @@ static int preload(void)
     return prepend("LD_PRELOAD", HT_RUN_LOADER);
 }
 
-/* The file that execvp() will run; NULL if there is none, or it cannot be read. */
-static FILE *open_program(const char *name)
-{
-    const char *folders = getenv("PATH");
-    char path[2 * PATH_MAX];
-
-    if (strchr(name, '/'))
-        return access(name, X_OK) == 0 ? fopen(name, "re") : NULL;
-    for (const char *at = folders; at; at = strchr(at, ':') ? strchr(at, ':') + 1 : NULL) {
-        int length = (int)strcspn(at, ":");
-
-        snprintf(path, sizeof path, "%.*s%s%s", length, at, length ? "/" : "", name);
-        if (access(path, X_OK) == 0)
-            return fopen(path, "re");
-    }
-    return NULL;
-}
-
 /* An ELF file that names no dynamic linker. */
 static bool is_static(FILE *file)
 {
@@ -206,10 +188,11 @@ static void start_watcher(const char *program)
         ht_watcher_start(program);
 }
 
-/* A static program still gets the loader, since it may be a launcher of containers. */
+/* A static program still gets the loader, since it may be a launcher of containers. One that is
+ * found through PATH is left to the watcher. */
 static void get_into(const char *program)
 {
-    FILE *file = open_program(program);
+    FILE *file = strchr(program, '/') && access(program, X_OK) == 0 ? fopen(program, "re") : NULL;
 
     if (preload() != HIERTOPO_SUCCESS) {
         warn(hiertopo_last_error());
