@@ -85,6 +85,11 @@ class Claims(DeviceTest):
         self.assertEqual(self.next_gets("--cores-per-rank", 1, CUDA_VISIBLE_DEVICES="0")["cpus"],
                          "2")
 
+    def test_a_rank_that_is_left_too_few_cores_says_so(self):
+        self.gpus_of(self.start(OMP_NUM_THREADS="10"))
+        self.assertIn("asks for 3 threads, but the host leaves local rank 1 only 2 cores",
+                      self.end(self.start(1, 2, OMP_NUM_THREADS="3")))
+
     def test_mig_instances(self):
         workers = [self.start(CUDA_VISIBLE_DEVICES="MIG-1,MIG-2,MIG-3") for _ in range(3)]
         self.assertEqual(sorted(self.gpus_of(*workers)), ["MIG-1", "MIG-2", "MIG-3"])

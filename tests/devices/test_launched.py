@@ -12,7 +12,8 @@ from nodes import DeviceTest, column, expand, read_table, write_two_pairs
 LAUNCH = str(HERE.parent / "support/launch")
 RANK = "${PMI_RANK:-$PMIX_RANK}"
 REPORT = ("echo $(grep Cpus_allowed_list /proc/self/status | cut -f2) $CUDA_VISIBLE_DEVICES "
-          f"$UCX_NET_DEVICES $OMP_NUM_THREADS > out{RANK}; cat /proc/self/numa_maps > maps{RANK} || :")
+          f"$UCX_NET_DEVICES $OMP_NUM_THREADS > out{RANK}; "
+          f"cat /proc/self/numa_maps > maps{RANK} || :")
 
 
 class Launched(DeviceTest):

@@ -20,16 +20,16 @@ class ServerTest(DeviceTest):
 
 class Cores(ServerTest):
     def test_every_rank_has_its_own_cores_beside_its_gpu(self):
-        for write, cores, numa_of in [(write_infiniband_server, 48, lambda gpu: gpu // 2),
-                                      (write_slingshot_server, 64, lambda gpu: 3 - gpu // 2),
-                                      (write_efa_server, 96, lambda gpu: gpu // 4)]:
+        for write, cores, numa_of in [(write_infiniband_server, 48, lambda n: n // 2),
+                                      (write_slingshot_server, 64, lambda n: 3 - n // 2),
+                                      (write_efa_server, 96, lambda n: n // 4)]:
             node = write()
             for ranks in (4, 8, 16):
                 rows = self.preview(node, ranks)
                 gpus = [int(row["gpu"].split()[0]) for row in rows]
                 bindings = [expand(row["cpus"]) for row in rows]
                 self.assertEqual(set(Counter(gpus).values()), {max(1, ranks // 8)})
-                self.assertEqual(column(rows, "numa"), [str(numa_of(gpu)) for gpu in gpus])
+                self.assertEqual(column(rows, "numa"), [str(numa_of(n)) for n in gpus])
                 self.assertEqual(len(set().union(*bindings)), sum(map(len, bindings)))
                 if ranks <= 8 and write != write_efa_server:
                     self.assertEqual(set(column(rows, "cores")), {str(cores // ranks)})

@@ -32,7 +32,7 @@ static void on_cores(const struct ht_placing *placing, struct ht_advice *advice)
         const struct ht_cpuset *cpus = &host->processes[i].cpus;
         const int cores = ht_count_cores(host->node, cpus);
 
-        if (!is_known(placing, i))
+        if (!placing->has_met && i != placing->rank)
             continue;
         if (width.cores && width.cores != cores) {
             say(advice,
@@ -101,7 +101,7 @@ void ht_advise(const struct ht_rank_setting *setting, const struct ht_variables 
     if (placing->shares_gpu)
         say(advice, "it shares its GPU with another process that --place has started, since none "
                     "that it may use is free");
-    if (speaks_for_job || (placing->rank == 0 && placing->has_met && placing->usage.is_any))
+    if (speaks_for_job || (placing->usage.is_any && (placing->rank == 0 || !placing->has_met)))
         on_cores(placing, advice);
     if (!speaks_for_job)
         return;

@@ -101,7 +101,7 @@ static bool join(struct ht_peers *peers, const struct sockaddr_un *address, int 
 
 void ht_peers_part(struct ht_peers *peers)
 {
-    for (int rank = 0; rank < peers->count; rank++)
+    for (int rank = 0; peers->links && rank < peers->count; rank++)
         if (peers->links[rank] >= 0)
             close(peers->links[rank]);
     free(peers->links);

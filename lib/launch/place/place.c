@@ -303,10 +303,9 @@ static void serve(struct placing *placing)
         most--;
     for (int i = 0; i < placing->host->count; i++)
         undecided += !ht_cores_wanted(placing->widths[i]);
-    if (undecided == placing->host->count)
-        serve_widest(placing, 1 + (int)left / undecided);
-    else
-        serve_all(placing, undecided ? 1 + (int)left / undecided : 0);
+
+    const int share = undecided ? 1 + (int)left / undecided : 0;
+    (undecided == placing->host->count ? serve_widest : serve_all)(placing, share);
 }
 
 static int place(struct placing *placing, const struct ht_cpuset *allowed)
