@@ -175,6 +175,11 @@ static unsigned find_present(struct ht_launch launches[LAUNCHER_COUNT])
         if (launches[i].local_rank >= 0 || (launches[i].rank >= 0 && i != TORCHRUN))
             present |= i == SLURM && is_slurm_shell() ? 0 : 1U << i;
     }
+    return present;
+}
+
+static unsigned drop_imitations(const struct ht_launch launches[LAUNCHER_COUNT], unsigned present)
+{
     for (int i = 0; i < LAUNCHER_COUNT; i++)
         for (int j = 0; j < LAUNCHER_COUNT; j++)
             if (present >> j & 1 && is_imitation(&launches[i], &launches[j]))
@@ -205,7 +210,7 @@ static int find_launcher(struct ht_launch *launch)
 {
     struct ht_launch launches[LAUNCHER_COUNT];
     const unsigned present = find_present(launches);
-    const unsigned inner = keep_innermost(present);
+    const unsigned inner = keep_innermost(drop_imitations(launches, present));
     int best = -1;
 
     for (int i = 0; i < LAUNCHER_COUNT; i++)

@@ -92,6 +92,10 @@ class Nesting(unittest.TestCase):
     def test_an_unknown_launcher_inside_a_step_gives_the_rank(self):
         self.assertEqual(launch(slurm(0, 1), "PMIX_RANK=5")[0], 5)
 
+    def test_a_step_inside_mpiexec_has_its_own_ranks(self):
+        alone_on_its_node = slurm(0, 1) + "SLURM_PROCID=2 SLURM_STEP_NUM_TASKS=3"
+        self.assertEqual(launch(hydra(0, 1), alone_on_its_node), [2, 3, 0, 1])
+
     def test_a_script_that_imitates_a_launcher_is_none(self):
         alone = answer(start(slurm(1, 4)))
         for script in ["LOCAL_RANK=1", "LOCAL_RANK=0 RANK=1 WORLD_SIZE=4", "MPI_LOCALRANKID=1",

@@ -14,7 +14,7 @@ from harness import COMMAND, CommandTest, write_recording
 
 # Importing `nodes` clears the environment of Slurm's and UCX's variables, which the cluster needs.
 ENVIRONMENT = dict(os.environ)
-from nodes import gpu, host_bridge, write_node  # noqa: E402
+from nodes import AMD, gpu, host_bridge, write_node  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
 IS_MPICH = ENVIRONMENT["MPI"] == "mpich"
@@ -112,10 +112,10 @@ class Manual(SlurmTest):
         for name, script in recipes:
             with self.subTest(name, script=script):
                 self.environment.pop("HIERTOPO_NODE", None)
-                if "--gpus" in script:
+                if "--place" in script:
                     self.environment["HIERTOPO_NODE"] = str(node)
                 output = self.batch(shrink(script))
-                # The GPUs' node is made up, and has more cores than this machine may have.
+                # The node is made up, and has more cores than this machine may have.
                 self.check(script, re.sub(r".*on the described node cannot be used.*", "", output))
 
     def test_the_sites_page_measures_the_network(self):
@@ -186,6 +186,26 @@ class Allocation(SlurmTest):
         self.assert_partners_are_together(output)
 
 
+class Gpus(SlurmTest):
+    def seen(self, flags, variables="$CUDA_VISIBLE_DEVICES", **kind):
+        """By two tasks on n1."""
+        node = write_node(*[host_bridge(gpu(f"{bus}1", **kind), gpu(f"{bus}2", **kind))
+                            for bus in "08"])
+        output = self.succeed("srun", "-w", "n1", "-n", "2", *flags.split(), "hiertopo", "run",
+                              "--place", "--node", node, "sh", "-c", f'echo "sees [{variables}]"')
+        return sorted(re.findall(r"sees \[(.*)\]", output))
+
+    def test_those_of_another_job_are_left_to_it(self):
+        self.succeed("sbatch", "-w", "n1", "--gpus-per-node=2", "--wrap", "touch held; sleep 600")
+        self.succeed("sh", "-c", "until [ -e held ]; do sleep 0.1; done")
+        self.assertEqual(self.seen("--gpus-per-node=2 --gpu-bind=none"), ["2", "3"])
+        self.assertEqual(self.seen(""), ["", ""])
+
+    def test_slurms_two_lists_leave_each_task_its_amd_gpu(self):
+        lists = "$ROCR_VISIBLE_DEVICES $CUDA_VISIBLE_DEVICES"
+        self.assertEqual(self.seen("--gpus-per-task=1", lists, vendor=AMD), ["0 0", "1 0"])
+
+
 class Failures(SlurmTest):
     def test_a_task_that_cannot_start_ends_its_step_and_no_other(self):
         self.write_script("task", '[ "$SLURM_PROCID" = 3 ] || set -- --record traffic ./app\n'
@@ -209,8 +229,9 @@ class Failures(SlurmTest):
 
     @unittest.skipUnless(IS_MPICH, "Open MPI itself refuses to start alone under srun")
     def test_tasks_that_mpi_sees_alone_replace_nothing(self):
-        commands = ["probe --time-limit 1 -o net", "show --save job", "split host"]
-        files = [Path(name) for name in ["net", "job/placement"]]
+        commands = ["probe --time-limit 1 -o net", "show --save job", "split host",
+                    "run --record traffic ./app"]
+        files = [Path(name) for name in ["net", "job/placement", "traffic"]]
         for command in commands:
             self.succeed("srun", "-N", "2", "hiertopo", *command.split())
         before = [file.read_text() for file in files]
