@@ -30,6 +30,7 @@ def shrink(script):
     """To this cluster."""
     script = re.sub(r"--nodes=\d+", "--nodes=4", script)
     script = re.sub(r"--ntasks-per-node=(?!1\b)\d+", "--ntasks-per-node=2", script)
+    script = re.sub(r"OMP_NUM_THREADS=\d+", "OMP_NUM_THREADS=1", script)
     return re.sub(r"(mpiexec|srun) -n \d+", r"\1 -n 8", script)
 
 
