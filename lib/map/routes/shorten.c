@@ -291,11 +291,14 @@ static void sweep(struct ht_annealer *run, double temperature)
     run->work = work > 0 ? work : 0; /* each stage gets at least one whole sweep */
 }
 
-/* Each unit's cost where it stands, against the model's hops. Floats round at each update. */
+/* Each unit's cost where it stands, against the model's hops. */
 static bool is_in_step(struct ht_annealer *run)
 {
     const struct window *window = (const struct window *)run;
+    double diameter = 0;
 
+    for (int d = 0; d < window->torus->dimension_count; d++)
+        diameter += window->torus->axes[d].length / 2.0;
     for (int u = run->first; u < run->end; u++) {
         const struct host *host = host_at(window, run->units->place_of[u]);
         double cost = 0;
@@ -308,7 +311,8 @@ static bool is_in_step(struct ht_annealer *run)
                 cost += (double)arc->weight * ht_torus_hops(host->point, point);
             weight += arc->weight;
         }
-        if (fabs(cost_at(window, row_of(window, u), host) - cost) > 0.01 * (cost + weight))
+        if (fabs(cost_at(window, row_of(window, u), host) - cost) >
+            run->units->rounding * weight * diameter)
             return false;
     }
     return true;

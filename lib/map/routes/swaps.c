@@ -4,9 +4,6 @@
 
 #define CROSSING_WORK 8
 
-/* The part of all weight by which the floats' rounding may move a load. */
-#define MOST_DRIFT 1e-4
-
 static double sent_along(const struct ht_unit_arc *arc)
 {
     return ((double)arc->weight + arc->excess) / 2;
@@ -121,7 +118,7 @@ bool ht_swaps_are_in_step(struct ht_annealer *run)
     const struct ht_swaps *swaps = (const struct ht_swaps *)run;
     struct ht_loads fresh;
     double error = 0;
-    double total = 0;
+    double scale = 0;
 
     if (count_loads(run, swaps->loads.tier_count, &fresh) == HIERTOPO_SUCCESS)
         for (int link = 0; link < fresh.links->link_count; link++)
@@ -129,8 +126,8 @@ bool ht_swaps_are_in_step(struct ht_annealer *run)
                                     fabs(fresh.of[link].excess - swaps->loads.of[link].excess));
     ht_loads_free(&fresh);
     for (int u = 0; u < run->units->count; u++)
-        total += swaps->edges[u].bytes;
-    return error <= MOST_DRIFT * total;
+        scale = fmax(scale, swaps->edges[u].bytes * ht_unit_degree(run->units, u));
+    return error <= 2 * run->units->rounding * scale;
 }
 
 int ht_swaps_create(struct ht_swaps *swaps, int tier_count)

@@ -108,7 +108,7 @@ int ht_units_create(const struct ht_search *search, const int mapping[], int lev
     const int count = level < slots->level_count ? slots->group_counts[level] : slots->count;
     struct builder builder = {search->graph, units, NULL, NULL, NULL};
 
-    *units = (struct ht_units){.count = count};
+    *units = (struct ht_units){.count = count, .rounding = 1e-4};
     if (HT_ALLOC(units->start, (size_t)count + 1) || HT_ALLOC(units->kinds, count) ||
         HT_ALLOC(units->first, (size_t)count + 1) || HT_ALLOC(units->place_of, count) ||
         HT_ALLOC(units->unit_at, count))

@@ -6,6 +6,8 @@
 
 #include "map/cost.h"
 
+#include <float.h>
+
 /* What every step of a refinement works from. */
 struct ht_search {
     const hiertopo_graph *graph;
@@ -28,7 +30,8 @@ struct ht_units {
     size_t *first;   /* unit u has the arcs [first[u], first[u + 1]), by ascending `to` */
     struct ht_unit_arc *arcs;
     int *place_of, *unit_at;
-    int *vertices; /* by position in slots->order, before any swap */
+    double rounding; /* the part of a float that the swaps so far may have rounded away */
+    int *vertices;   /* by position in slots->order, before any swap */
 };
 
 /* The units are the groups of a level of the slots, or single slots if that is level_count. With
@@ -61,6 +64,7 @@ static inline void ht_units_swap(struct ht_units *units, int a, int b)
     int u = units->unit_at[a];
     int v = units->unit_at[b];
 
+    units->rounding += 2 * FLT_EPSILON;
     units->unit_at[units->place_of[u] = b] = u;
     units->unit_at[units->place_of[v] = a] = v;
 }
