@@ -12,6 +12,8 @@ add_project_arguments(
   cc.get_supported_arguments('-Wshadow', '-Wvla', '-Wstrict-prototypes', '-Wformat-security'),
   language: 'c',
 )
+# The program may have floating-point traps on, and clang would divide before it tests a divisor.
+add_project_arguments(cc.get_supported_arguments('-ftrapping-math'), language: 'c')
 if get_option('buildtype') == 'debug' or get_option('b_sanitize') != 'none'
   add_project_arguments('-DHT_CHECK_INVARIANTS', language: 'c')
 endif

@@ -1,5 +1,6 @@
 #include "launch/describe.h"
 
+#include "base/floats.h"
 #include "base/log.h"
 #include "base/sized.h"
 #include "base/variables.h"
@@ -52,6 +53,7 @@ static int take_option(const char *pair, const char *given[])
 static int describe(const char *placement, const hiertopo_layout *layout, const char *const pairs[],
                     hiertopo_machine **machine)
 {
+    HT_SHIELD_FLOATS();
     const char *given[HT_OPTION_COUNT] = {NULL};
     struct ht_options options;
     int row;

@@ -1,6 +1,7 @@
 /* A machine as a tree of slots, with named levels that each have several groups. A process that
  * straddles a level is alone from there inwards. */
 #include "base/alloc.h"
+#include "base/floats.h"
 #include "machine/links.h"
 #include "map/slots.h"
 
@@ -111,6 +112,7 @@ static void deal_inner_costs(const int64_t costs[], hiertopo_slots *slots)
 
 int hiertopo_machine_slots(const hiertopo_machine *machine, hiertopo_slots **slots)
 {
+    HT_SHIELD_FLOATS();
     struct level_plan plan = {0};
     int *ids;
 

@@ -1,5 +1,6 @@
 #include "map/graph_file.h"
 
+#include "base/floats.h"
 #include "base/sized.h"
 #include "base/words.h"
 
@@ -17,6 +18,7 @@ int ht_graph_read(const char *path, enum ht_input format, bool pattern, hiertopo
 int hiertopo_traffic_read(const char *path, const hiertopo_traffic_options *options,
                           hiertopo_graph **graph)
 {
+    HT_SHIELD_FLOATS();
     hiertopo_traffic_options given = {.size = sizeof given};
 
     if (graph)

@@ -1,6 +1,7 @@
 /* A whole mapping: first for J, and then for the objective. */
 #include "map/map.h"
 
+#include "base/floats.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "base/sized.h"
@@ -75,6 +76,7 @@ int ht_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
            const hiertopo_map_options *options, bool whole_hosts, int mapping[],
            hiertopo_map_report *report)
 {
+    HT_SHIELD_FLOATS();
     hiertopo_map_report result = {.size = sizeof result};
     hiertopo_map_options complete;
     double start = ht_now();

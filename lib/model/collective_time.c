@@ -208,7 +208,8 @@ static double stages(const struct model *m)
 static double lanes(const struct model *m)
 {
     double padded = (double)m->call.largest * m->size;
-    double filling = fmin(2, fmax(1, SMALLEST_SEGMENT * (double)m->stages[m->top].parts / padded));
+    double filling =
+        fmin(2, fmax(1, SMALLEST_SEGMENT * (double)m->stages[m->top].parts / fmax(1, padded)));
     double seconds =
         tree(m, m->top, 0) + filling * exchange(m, padded, false) + 2 * padded / MEMORY_RATE;
 

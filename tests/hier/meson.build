@@ -3,7 +3,7 @@ foreach name, sources : {'hier': 'test_hier.c', 'coll': ['test_coll.c', 'trial.c
        env: test_env, suite: 'mpi', timeout: 300, is_parallel: false)
 endforeach
 
-test('coll-choice', executable('test_choice', 'test_choice.c', dependencies: test_dep),
+test('coll-choice', executable('test_choice', 'test_choice.c', dependencies: traps_dep),
      env: test_env, suite: 'unit')
 test('coll-resources', launch,
      args: ['4', executable('test_resources', 'test_resources.c', 'trial.c', '../faults/failing_heap.c',

@@ -2,7 +2,7 @@ subdir('greedy')
 subdir('scotch')
 subdir('routes')
 
-test('map', executable('test_map', 'test_map.c', dependencies: test_dep), env: test_env,
+test('map', executable('test_map', 'test_map.c', dependencies: traps_dep), env: test_env,
      suite: 'unit')
 
 test('example-mapper',

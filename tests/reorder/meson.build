@@ -5,13 +5,18 @@ simulate_dep = declare_dependency(
   dependencies: internal_dep,
 )
 test('reorder-divide',
-     executable('test_divide', 'test_divide.c', dependencies: [test_dep, simulate_dep]),
+     executable('test_divide', 'test_divide.c', dependencies: [traps_dep, simulate_dep]),
      env: test_env, suite: 'unit')
 
-reorder_test_dep = declare_dependency(
+fixture_dep = declare_dependency(
   link_with: static_library('reorder-fixture', 'fixture.c', dependencies: mpi_test_dep),
   dependencies: mpi_test_dep,
 )
+reorder_test_dep = declare_dependency(dependencies: [fixture_dep, inner_traps_dep])
+
+test('reorder-guest', launch,
+     args: ['4,4', executable('test_guest', 'test_guest.c', dependencies: fixture_dep)],
+     env: test_env, suite: 'mpi', timeout: 300, is_parallel: false)
 
 foreach name, ranks : {'dist_graph': '8', 'bad_input': '4', 'query': '4', 'migrate': '6',
                        'modes': '8', 'live': '2,4', 'info': '4', 'proc_null': '4'}

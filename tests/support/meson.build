@@ -24,3 +24,11 @@ mpi_test_dep = declare_dependency(
   link_with: static_library('mpi-support', 'mpi_support.c', dependencies: test_dep),
   dependencies: [test_dep, yield_dep],
 )
+
+# Invalid arithmetic fails the test: with the first only inside the library's public calls.
+inner_traps_dep = declare_dependency(
+  sources: files('traps.c'),
+  link_args: '-Wl,--wrap=fesetenv,--wrap=hwloc_topology_load',
+  dependencies: test_dep,
+)
+traps_dep = declare_dependency(compile_args: '-DTRAP_FROM_THE_START', dependencies: inner_traps_dep)

@@ -2,6 +2,7 @@
 #include "comm/hier/hier.h"
 
 #include "base/alloc.h"
+#include "base/floats.h"
 #include "base/log.h"
 #include "comm/arguments.h"
 #include "comm/copy.h"
@@ -100,6 +101,7 @@ static int fill(const struct ht_comm *comm, const char *levels, const MPI_Info *
 
 int hiertopo_hier_comm(MPI_Comm comm, const char *levels, MPI_Info info, hiertopo_hier **hier)
 {
+    HT_SHIELD_FLOATS();
     struct ht_argument any_info = {.is_absent = info == MPI_INFO_NULL};
     hiertopo_hier *made = NULL;
     struct ht_comm ours;

@@ -5,6 +5,7 @@
 
 int ht_reorder_open(MPI_Comm user, struct ht_reorder_call *call)
 {
+    call->their_floats = ht_set_floats_aside();
     call->made = MPI_COMM_NULL;
     HT_TRY(ht_comm_open(user, call->info, &call->comm));
     call->order = (struct ht_order){.new_rank = call->comm.rank,
@@ -83,5 +84,6 @@ int ht_reorder_close(struct ht_reorder_call *call, int status, int *new_rank, MP
         *newcomm = call->made;
     ht_permutation_release(call->permutation);
     ht_comm_close(&call->comm);
+    fesetenv(&call->their_floats);
     return status;
 }

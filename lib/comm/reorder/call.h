@@ -3,6 +3,7 @@
 #ifndef HT_COMM_REORDER_CALL_H
 #define HT_COMM_REORDER_CALL_H
 
+#include "base/floats.h"
 #include "comm/arguments.h"
 #include "comm/reorder/order.h"
 #include "comm/reorder/permutation.h"
@@ -18,6 +19,7 @@ struct ht_reorder_call {
     struct ht_order order; /* the old one, until another is found */
     struct ht_permutation *permutation;
     MPI_Comm made; /* null on a rank that is left out */
+    fenv_t their_floats;
 };
 
 /* Sets up a call whose `info`, `reorder` and `wants_comm` are set, and whose rest is zero. */

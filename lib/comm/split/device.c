@@ -1,6 +1,7 @@
 #include <hiertopo/device.h>
 
 #include "base/alloc.h"
+#include "base/floats.h"
 #include "base/sized.h"
 #include "comm/survey/survey.h"
 
@@ -72,6 +73,7 @@ static int assign(const struct ht_comm *comm, hiertopo_device *gpu, hiertopo_dev
 
 int hiertopo_device_assign(MPI_Comm comm, MPI_Info info, hiertopo_device *gpu, hiertopo_device *nic)
 {
+    HT_SHIELD_FLOATS();
     struct ht_comm ours;
 
     ht_devices_clear(gpu, nic);

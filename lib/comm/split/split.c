@@ -1,6 +1,7 @@
 #include <hiertopo/split.h>
 
 #include "base/alloc.h"
+#include "base/floats.h"
 #include "base/log.h"
 #include "comm/info.h"
 #include "comm/split/color.h"
@@ -146,6 +147,7 @@ static int split_opened(const struct ht_comm *comm, int status, struct call *cal
 static int split(MPI_Comm user, const char *text, MPI_Info hint_info, int key, MPI_Info info,
                  MPI_Comm *newcomm)
 {
+    HT_SHIELD_FLOATS();
     struct call call = {.key = key, .info = info, .newcomm = newcomm};
     struct ht_comm comm;
 

@@ -1,6 +1,7 @@
 #include "comm/survey/survey.h"
 
 #include "base/alloc.h"
+#include "base/floats.h"
 #include "base/log.h"
 #include "launch/pin.h"
 #include "machine/affinity.h"
@@ -181,6 +182,7 @@ static int discover(const struct ht_comm *comm, hiertopo_machine **machine)
 
 int hiertopo_machine_discover(MPI_Comm comm, MPI_Info info, hiertopo_machine **machine)
 {
+    HT_SHIELD_FLOATS();
     struct ht_comm ours;
 
     if (machine)

@@ -23,6 +23,8 @@ struct branch {
     struct batch *batch;
     int status;
     atomic_bool one_is_done; /* of the branch and the thread that started it */
+    pthread_t thread;
+    struct branch *earlier; /* that the same thread started for this batch */
 };
 
 int ht_worker_open(struct ht_worker *worker)
@@ -81,36 +83,39 @@ static bool take_spare_thread(atomic_int *spare)
     return count > 0 && atomic_compare_exchange_strong(spare, &count, count - 1);
 }
 
-/* Goes on from task `index` together with a new thread, for which a spare one was taken. If
- * none can be started, that one is not tried again. */
-static int share_batch(struct ht_worker *worker, struct batch *batch, int index)
+/* For a spare thread that was taken. If none can be started, that one is not tried again. */
+static int start_branch(struct ht_worker *worker, struct batch *batch, struct branch **last)
 {
-    struct branch branch = {*worker, batch, HIERTOPO_SUCCESS, false};
-    pthread_t thread;
+    struct branch *branch;
 
-    if (pthread_create(&thread, NULL, run_branch, &branch) != 0)
-        return run_task(worker, batch, index);
-
-    int status = run_task(worker, batch, index);
-    if (status == HIERTOPO_SUCCESS)
-        status = run_batch(worker, batch);
-    finish(&branch);
-    pthread_join(thread, NULL);
-    if (status == HIERTOPO_SUCCESS && branch.status != HIERTOPO_SUCCESS)
-        return ht_fail(branch.status, "out of memory in a thread of the mapper 'greedy'");
-    return status;
+    HT_TRY(HT_TAKE(&worker->arena, branch, 1));
+    *branch = (struct branch){*worker, batch, .earlier = *last};
+    if (pthread_create(&branch->thread, NULL, run_branch, branch) == 0)
+        *last = branch;
+    return HIERTOPO_SUCCESS;
 }
 
 static int run_batch(struct ht_worker *worker, struct batch *batch)
 {
-    for (int i; (i = batch->next++) < batch->count;) {
+    const struct ht_arena before = worker->arena;
+    struct branch *last = NULL;
+    int status = HIERTOPO_SUCCESS;
+
+    for (int i; status == HIERTOPO_SUCCESS && (i = batch->next++) < batch->count;) {
         size_t left = batch->elements * (size_t)(batch->count - i - 1);
 
-        HT_TRY(left >= ELEMENTS_WORTH_A_THREAD && take_spare_thread(worker->spare_threads)
-                   ? share_batch(worker, batch, i)
-                   : run_task(worker, batch, i));
+        if (left >= ELEMENTS_WORTH_A_THREAD && take_spare_thread(worker->spare_threads))
+            status = start_branch(worker, batch, &last);
+        status = status ? status : run_task(worker, batch, i);
     }
-    return HIERTOPO_SUCCESS;
+    for (struct branch *branch = last; branch; branch = branch->earlier) {
+        finish(branch);
+        pthread_join(branch->thread, NULL);
+        if (status == HIERTOPO_SUCCESS && branch->status != HIERTOPO_SUCCESS)
+            status = ht_fail(branch->status, "out of memory in a thread of the mapper 'greedy'");
+    }
+    worker->arena = before;
+    return status;
 }
 
 int ht_worker_threads_for(const struct ht_worker *worker, size_t elements, int most)

@@ -9,17 +9,6 @@
 /* Stands in for a weight of 0, which we divide by. */
 #define LEAST_WEIGHT 1e-20
 
-struct work {
-    const struct ht_grid *grid;
-    const hiertopo_slots *slots;
-    int tile_level;
-    int tile_size;
-    int shifts[HT_MAX_DIMS + 1]; /* where each coordinate's bits start in a packed cell */
-    double weights[HT_MAX_DIMS];
-    uint64_t *cells;  /* packed */
-    int *layer_sizes; /* one for each coordinate of the longest dimension */
-};
-
 /* A piece along one dimension. */
 struct span {
     int dimension;
@@ -27,6 +16,18 @@ struct span {
     int high;
     double length; /* of a box with the same spread: a few stray cells hardly count */
     double slabs;  /* how many to cut it into, ideally */
+};
+
+struct work {
+    const struct ht_grid *grid;
+    const hiertopo_slots *slots;
+    int tile_level;
+    int tile_size;
+    int shifts[HT_MAX_DIMS + 1]; /* where each coordinate's bits start in a packed cell */
+    double weights[HT_MAX_DIMS];
+    uint64_t *cells;    /* packed */
+    int *layer_sizes;   /* one for each coordinate of the longest dimension */
+    struct span *spans; /* one for each dimension; not on the stack of the recursion */
 };
 
 /* A dimension's bits in a packed cell. Passed by value, it stays in registers. */
@@ -142,7 +143,7 @@ static int bisect(const struct work *work, int level, int start, int end)
 {
     int first_group = group_at(work, level, start);
     int groups = group_at(work, level, end - 1) - first_group + 1;
-    struct span spans[HT_MAX_DIMS];
+    struct span *spans = work->spans;
     int count = 0;
 
     for (int d = 0; d < work->grid->ndims; d++) {
@@ -203,7 +204,9 @@ int ht_geometric_order(const struct ht_grid *tiles, const hiertopo_slots *slots,
                        int order[])
 {
     int count = ht_grid_cell_count(tiles);
-    struct work work = {tiles, slots, tile_level, .tile_size = slots->count / count};
+    struct span spans[HT_MAX_DIMS];
+    struct work work = {tiles, slots, tile_level, .tile_size = slots->count / count,
+                        .spans = spans};
     int longest = 1;
     int status = HIERTOPO_ERR_NOMEM;
 

@@ -17,6 +17,9 @@
 /* A time must fall by this part to count; that is more than the floats' rounding. */
 #define LEAST_GAIN 1e-5
 
+/* Over the busiest link's. No swap that gets there is taken, and its energy stays finite. */
+#define LONGEST_TIME 1e15
+
 #define PROPOSAL_WORK 30
 #define PRICE_WORK 40
 
@@ -56,7 +59,7 @@ static double link_time(const struct balance *balance, int link)
 
 static double energy_of(const struct balance *balance, double time)
 {
-    double power = time;
+    double power = fabs(time) < LONGEST_TIME ? time : LONGEST_TIME;
 
     for (int i = 0; i < balance->squarings; i++)
         power *= power;

@@ -368,7 +368,7 @@ static int anneal_windows(struct window *window, struct ht_schedule schedule)
 
 int ht_shorten_routes(struct ht_search *search, struct ht_schedule schedule, struct ht_units *units)
 {
-    struct window window = {.run = {search, units}};
+    struct window window = {.run = {.search = search, .units = units}};
 
     int status = anneal_windows(&window, schedule);
     free(window.hosts);

@@ -1,6 +1,7 @@
 #include "plan/picture/picture.h"
 
 #include "base/alloc.h"
+#include "base/floats.h"
 #include "base/output.h"
 #include "base/print.h"
 #include "map/cost.h"
@@ -340,6 +341,7 @@ static int check_drawable(const hiertopo_graph *graph, const hiertopo_slots *slo
 int hiertopo_traffic_draw(const hiertopo_graph *graph, const hiertopo_slots *slots,
                           const int mapping[], const char *title, double scale, char **svg)
 {
+    HT_SHIELD_FLOATS();
     struct ht_memory_file memory;
 
     if (svg)

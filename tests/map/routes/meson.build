@@ -14,10 +14,13 @@ test('routes-command', find_program('env'),
   timeout: 300,
 )
 
-foreach name : ['embed', 'hosts', 'objectives']
-  test('routes-' + name,
-       executable('test_' + name, 'test_' + name + '.c', dependencies: [jobs_dep, test_dep, simulate_dep]),
-       env: test_env, suite: 'unit', timeout: 300)
+# With their own copy of the annealers' loop, which checks its sums in any type of build.
+foreach name : ['embed', 'hosts', 'objectives', 'sparse']
+  program = executable('test_' + name, 'test_' + name + '.c',
+                       meson.project_source_root() / 'lib/map/routes/anneal.c',
+                       c_args: '-DHT_CHECK_INVARIANTS',
+                       dependencies: [jobs_dep, traps_dep, simulate_dep])
+  test('routes-' + name, program, env: test_env, suite: 'unit', timeout: 300)
 endforeach
 
 test('routes-calls', launch,
