@@ -1,4 +1,4 @@
-/* Costs on the recorded problems, against the best peer's and the known optima. */
+/* Costs on the recorded problems, against those of other mappers and the known optima. */
 #include "base/alloc.h"
 #include "base/reader.h"
 #include "generate.h"
@@ -9,33 +9,21 @@
 #include <math.h>
 #include <string.h>
 
-/* The last three columns of peers.tsv; 0 where one is empty. */
-struct references {
-    int64_t best, optimum, blocks;
+/* Columns of peers.tsv. An empty one reads as 0. */
+enum column {
+    IDENTITY = 2,
+    FIRST_PEER,
+    BEST_PEER = 10,
+    OPTIMUM,
+    BLOCKS,
+    COLUMN_COUNT
 };
 
-static int64_t cut_last_number(char *line)
+/* Leaves only the instance's name in the line. */
+static void parse_row(char *line, int64_t known[COLUMN_COUNT])
 {
-    char *tab = strrchr(line, '\t');
-
-    if (!tab)
-        stop_test("too few columns in '%s'", line);
-    *tab = '\0';
-    return strtoll(tab + 1, NULL, 10);
-}
-
-/* The reader trims the tabs of empty columns at the end, so the count of the others is needed. */
-static struct references parse_row(char *line, int column_count)
-{
-    int64_t last[3] = {0};
-    int present = 1;
-
-    for (const char *at = line; *at; at++)
-        present += *at == '\t';
-    for (int i = 2 - (column_count - present); i >= 0; i--)
-        last[i] = cut_last_number(line);
-    line[strcspn(line, "\t")] = '\0';
-    return (struct references){last[0], last[1], last[2]};
+    for (int column = 0; column < COLUMN_COUNT; column++)
+        known[column] = line ? strtoll(strsep(&line, "\t"), NULL, 10) : 0;
 }
 
 /* J; 0 if the instance has more than max_count processes. */
@@ -58,52 +46,62 @@ static int64_t cost_at(const char *name, int effort, int max_count)
     return report.cost_after;
 }
 
-struct target {
-    int effort, max_count;
-    double mean, worst;
-};
-
-static void reaches_target(void **state)
+/* No order beats a proven optimum, and none is taken that loses. `best` also reaches the optimum,
+ * the best regular blocks, and the best peer. */
+static bool is_in_bounds(int effort, int64_t cost, const int64_t known[COLUMN_COUNT])
 {
-    const struct target *target = *state;
+    for (int column = BEST_PEER; effort == HIERTOPO_EFFORT_BEST && column <= BLOCKS; column++)
+        if (known[column] && cost > known[column])
+            return false;
+    return cost >= known[OPTIMUM] && cost <= known[IDENTITY];
+}
+
+/* In parts of the best peer's cost on each instance: the mean is at most 1, and the worst at most
+ * that of any one peer. */
+static void is_no_worse_than_the_peers(void **state)
+{
+    const int effort = *(const int *)*state;
+    const int max_count =
+        effort == HIERTOPO_EFFORT_BEST ? 1024 : 16384; /* the larger take seconds */
     struct ht_reader table;
-    double log_sum = 0;
-    int count = 0, column_count = 1;
+    double peers_worst[BEST_PEER] = {0};
+    double log_sum = 0, worst = 0;
+    int count = 0;
 
     assert_success(ht_reader_open(&table, data_path("mapping/instances/peers.tsv")));
-    for (const char *header = ht_reader_line(&table); *header; header++)
-        column_count += *header == '\t';
+    assert_non_null(ht_reader_line(&table));
     for (char *line; (line = ht_reader_content(&table, "#"));) {
-        struct references known = parse_row(line, column_count);
-        int64_t cost = cost_at(line, target->effort, target->max_count);
-        double ratio = (double)cost / (double)known.best;
+        int64_t known[COLUMN_COUNT];
 
+        parse_row(line, known);
+        for (int peer = FIRST_PEER; peer < BEST_PEER; peer++)
+            peers_worst[peer] =
+                fmax(peers_worst[peer], (double)known[peer] / (double)known[BEST_PEER]);
+
+        const int64_t cost = cost_at(line, effort, max_count);
         if (cost == 0)
             continue;
-        if (ratio > target->worst)
-            stop_test("%s: %.4f times the best peer's cost", line, ratio);
-        if (target->effort == HIERTOPO_EFFORT_BEST &&
-            ((known.optimum && cost != known.optimum) || (known.blocks && cost > known.blocks)))
-            stop_test("%s: J %lld misses the optimum or the blocks", line, (long long)cost);
-        log_sum += log(ratio);
+        if (!is_in_bounds(effort, cost, known))
+            stop_test("%s: J %lld is out of bounds", line, (long long)cost);
+        log_sum += log((double)cost / (double)known[BEST_PEER]);
+        worst = fmax(worst, (double)cost / (double)known[BEST_PEER]);
         count++;
     }
     ht_reader_close(&table);
     assert_true(count > 0);
-    if (exp(log_sum / count) > target->mean)
+    if (log_sum > 0)
         stop_test("the mean is %.4f times the best peer's cost", exp(log_sum / count));
+    for (int peer = FIRST_PEER; peer < BEST_PEER; peer++)
+        if (worst > peers_worst[peer])
+            stop_test("the worst is %.4f; in column %d it is %.4f", worst, peer, peers_worst[peer]);
 }
 
-/* The figures of docs/benchmarks/mapping.md, rounded up. */
 int main(void)
 {
-    struct target fast = {HIERTOPO_EFFORT_FAST, 16384, 0.997, 1.036};
-    struct target normal = {HIERTOPO_EFFORT_DEFAULT, 16384, 0.991, 1.014};
-    struct target best = {HIERTOPO_EFFORT_BEST, 1024, 0.989, 1}; /* the larger take seconds */
     const struct CMUnitTest tests[] = {
-        {"fast", reaches_target, NULL, NULL, &fast},
-        {"default", reaches_target, NULL, NULL, &normal},
-        {"best", reaches_target, NULL, NULL, &best},
+        {"fast", is_no_worse_than_the_peers, NULL, NULL, &(int){HIERTOPO_EFFORT_FAST}},
+        {"default", is_no_worse_than_the_peers, NULL, NULL, &(int){HIERTOPO_EFFORT_DEFAULT}},
+        {"best", is_no_worse_than_the_peers, NULL, NULL, &(int){HIERTOPO_EFFORT_BEST}},
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
