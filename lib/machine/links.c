@@ -69,13 +69,13 @@ static double guess_switch_rate(const struct builder *builder, int level)
     double most = 0;
 
     for (int i = 0; i < slots->count; i++) {
-        const int parting = i ? ht_slots_parting(slots, slots->order[i - 1], slots->order[i]) : 0;
+        const int lca = i ? ht_slots_lca(slots, slots->order[i - 1], slots->order[i]) : 0;
 
-        if (parting >= slots->host_levels)
+        if (lca >= slots->host_levels)
             continue;
 
         const double rate = rate_of_host(builder->machine, slots->order[i]).value;
-        below = rate + (parting <= slot_level ? 0 : below);
+        below = rate + (lca <= slot_level ? 0 : below);
         most = fmax(most, fmax(ldexp(below, -1 - level), ldexp(rate, 2 + 2 * level)));
     }
     return most;

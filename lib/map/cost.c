@@ -3,22 +3,6 @@
 #include "base/alloc.h"
 #include "model/traffic_loads.h"
 
-void ht_level_sums_measure(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                           const int mapping[], struct ht_level_sums *traffic)
-{
-    *traffic = (struct ht_level_sums){{0}};
-    for (int v = 0; v < graph->vertex_count; v++) {
-        const int slot = mapping ? mapping[v] : v;
-
-        for (size_t arc = graph->first[v], end = graph->first[v + 1];
-             arc < end && graph->neighbors[arc] < v; arc++) {
-            int u = graph->neighbors[arc];
-            traffic->at_level[ht_slots_parting(slots, slot, mapping ? mapping[u] : u)] +=
-                graph->weights[arc];
-        }
-    }
-}
-
 int64_t ht_level_sums_between_hosts(const struct ht_level_sums *traffic,
                                     const hiertopo_slots *slots)
 {
@@ -34,6 +18,7 @@ int ht_level_sums_cost(const struct ht_level_sums *traffic, const hiertopo_slots
 {
     int64_t sum = 0;
 
+    *cost = INT64_MAX;
     for (int level = 0; level < slots->level_count; level++) {
         int64_t term;
         if (__builtin_mul_overflow(traffic->at_level[level], slots->costs[level], &term) ||

@@ -21,7 +21,7 @@ int ht_level_sums_count(const hiertopo_graph *graph, const hiertopo_slots *slots
 int64_t ht_level_sums_between_hosts(const struct ht_level_sums *traffic,
                                     const hiertopo_slots *slots);
 
-/* J; fails if that overflows. */
+/* J; if that overflows, INT64_MAX and a failure. */
 int ht_level_sums_cost(const struct ht_level_sums *traffic, const hiertopo_slots *slots,
                        int64_t *cost);
 

@@ -1,9 +1,25 @@
-/* The true sums by level, also where a graph is a sample. None overflows: the graph has the same
- * total, and was checked. */
+/* The sums by level: of the arcs, and the true ones where a graph is a sample. None overflows: the
+ * graph has the same total, and was checked. */
 #include "base/alloc.h"
 #include "map/cost.h"
 
 #include <limits.h>
+
+void ht_level_sums_measure(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                           const int mapping[], struct ht_level_sums *traffic)
+{
+    *traffic = (struct ht_level_sums){{0}};
+    for (int v = 0; v < graph->vertex_count; v++) {
+        const int slot = mapping ? mapping[v] : v;
+
+        for (size_t arc = graph->first[v], end = graph->first[v + 1];
+             arc < end && graph->neighbors[arc] < v; arc++) {
+            int u = graph->neighbors[arc];
+            traffic->at_level[ht_slots_lca(slots, slot, mapping ? mapping[u] : u)] +=
+                graph->weights[arc];
+        }
+    }
+}
 
 struct counter {
     const hiertopo_slots *slots;
@@ -15,7 +31,7 @@ static int add_pair(void *context, int from, int to, struct ht_volume volume)
 {
     const struct counter *counter = context;
 
-    counter->sums->at_level[ht_slots_parting(counter->slots, from, to)] += volume.bytes;
+    counter->sums->at_level[ht_slots_lca(counter->slots, from, to)] += volume.bytes;
     return HIERTOPO_SUCCESS;
 }
 

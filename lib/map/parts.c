@@ -114,8 +114,8 @@ static bool is_intact(const struct whole *whole, const int earlier[], int first,
     const hiertopo_slots *slots = whole->slots;
 
     for (int i = first + 1; i < end; i++)
-        if (ht_slots_parting(slots, slots->order[i - 1], slots->order[i]) !=
-            ht_slots_parting(slots, earlier[whole->vertices[i - 1]], earlier[whole->vertices[i]]))
+        if (ht_slots_lca(slots, slots->order[i - 1], slots->order[i]) !=
+            ht_slots_lca(slots, earlier[whole->vertices[i - 1]], earlier[whole->vertices[i]]))
             return false;
     return true;
 }
@@ -145,7 +145,7 @@ static int find_run(const hiertopo_slots *slots, int level, int position, int *f
     const int slot = slots->order[position];
 
     *first = position;
-    while (*first > 0 && ht_slots_parting(slots, slot, slots->order[*first - 1]) > level)
+    while (*first > 0 && ht_slots_lca(slots, slot, slots->order[*first - 1]) > level)
         --*first;
     return ht_slots_group_end(slots, level, position) - *first;
 }

@@ -10,7 +10,7 @@ static int compare_slots(const void *left, const void *right, void *context)
     const hiertopo_slots *slots = context;
     int a = *(const int *)left;
     int b = *(const int *)right;
-    int level = ht_slots_parting(slots, a, b);
+    int level = ht_slots_lca(slots, a, b);
 
     if (level < slots->level_count) {
         a = ht_slots_path(slots, a)[level];
@@ -124,10 +124,10 @@ bool ht_slots_are_valid(const hiertopo_slots *slots)
     int groups[HT_MAX_LEVELS] = {0};
 
     for (int i = 0; i < slots->count; i++) {
-        const int parting = i ? ht_slots_parting(slots, slots->order[i - 1], slots->order[i]) : 0;
+        const int lca = i ? ht_slots_lca(slots, slots->order[i - 1], slots->order[i]) : 0;
 
         for (int level = 0; level < slots->level_count; level++) {
-            groups[level] += level >= parting;
+            groups[level] += level >= lca;
             if (ht_slots_path(slots, slots->order[i])[level] != groups[level] - 1)
                 return false;
         }
@@ -166,7 +166,7 @@ int ht_slots_group_end(const hiertopo_slots *slots, int level, int position)
     int end = position + 1;
 
     while (end < slots->count &&
-           ht_slots_parting(slots, slots->order[position], slots->order[end]) > level)
+           ht_slots_lca(slots, slots->order[position], slots->order[end]) > level)
         end++;
     return end;
 }

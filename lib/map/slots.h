@@ -26,8 +26,8 @@ static inline const int *ht_slots_path(const hiertopo_slots *slots, int slot)
     return slots->groups + (size_t)slot * (size_t)slots->level_count;
 }
 
-/* The outermost level at which two slots differ; level_count if none does. */
-static inline int ht_slots_parting(const hiertopo_slots *slots, int a, int b)
+/* The depth of two slots' lowest common ancestor: the first level at which they differ, if any. */
+static inline int ht_slots_lca(const hiertopo_slots *slots, int a, int b)
 {
     const int *path_a = ht_slots_path(slots, a);
     const int *path_b = ht_slots_path(slots, b);
@@ -40,7 +40,7 @@ static inline int ht_slots_parting(const hiertopo_slots *slots, int a, int b)
 
 static inline int64_t ht_slots_distance(const hiertopo_slots *slots, int a, int b)
 {
-    int level = ht_slots_parting(slots, a, b);
+    int level = ht_slots_lca(slots, a, b);
 
     return level < slots->level_count ? slots->costs[level] : 0;
 }

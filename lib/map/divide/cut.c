@@ -18,7 +18,7 @@ struct ht_leaders ht_task_leaders(const struct ht_task *task)
 
     for (int slot = 0; slot < slots->count && leaders.count < most; slot++) {
         int i = 0;
-        while (i < leaders.count && ht_slots_parting(slots, slot_of[i], slot) < slots->host_levels)
+        while (i < leaders.count && ht_slots_lca(slots, slot_of[i], slot) < slots->host_levels)
             i++;
         if (i == leaders.count) {
             slot_of[leaders.count] = slot;

@@ -28,8 +28,8 @@ static int64_t cost_of(const struct candidates *candidates, const int mapping[])
     int64_t cost;
 
     ht_level_sums_measure(candidates->graph, candidates->slots, mapping, &traffic);
-    return ht_level_sums_cost(&traffic, candidates->slots, &cost) == HIERTOPO_SUCCESS ? cost
-                                                                                      : INT64_MAX;
+    ht_level_sums_cost(&traffic, candidates->slots, &cost);
+    return cost;
 }
 
 static void keep_if_cheapest(struct candidates *candidates)

@@ -24,9 +24,9 @@ struct group {
     int last_part; /* trades subgroups with the last one */
 };
 
-static int parting_at(const hiertopo_slots *slots, int a, int b)
+static int lca_at(const hiertopo_slots *slots, int a, int b)
 {
-    return ht_slots_parting(slots, slots->order[a], slots->order[b]);
+    return ht_slots_lca(slots, slots->order[a], slots->order[b]);
 }
 
 /* Fills in the bounds of the subgroups, and returns their cost step: how much more an edge costs
@@ -34,17 +34,17 @@ static int parting_at(const hiertopo_slots *slots, int a, int b)
 static double find_subgroups(const hiertopo_slots *slots, int begin, int end, int bounds[],
                              struct ht_parts *parts)
 {
-    int level = parting_at(slots, begin, end - 1);
+    int level = lca_at(slots, begin, end - 1);
     int next = slots->level_count;
 
     *parts = (struct ht_parts){1, bounds};
     bounds[0] = begin;
     for (int i = begin + 1; i < end; i++) {
-        int parting = parting_at(slots, i - 1, i);
-        if (parting == level)
+        int lca = lca_at(slots, i - 1, i);
+        if (lca == level)
             bounds[parts->count++] = i;
-        else if (parting < next)
-            next = parting;
+        else if (lca < next)
+            next = lca;
     }
     bounds[parts->count] = end;
     return (double)(slots->costs[level] - (next < slots->level_count ? slots->costs[next] : 0));
@@ -142,7 +142,7 @@ static bool differ_in_shape_only(const hiertopo_slots *slots, struct ht_parts pa
     if (ht_part_size(parts, p) != ht_part_size(parts, q))
         return false;
     for (int a = parts.bounds[p] + 1, b = parts.bounds[q] + 1; a < parts.bounds[p + 1]; a++, b++)
-        if (parting_at(slots, a - 1, a) != parting_at(slots, b - 1, b))
+        if (lca_at(slots, a - 1, a) != lca_at(slots, b - 1, b))
             return true;
     return false;
 }

@@ -88,8 +88,8 @@ void ht_grid_measure(const struct ht_grid *grid, const hiertopo_slots *slots, co
         for (int d = 0; d < grid->ndims; d++) {
             if (next[d] == HIERTOPO_NONE)
                 continue;
-            int level = mapping ? ht_slots_parting(slots, mapping[cell], mapping[next[d]])
-                                : ht_slots_parting(slots, cell, next[d]);
+            int level = mapping ? ht_slots_lca(slots, mapping[cell], mapping[next[d]])
+                                : ht_slots_lca(slots, cell, next[d]);
             traffic->at_level[level] += grid->weights[d];
         }
     }

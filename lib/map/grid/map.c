@@ -65,7 +65,7 @@ static int map_best_tiles(const struct ht_grid *grid, const hiertopo_slots *slot
     for (int level = 0; tile_count < slots->count; level++) {
         struct ht_level_sums traffic;
         struct ht_cuts blocks;
-        int64_t cost = INT64_MAX; /* where it overflows */
+        int64_t cost;
 
         tile_count = ht_even_group_count(slots, level);
         if (tile_count == 0)

@@ -56,8 +56,7 @@ static int measure(const struct ht_search *search, const int mapping[], struct h
     struct ht_level_sums traffic;
 
     HT_TRY(ht_level_sums_count(search->graph, search->slots, mapping, &traffic));
-    if (ht_level_sums_cost(&traffic, search->slots, &outcome->cost) != HIERTOPO_SUCCESS)
-        outcome->cost = INT64_MAX;
+    ht_level_sums_cost(&traffic, search->slots, &outcome->cost);
     return ht_score_mapping(search->graph, search->slots, mapping, &outcome->score);
 }
 

@@ -64,8 +64,7 @@ static struct result measure(struct edges edges, enum flaw flaw, const struct cl
     for (int i = 0; i < 2; i++)
         result.seconds = fmin(result.seconds, run_greedy(&instance, effort, mapping));
     for (const struct edge *edge = clean.list; edge < clean.list + clean.count; edge++)
-        if (ht_slots_parting(instance.slots, mapping[number[edge->a]], mapping[number[edge->b]]) ==
-            0)
+        if (ht_slots_lca(instance.slots, mapping[number[edge->a]], mapping[number[edge->b]]) == 0)
             result.cut += (double)edge->weight;
     free(clean.list);
     free(mapping);

@@ -92,10 +92,10 @@ static int divide_group(struct descent *descent, int level, int start)
     int part_count = 1, end = start + 1;
 
     for (sizes[0] = 1; end < slots->count; end++) {
-        int parting = ht_slots_parting(slots, slots->order[end - 1], slots->order[end]);
-        if (parting < level)
+        int lca = ht_slots_lca(slots, slots->order[end - 1], slots->order[end]);
+        if (lca < level)
             break;
-        if (parting == level)
+        if (lca == level)
             sizes[part_count++] = 0;
         sizes[part_count - 1]++;
     }

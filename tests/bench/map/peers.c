@@ -74,10 +74,10 @@ struct even_tree {
 
 static void step_digits(const hiertopo_slots *slots, int position, int digits[])
 {
-    int parting = ht_slots_parting(slots, slots->order[position - 1], slots->order[position]);
+    int lca = ht_slots_lca(slots, slots->order[position - 1], slots->order[position]);
 
-    for (int level = parting; level <= slots->level_count; level++)
-        digits[level] = level == parting ? digits[level] + 1 : 0;
+    for (int level = lca; level <= slots->level_count; level++)
+        digits[level] = level == lca ? digits[level] + 1 : 0;
 }
 
 static struct even_tree find_even_tree(const hiertopo_slots *slots)

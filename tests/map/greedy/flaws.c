@@ -81,7 +81,7 @@ struct edges generate_islands(const hiertopo_slots *slots, enum shape shape, uin
     struct edges edges = {.vertex_count = slots->count};
 
     for (int v = 1, first = 0; v <= slots->count; v++) {
-        if (v < slots->count && ht_slots_parting(slots, first, v) > 0) {
+        if (v < slots->count && ht_slots_lca(slots, first, v) > 0) {
             add_edge(&edges, v,
                      shape == SHAPE_TREE ? first + random_below(random, v - first) : v - 1, 1);
             continue;

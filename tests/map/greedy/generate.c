@@ -212,7 +212,7 @@ struct edges generate_planted(const hiertopo_slots *slots, uint64_t *random)
     struct edges edges = {.vertex_count = slots->count};
 
     for (int v = 0; v < slots->count; v++) {
-        for (int u = v + 1; u < slots->count && ht_slots_parting(slots, u, v) > 0; u++)
+        for (int u = v + 1; u < slots->count && ht_slots_lca(slots, u, v) > 0; u++)
             add_edge(&edges, u, v, 24 + random_below(random, 5));
         for (int i = 0; i < 9; i++)
             add_edge(&edges, v, random_below(random, slots->count), 16 + random_below(random, 8));

@@ -34,7 +34,7 @@ static int64_t cut_of(struct edges edges, const hiertopo_slots *slots, int level
     int64_t cut = 0;
 
     for (const struct edge *edge = edges.list; edge < edges.list + edges.count; edge++)
-        if (ht_slots_parting(slots, slot_of[edge->a], slot_of[edge->b]) <= level)
+        if (ht_slots_lca(slots, slot_of[edge->a], slot_of[edge->b]) <= level)
             cut += edge->weight;
     free(edges.list);
     return cut;
@@ -102,7 +102,7 @@ static struct edges rings_in_hosts(const hiertopo_slots *slots, int per_host, in
 
     for (int begin = 0, end = 0, left = 0; begin < slots->count; left--) {
         if (begin == end)
-            for (left = per_host; end < slots->count && ht_slots_parting(slots, begin, end) > 0;)
+            for (left = per_host; end < slots->count && ht_slots_lca(slots, begin, end) > 0;)
                 end++;
 
         const int length = left == 1 ? end - begin : 1 + random_below(&random, end - begin);

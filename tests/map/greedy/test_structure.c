@@ -163,7 +163,7 @@ static void best_finds_planted_clusters_of_unlike_sizes(void **state)
     (void)state;
 
     for (size_t e = 0; e < edges.count; e++)
-        if (ht_slots_parting(instance.slots, edges.list[e].a, edges.list[e].b) == 0)
+        if (ht_slots_lca(instance.slots, edges.list[e].a, edges.list[e].b) == 0)
             planted += edges.list[e].weight;
     instance.graph = finish_graph(&edges, &random);
     assert_in_range(outer_cut(&instance, HIERTOPO_EFFORT_BEST), 1, planted);
