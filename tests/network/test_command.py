@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tools"))
-from harness import COMMAND, HERE, TWO_BY_TWO, CommandTest, write_pairs  # noqa: E402
+from harness import COMMAND, HERE, TWO_BY_TWO, CommandTest, write_pairs, write_recording  # noqa: E402
 
 LAUNCH = str(HERE.parent / "support/launch")
 
@@ -121,6 +121,22 @@ class Probe(CommandTest):
         plan = self.json_of("map", write_pairs(5), "--placement=job", "--network=net",
                             "--node", TWO_BY_TWO)
         self.assertEqual(plan["prediction"]["before"]["rate_source"], "measured")
+
+    def test_a_file_written_by_1_1_opens_whole(self):
+        """It has n0 and n2 under an uplink of 6330K, n1 and n3 under 6300K, and hosts of 6M."""
+        flags = ["--hosts", "n[0-3]", "--node", "core:1 pu:1",
+                 "--network", str(HERE.parent / "network/probed_by_1.1")]
+        self.assertEqual(switches_of(self.json_of("show", *flags)),
+                         [["top", "leaf1"], ["top", "leaf2"]] * 2)
+        for sends, link, seconds in [
+            ([(0, 2, 6_000_000)], "host n0", 1),
+            ([(0, 1, 6_300_000), (2, 3, 6_300_000)], "switch1 leaf2", 2),
+        ]:
+            plan = self.json_of("map", write_recording("sends", 4, sends), *flags)
+            before = plan["prediction"]["before"]
+            self.assertEqual(before["rate_source"], "measured")
+            self.assertIn(link, before["busiest_link"])
+            self.assertAlmostEqual(before["seconds"], seconds, places=3)
 
     def test_one_host(self):
         done = self.probe("2", "-o", "-")
