@@ -9,8 +9,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define LARGEST_RATE 1e18
-
 static const char *const names[HT_COST_COUNT] = {
     [HT_COST_SWITCH] = "switch",   [HT_COST_TORUS] = "torus", [HT_COST_HOST] = "host",
     [HT_COST_PACKAGE] = "package", [HT_COST_DIE] = "die",     [HT_COST_GROUP] = "group",
@@ -63,7 +61,7 @@ int ht_rate_parse(const char *word, double *rate)
     const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : NULL;
     for (const char *power = prefixes; prefix && power <= prefix; power++)
         value *= 1000;
-    if (end[prefix != NULL] || strpbrk(word, "xX") || !(value >= 1 && value <= LARGEST_RATE))
+    if (end[prefix != NULL] || strpbrk(word, "xX") || !(value >= 1 && value <= HT_LARGEST_RATE))
         return ht_fail(HIERTOPO_ERR_OPTION,
                        "'%.80s' is not a rate: give from 1 to 1e18 bytes a second, such as 12.5G",
                        word);

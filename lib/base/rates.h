@@ -2,6 +2,7 @@
 #ifndef HT_BASE_RATES_H
 #define HT_BASE_RATES_H
 
+#define HT_LARGEST_RATE 1e18
 #define HT_MAX_SWITCH_LEVELS 16
 
 /* The levels that have a cost and a rate, in their usual order from the outside in. */

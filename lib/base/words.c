@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #define LONGEST_COMPARED 40
+#define ADDRESS_DIGITS 12
 
 char *ht_trim(char *text)
 {
@@ -39,6 +40,16 @@ const char *ht_past_comments(const char *text)
 bool ht_starts_with_word(const char *line, const char *word)
 {
     return strcspn(line, HT_BLANKS) == strlen(word) && strncasecmp(line, word, strlen(word)) == 0;
+}
+
+bool ht_holds_address(const char *name)
+{
+    int digits = 0;
+
+    for (; *name && digits < ADDRESS_DIGITS; name++)
+        if (!strchr(":-._", *name))
+            digits = isxdigit((unsigned char)*name) ? digits + 1 : 0;
+    return digits == ADDRESS_DIGITS;
 }
 
 char *ht_upper_case(char *text)

@@ -20,6 +20,10 @@ bool ht_starts_with_word(const char *line, const char *word);
 /* A file's text from its first line that is neither blank nor a comment. */
 const char *ht_past_comments(const char *text);
 
+/* Whether it holds 12 hexadecimal digits in a row, apart from punctuation, as a MAC address, a GUID
+ * and a UUID do. */
+bool ht_holds_address(const char *name);
+
 /* In place. */
 char *ht_upper_case(char *text);
 

@@ -88,6 +88,7 @@ static int add_switches(const struct builder *builder, int level)
     const int slot_level = network->switch_levels - 1 - level;
     struct ht_tree_link *link, *end;
     char name[sizeof "switch-2147483648"];
+    char room[HT_MAX_SWITCH_NAME];
 
     if (builder->slots->group_counts[slot_level] == 1)
         return HIERTOPO_SUCCESS;
@@ -99,12 +100,11 @@ static int add_switches(const struct builder *builder, int level)
         const int rank = builder->slots->order[link->start];
         const struct ht_switch_group *group = ht_network_group(network, rank, level);
 
-        if (level >= ht_network_endpoint(network, rank)->height ||
-            (level > 0 && group->name == group[-1].name))
+        if (!ht_group_has_uplinks(group, level))
             continue;
         link->rate = choose_rate(machine, ht_switch_rate(&machine->options.rates, level),
                                  group->rate, guess);
-        HT_TRY(ht_format(&link->name, "%s", group->name));
+        HT_TRY(ht_format(&link->name, "%s", ht_group_shared_name(group, level, room)));
     }
     return HIERTOPO_SUCCESS;
 }

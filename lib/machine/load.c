@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/reader.h"
 #include "base/words.h"
+#include "machine/anonymize.h"
 #include "machine/devices/read.h"
 #include "machine/flatten.h"
 
@@ -205,6 +206,7 @@ static int export_xml(hwloc_topology_t topology, const char *description, char *
     HT_TRY(load(topology, description));
     if (!description)
         HT_TRY(allow_all(topology));
+    HT_TRY(ht_anonymize(topology));
     if (hwloc_topology_export_xmlbuffer(topology, &buffer, &length, 0) != 0)
         return ht_fail(HIERTOPO_ERR_NOMEM, "hwloc cannot export the node");
 

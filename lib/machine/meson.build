@@ -1,5 +1,6 @@
 core_sources += files(
   'affinity.c',
+  'anonymize.c',
   'connect.c',
   'cpukinds.c',
   'cpuset.c',

@@ -88,7 +88,7 @@ int ht_node_discover(bool with_devices, struct ht_node *node);
 
 void ht_node_free(struct ht_node *node);
 
-/* hwloc XML with I/O, to be freed: of a description, or of this machine if that is NULL. */
+/* Anonymous hwloc XML with I/O, to be freed: of a description, or of this machine for NULL. */
 int ht_node_export(const char *description, char **xml);
 
 /* NULL if the node has no such processor. */

@@ -14,7 +14,6 @@ struct printer {
     const hiertopo_machine *machine;
     struct ht_names hosts; /* host h is name h */
     int *leaders;
-    struct ht_reader network_file;
 };
 
 static void print_placement(const struct printer *printer, FILE *file)
@@ -34,30 +33,13 @@ static void print_placement(const struct printer *printer, FILE *file)
     }
 }
 
-/* Whether the network's file knows the hosts and ranks as the placement does. */
-static bool keeps_names(const struct printer *printer)
-{
-    const hiertopo_machine *machine = printer->machine;
-
-    for (int host = 0; host < machine->hosts.count; host++)
-        if (strcmp(ht_host_name(machine, host), ht_names_text(&printer->hosts, host)) != 0)
-            return false;
-    for (int rank = 0; rank < machine->size; rank++)
-        if (machine->places[rank].world_rank != rank)
-            return false;
-    return !machine->has_slurm_names;
-}
-
-/* A file is copied where it will serve by itself; else the network is written as we know it. */
+/* Never a copy of the network's file, which tells of the whole site. */
 static int print_network(struct printer *printer, FILE *file)
 {
     const hiertopo_machine *machine = printer->machine;
-    struct ht_reader *text = &printer->network_file;
 
-    if (*machine->options.network && keeps_names(printer))
-        HT_TRY(ht_reader_open(text, machine->options.network));
-    if (text->size > 0 && !strcasestr(text->rest, "include")) {
-        fputs(text->rest, file);
+    if (machine->network.has_coordinates_file) {
+        ht_network_write_coordinates(&machine->network, file);
         return HIERTOPO_SUCCESS;
     }
     HT_TRY(ht_machine_leaders(machine, &printer->leaders));
@@ -97,7 +79,6 @@ int ht_machine_print(const hiertopo_machine *machine, struct ht_file_set *saved)
 
     ht_names_free(&printer.hosts);
     free(printer.leaders);
-    ht_reader_close(&printer.network_file);
     return status;
 }
 

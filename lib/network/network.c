@@ -1,6 +1,12 @@
 /* Building a network, and its groups of switches. */
 #include "network/network.h"
 #include "base/alloc.h"
+#include "base/words.h"
+
+#include <ctype.h>
+
+#define HALF_A_MAC 6
+#define SERIAL_DIGITS 9
 
 int ht_network_add_switch(struct ht_network *network, int level, const char *name, int *number)
 {
@@ -130,7 +136,7 @@ static void group_level(struct ht_network *network, int level, struct ht_switch 
 
         if (!group->name)
             *group = (struct ht_switch_group){
-                count++, ht_names_text(&network->names, root),
+                count++, ht_names_text(&network->names, root), sets[root].level,
                 group->rate > 0 ? group->rate : ht_switch_rate(&network->rates, level)};
         network->endpoints[i].height = sets[root].level + 1;
         network->groups[(size_t)i * network->switch_levels + level] = *group;
@@ -155,6 +161,29 @@ int ht_network_complete(struct ht_network *network)
     free(by_root);
     HT_TRY(status);
     return ht_network_nest(network);
+}
+
+/* A switch's factory name ends in half of its MAC address, as switch-a1b2c3 does. */
+static bool may_identify_hardware(const char *name)
+{
+    for (const char *word = name; *word; word += *word != '\0') {
+        int length = 0, hexadecimal = 0, decimal = 0;
+
+        for (; isalnum((unsigned char)*word); word++, length++) {
+            hexadecimal += isxdigit((unsigned char)*word) != 0;
+            decimal += isdigit((unsigned char)*word) != 0;
+        }
+        if ((length >= HALF_A_MAC && hexadecimal == length) || decimal >= SERIAL_DIGITS)
+            return true;
+    }
+    return ht_holds_address(name);
+}
+
+const char *ht_group_shared_name(const struct ht_switch_group *group, int level,
+                                 char room[HT_MAX_SWITCH_NAME])
+{
+    snprintf(room, HT_MAX_SWITCH_NAME, "anonymous%d-%d", level + 1, group->id + 1);
+    return may_identify_hardware(group->name) ? room : group->name;
 }
 
 static int compare_ranks(const void *left, const void *right, void *context)

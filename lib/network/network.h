@@ -47,6 +47,7 @@ struct ht_endpoint {
     double rate; /* of all its host's links */
     int coordinates[HT_MAX_TORUS_DIMENSIONS];
     int lengths[HT_MAX_TORUS_DIMENSIONS]; /* of its torus; 0 where that has no such dimension */
+    int dragonfly[2]; /* its group and switch, where a coordinates file gives them */
 };
 
 /* Switches that share children. An endpoint with no switch at a level keeps its group from below.
@@ -54,6 +55,7 @@ struct ht_endpoint {
 struct ht_switch_group {
     int id;           /* within its level, from 0 by first endpoint */
     const char *name; /* of the first of its highest switches */
+    int level;        /* of that switch */
     double rate;      /* of the links that leave it */
 };
 
@@ -68,7 +70,8 @@ struct ht_network {
     int *endpoint_of;      /* by rank */
     int dimension_count;   /* the most of any ring or torus */
     struct ht_rates rates; /* of whole levels; endpoints and groups without their own get these */
-    bool is_measured;      /* the rates come from `hiertopo probe` */
+    bool has_coordinates_file; /* as its source, so that its endpoints are ranks */
+    bool is_measured;          /* the rates come from `hiertopo probe` */
 
     /* Derived from the above. A lone ring or torus is no level of switches. */
     int switch_levels;
@@ -96,6 +99,17 @@ static inline bool ht_network_skips(const struct ht_network *network, int rank, 
 
     return level > 0 && strcmp(group->name, group[-1].name) == 0;
 }
+
+/* Whether links leave the group at this level. A host on an upper switch has that as its leaf. */
+static inline bool ht_group_has_uplinks(const struct ht_switch_group *group, int level)
+{
+    return level == 0 ? group->level >= 0 : group->level == level;
+}
+
+/* The group's name in what people share. One that may hold a hardware address or a serial number is
+ * replaced by one in `room`. */
+const char *ht_group_shared_name(const struct ht_switch_group *group, int level,
+                                 char room[HT_MAX_SWITCH_NAME]);
 
 static inline const int *ht_network_ids(const struct ht_network *network, int rank)
 {
@@ -162,11 +176,13 @@ int ht_network_complete(struct ht_network *network);
  * part of a torus, which may wrap around; across its longest side, and of equal ones the last. */
 int ht_network_nest(struct ht_network *network);
 
-/* Writes the groups and rates as a topology.conf. Host h has name h, and is where ranks[h] is;
- * these ascend.
- */
+/* Writes the job's part as a topology.conf that gives it the same groups, levels and rates. Host h
+ * has name h, and is where ranks[h] is; these ascend. */
 int ht_network_write(const struct ht_network *network, const struct ht_names *hosts,
                      const int ranks[], FILE *file);
+
+/* Likewise as a coordinates file, for a network that comes from one. */
+void ht_network_write_coordinates(const struct ht_network *network, FILE *file);
 
 void ht_network_free(struct ht_network *network);
 

@@ -1,9 +1,13 @@
-/* Writing a network as a topology.conf. */
+/* Writing a job's part of a network. Where its levels and distances depend on the rest of the site,
+ * made-up switches and hosts stand in for that. */
 #include "base/alloc.h"
 #include "network/hostlist.h"
 #include "network/network.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+#define FILLER "not-in-job"
 
 struct writer {
     const struct ht_network *network;
@@ -12,7 +16,7 @@ struct writer {
     int *ranks;               /* one for each host, in the order of the network */
     const char **children;    /* by endpoint: its host, and then the last switch written above it */
     struct ht_names switches; /* as they are written */
-    int64_t fillers;          /* names made up so far for the rest of a torus */
+    int64_t fillers;          /* hosts made up so far */
 };
 
 static const char **child_at(const struct writer *writer, int i)
@@ -33,7 +37,7 @@ static const struct ht_switch_group *group_at(const struct writer *writer, int i
 static void end_line(FILE *file, double rate)
 {
     static const char *const prefixes[] = {"", "K", "M", "G"};
-    uint64_t number = (uint64_t)rate;
+    uint64_t number = (uint64_t)round(fmin(rate, HT_LARGEST_RATE));
     size_t prefix = 0;
 
     for (; number > 0 && number % 1000 == 0 && prefix + 1 < HT_COUNT(prefixes); prefix++)
@@ -43,18 +47,43 @@ static void end_line(FILE *file, double rate)
     fputc('\n', file);
 }
 
-static void write_children(const struct writer *writer, int level, int first, int end)
+static const char *last_switch(const struct writer *writer)
 {
-    const char *previous = NULL;
+    return ht_names_text(&writer->switches, writer->switches.count - 1);
+}
 
-    fputs(level ? "Switches=" : "Nodes=", writer->file);
+static int start_line(struct writer *writer, const char *name)
+{
+    HT_TRY(ht_names_add_distinct(&writer->switches, name, HT_MAX_SWITCH_NAME));
+    fprintf(writer->file, "%sName=%s ", writer->network->dimension_count ? "Torus" : "Switch",
+            last_switch(writer));
+    return HIERTOPO_SUCCESS;
+}
+
+/* A switch is one level above its highest child, so it takes a chain to reach this level. */
+static int write_filler_switch(struct writer *writer, int level)
+{
+    for (int at = 0; at <= level; at++) {
+        const char *below = at ? last_switch(writer) : "";
+
+        HT_TRY(start_line(writer, FILLER));
+        fprintf(writer->file, "Switches=%s\n", below);
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+/* `previous` is a child that is none of the job's, or NULL. */
+static void write_children(const struct writer *writer, int level, int first, int end,
+                           const char *previous)
+{
+    fprintf(writer->file, "%s=%s", level ? "Switches" : "Nodes", previous ? previous : "");
     for (int i = first; i < end; i++) {
         const char **child = child_at(writer, i);
 
         if (*child != previous)
             fprintf(writer->file, "%s%s", previous ? "," : "", *child);
         previous = *child;
-        *child = ht_names_text(&writer->switches, writer->switches.count - 1);
+        *child = last_switch(writer);
     }
 }
 
@@ -62,7 +91,7 @@ static void write_fillers(struct writer *writer, int64_t count)
 {
     for (int64_t run; count > 0; count -= run, writer->fillers += run) {
         run = count < HT_MAX_HOSTLIST_RANGE ? count : HT_MAX_HOSTLIST_RANGE;
-        fprintf(writer->file, "not-in-job[%" PRId64 "-%" PRId64 "],", writer->fillers,
+        fprintf(writer->file, FILLER "[%" PRId64 "-%" PRId64 "],", writer->fillers,
                 writer->fillers + run - 1);
     }
 }
@@ -85,10 +114,13 @@ static int64_t length_of(const struct writer *writer, int first, int end, int di
 
 static int write_torus(struct writer *writer, int first, int end)
 {
+    const int *lengths = ht_network_endpoint(writer->network, writer->ranks[first])->lengths;
     int dimensions = writer->network->dimension_count;
     int64_t strides[HT_MAX_TORUS_DIMENSIONS + 1] = {1};
     int64_t next = 0;
 
+    while (dimensions > 1 && lengths[dimensions - 1] == 0)
+        dimensions--;
     for (int d = 0; d < dimensions; d++) {
         strides[d + 1] = strides[d] * length_of(writer, first, end, d);
         if (strides[d + 1] > (int64_t)HT_MAX_HOSTLIST_NAMES)
@@ -114,25 +146,65 @@ static int write_torus(struct writer *writer, int first, int end)
     return HIERTOPO_SUCCESS;
 }
 
-/* A line for each group. */
+static bool has_switch_at(const struct writer *writer, int level, int first, int end)
+{
+    while (level > 0 && first < end && group_at(writer, first, level)->level != level)
+        first++;
+    return first < end;
+}
+
+static int write_group(struct writer *writer, int level, int first, int end)
+{
+    const struct ht_switch_group *group = group_at(writer, first, level);
+    const bool needs_filler = !has_switch_at(writer, level - 1, first, end);
+    const bool is_torus = writer->network->dimension_count > 0;
+    char room[HT_MAX_SWITCH_NAME];
+
+    if (needs_filler)
+        HT_TRY(write_filler_switch(writer, level - 1));
+
+    const char *filler = needs_filler ? last_switch(writer) : NULL;
+    HT_TRY(start_line(writer, ht_group_shared_name(group, level, room)));
+    if (is_torus)
+        HT_TRY(write_torus(writer, first, end));
+    else
+        write_children(writer, level, first, end, filler);
+    end_line(writer->file, is_torus ? 0 : group->rate);
+    return HIERTOPO_SUCCESS;
+}
+
 static int write_level(struct writer *writer, int level)
 {
-    bool is_torus = writer->network->dimension_count > 0;
-
     for (int first = 0, end = 0; first < writer->hosts->count; first = end) {
-        const struct ht_switch_group *group = group_at(writer, first, level);
-
-        while (end < writer->hosts->count && group_at(writer, end, level)->id == group->id)
+        while (end < writer->hosts->count &&
+               group_at(writer, end, level)->id == group_at(writer, first, level)->id)
             end++;
-        HT_TRY(ht_names_add_distinct(&writer->switches, group->name, HT_MAX_SWITCH_NAME));
-        fprintf(writer->file, "%sName=%s ", is_torus ? "Torus" : "Switch",
-                ht_names_text(&writer->switches, writer->switches.count - 1));
-        if (is_torus)
-            HT_TRY(write_torus(writer, first, end));
-        else
-            write_children(writer, level, first, end);
-        end_line(writer->file, is_torus ? 0 : group->rate);
+        if (has_switch_at(writer, level, first, end))
+            HT_TRY(write_group(writer, level, first, end));
     }
+    return HIERTOPO_SUCCESS;
+}
+
+static int write_tree(struct writer *writer)
+{
+    const int top = writer->network->switch_levels - 1;
+
+    for (int level = 0; level <= top; level++)
+        HT_TRY(write_level(writer, level));
+    return has_switch_at(writer, top, 0, writer->hosts->count) ? HIERTOPO_SUCCESS
+                                                               : write_filler_switch(writer, top);
+}
+
+/* Other tori make a level of switches, and may have more dimensions. */
+static int write_tori(struct writer *writer)
+{
+    HT_TRY(write_level(writer, 0));
+    if (writer->network->switch_levels == 0)
+        return HIERTOPO_SUCCESS;
+    HT_TRY(start_line(writer, FILLER));
+    for (int d = 0; d < writer->network->dimension_count; d++)
+        fputs(d ? "x1" : "Dims=1", writer->file);
+    fputs(" Nodes=" FILLER "\n", writer->file);
     return HIERTOPO_SUCCESS;
 }
 
@@ -169,8 +241,7 @@ static int write_network(struct writer *writer, const int ranks[])
         *child_at(writer, host) = ht_names_text(writer->hosts, host);
     }
     ht_network_sort(network, writer->hosts->count, writer->ranks);
-    for (int level = 0; level < (network->dimension_count ? 1 : network->switch_levels); level++)
-        HT_TRY(write_level(writer, level));
+    HT_TRY(network->dimension_count ? write_tori(writer) : write_tree(writer));
     write_rates(writer, ranks);
     return HIERTOPO_SUCCESS;
 }
@@ -185,4 +256,12 @@ int ht_network_write(const struct ht_network *network, const struct ht_names *ho
     free(writer.children);
     ht_names_free(&writer.switches);
     return status;
+}
+
+void ht_network_write_coordinates(const struct ht_network *network, FILE *file)
+{
+    fputs("RANK: GROUP SWITCH PORT\n", file);
+    for (int rank = 0; rank < network->endpoint_count; rank++)
+        fprintf(file, "%d: %d %d 0\n", rank, network->endpoints[rank].dragonfly[0],
+                network->endpoints[rank].dragonfly[1]);
 }

@@ -15,12 +15,14 @@ if test_data != ''
        env: test_env, suite: 'data')
 endif
 
-test('network-command', find_program('env'),
-  args: ['HIERTOPO_COMMAND=' + hiertopo_command.full_path(), find_program('python3').full_path(),
-         '-B', files('test_command.py')],
-  depends: hiertopo_command,
-  env: test_env,
-  suite: 'mpi',
-  timeout: 300,
-  is_parallel: false,
-)
+foreach name : ['command', 'sharing']
+  test('network-' + name, find_program('env'),
+    args: ['HIERTOPO_COMMAND=' + hiertopo_command.full_path(), find_program('python3').full_path(),
+           '-B', files('test_' + name + '.py')],
+    depends: [hiertopo_command, run_libraries],
+    env: test_env,
+    suite: 'mpi',
+    timeout: 300,
+    is_parallel: false,
+  )
+endforeach

@@ -70,6 +70,8 @@ static const char *system_guid(hwloc_obj_t object)
     hwloc_obj_t verbs = ht_os_device(object, HWLOC_OBJ_OSDEV_OPENFABRICS);
     const char *guid = verbs ? hwloc_obj_get_info_by_name(verbs, "SysImageGUID") : NULL;
 
+    if (verbs && !guid)
+        guid = hwloc_obj_get_info_by_name(verbs, HT_INFO_CARD);
     return guid && strpbrk(guid, "123456789abcdef") ? guid : "";
 }
 

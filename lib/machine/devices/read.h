@@ -12,6 +12,9 @@
 #define HT_INFO_DOWN "HiertopoLinkDown"
 #define HT_INFO_FORBIDDEN "HiertopoForbidden"
 
+/* In a saved node, it stands for an OS device's SysImageGUID. */
+#define HT_INFO_CARD "HiertopoCard"
+
 /* Fills node->devices from a topology that was loaded with I/O. The node's cpus are filled. */
 int ht_devices_read(hwloc_topology_t topology, struct ht_node *node);
 

@@ -8,6 +8,7 @@
 #include "base/words.h"
 #include "network/infiniband/subnet.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -100,7 +101,7 @@ static int parse_rate(const struct ht_reader *reader, char *rest, double *rate)
         int speed = ht_find_name(end + 1, HT_TABLE(speeds));
         if (speed < 0 || lanes < 1 || lanes > MAX_LANES)
             return ht_reader_fail(reader, "\"%.80s\" is no width and speed, such as 4xHDR", word);
-        *rate = (double)lanes * speeds[speed].gigabits * BYTES_PER_GIGABIT;
+        *rate = round((double)lanes * speeds[speed].gigabits * BYTES_PER_GIGABIT);
     }
     return HIERTOPO_SUCCESS;
 }

@@ -18,7 +18,7 @@ enum {
 struct entry {
     bool is_wanted;
     long line; /* 0 until it is read */
-    int leaf;
+    int leaf, group, number;
 };
 
 static bool starts_with_rank(const char *text)
@@ -69,8 +69,9 @@ static int read_entries(struct ht_reader *reader, struct entry entries[], int64_
                                   entry->line);
         entry->line = reader->line;
         wanted -= entry->is_wanted;
-        HT_TRY(ht_network_add_dragonfly_leaf(network, (int)fields[GROUP], (int)fields[SWITCH],
-                                             &entry->leaf));
+        entry->group = (int)fields[GROUP];
+        entry->number = (int)fields[SWITCH];
+        HT_TRY(ht_network_add_dragonfly_leaf(network, entry->group, entry->number, &entry->leaf));
     }
     return HIERTOPO_SUCCESS;
 }
@@ -96,8 +97,10 @@ static int attach_ranks(struct ht_reader *reader, const struct ht_network_query 
                                   skipped && starts_with_rank(skipped)
                                       ? "; the first line is always skipped, as in MPICH"
                                       : "");
-        network->endpoints[rank].leaf = entry->leaf;
+        network->endpoints[rank] =
+            (struct ht_endpoint){entry->leaf, .dragonfly = {entry->group, entry->number}};
     }
+    network->has_coordinates_file = true;
     return HIERTOPO_SUCCESS;
 }
 
