@@ -25,6 +25,7 @@ static int locate(hiertopo_machine *machine, const struct ht_live_facts *facts,
     int *world_ranks = host_of + machine->size;
     const struct ht_network_query query = {.host_count = machine->hosts.count,
                                            .hosts = facts->hosts,
+                                           .node_names = facts->node_names,
                                            .paths = facts->paths,
                                            .size = machine->size,
                                            .host_of = host_of,
@@ -87,7 +88,7 @@ static int locate_described(hiertopo_machine *machine, struct ht_host_facts host
         if (!file && machine->node_count >= machine->hosts.count)
             HT_TRY(ht_machine_list_nics(machine, host, &hosts[host]));
     }
-    return locate(machine, &(struct ht_live_facts){hosts, NULL}, file);
+    return locate(machine, &(struct ht_live_facts){.hosts = hosts}, file);
 }
 
 int ht_machine_read_network(hiertopo_machine *machine, struct ht_reader *file)

@@ -26,7 +26,6 @@ struct ht_binding_words {
 struct hiertopo_machine {
     struct ht_options options; /* those it was made with: the level costs, for one */
     bool is_live;
-    bool has_slurm_names;   /* which differ from what the hosts call themselves */
     bool has_made_up_names; /* the hosts were only counted */
 
     int size;
@@ -74,7 +73,8 @@ int ht_machine_share_out(hiertopo_machine *machine);
 /* What the processes of a live job say of their network. */
 struct ht_live_facts {
     struct ht_host_facts *hosts;
-    const char **paths; /* by rank */
+    const char **node_names; /* by host */
+    const char **paths;      /* by rank */
 };
 
 /* Finds the hosts in the file of the option `network`. Without one, goes by `live`; or by the

@@ -131,6 +131,7 @@ struct ht_host_facts {
 struct ht_network_query {
     int host_count;
     const struct ht_host_facts *hosts;
+    const char *const *node_names; /* by host: Slurm's name for it, or empty. May be NULL */
     int size;
     const int *host_of;       /* by rank */
     const int *world_ranks;   /* by rank */

@@ -41,6 +41,43 @@ class Slurm(NetworkTest):
         self.assertIn("default topology", log)
 
 
+class NodeNames(NetworkTest):
+    """No host here is called node0 or node1."""
+
+    def setUp(self):
+        super().setUp()
+        Path("net").write_text("SwitchName=a Nodes=node0\nSwitchName=b Nodes=node1\n")
+
+    def test_each_hosts_own_variable(self):
+        job, _ = self.show_live("1,1", "export SLURMD_NODENAME=node$((1 - rank))", "--network=net")
+        self.assertEqual(switches_of(job), [["b"], ["a"]])
+
+    def test_one_host_in_a_site_wide_file(self):
+        job, _ = self.show_live("2", "export SLURMD_NODENAME=node1 HIERTOPO_NETWORK=net")
+        self.assertEqual(switches_of(job), [["b"]])
+
+    def test_hosts_that_mpi_cuts_from_one_node(self):
+        job, _ = self.show_live("1,1", "export SLURMD_NODENAME=node1", "--network=net")
+        self.assertEqual(switches_of(job), [["b"], ["b"]])
+
+    def test_slurms_name_goes_before_the_hosts(self):
+        own = self.show_live("1", "true")[0]["hosts"][0]["name"]
+        Path("net").write_text(f"SwitchName=a Nodes={own}\nSwitchName=b Nodes=node1\n")
+        job, _ = self.show_live("1", "export SLURMD_NODENAME=node1", "--network=net")
+        self.assertEqual(switches_of(job), [["b"]])
+
+    def test_hydra_copies_the_batch_hosts(self):
+        copied = "export MPI_LOCALNRANKS=1 SLURMD_NODENAME=node0 SLURM_JOB_NODELIST='node[0-1]'; "
+        for setup in [
+            "export MPIR_CVAR_CH3_INTERFACE_HOSTNAME=node$rank",
+            "unset MPIR_CVAR_CH3_INTERFACE_HOSTNAME; "
+            "export SLURM_NODEID=$rank SLURM_STEP_NODELIST='node[0-1]'",
+        ]:
+            job, _ = self.show_live("1,1", copied + setup, "--network=net")
+            self.assertEqual(switches_of(job), [["a"], ["b"]])
+            self.assertEqual([host["name"] for host in job["hosts"]], ["node0", "node1"])
+
+
 class Paths(NetworkTest):
     def test_each_process_gives_its_own(self):
         setup = "export HIERTOPO_NETWORK_PATH=spine/leaf$((rank / 3)) SLURM_TOPOLOGY_ADDR=a.n$rank"

@@ -1,6 +1,8 @@
 /* Networks without a file: each process's own path, and Slingshot's addresses. */
 #include "network_support.h"
 
+#include "network/sources/node_name.h"
+
 #define SIZE 4
 
 static const int ranks[SIZE] = {0, 1, 2, 3};
@@ -113,6 +115,19 @@ static void paths_come_before_slurm_and_that_before_slingshot(void **state)
     }
 }
 
+static void a_node_name_on_two_different_hosts_is_a_copy(void **state)
+{
+    const struct ht_host_facts hosts[] = {{"a", "", "", {0}}, {"b", "", "", {0}}};
+    const char *names[] = {"batch", "batch"};
+    struct ht_names distinct = {0};
+    (void)state;
+
+    assert_success(ht_node_names_check(2, hosts, names, &distinct));
+    assert_string_equal(names[0], "");
+    assert_string_equal(names[1], "");
+    ht_names_free(&distinct);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +135,7 @@ int main(void)
         cmocka_unit_test(paths_have_limits),
         cmocka_unit_test(slingshot_addresses_give_group_and_switch),
         cmocka_unit_test(paths_come_before_slurm_and_that_before_slingshot),
+        cmocka_unit_test(a_node_name_on_two_different_hosts_is_a_copy),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "comm/gather.h"
 #include "comm/survey/steps.h"
 #include "machine/wire.h"
+#include "network/sources/node_name.h"
 
 static const char *variable_or_empty(const char *name)
 {
@@ -26,9 +27,12 @@ static int pack_own_part(const hiertopo_machine *host, struct ht_bytes *bytes)
                                   .slurm_address = variable_or_empty("SLURM_TOPOLOGY_ADDR"),
                                   .slurm_pattern =
                                       variable_or_empty("SLURM_TOPOLOGY_ADDR_PATTERN")};
-    const char *node_name = variable_or_empty("SLURMD_NODENAME");
+    char *node_name;
 
-    HT_TRY(ht_bytes_add(bytes, node_name, strlen(node_name) + 1));
+    HT_TRY(ht_node_name_read(&node_name));
+    const int status = ht_bytes_add(bytes, node_name, strlen(node_name) + 1);
+    free(node_name);
+    HT_TRY(status);
     HT_TRY(ht_machine_list_nics(host, 0, &facts));
     return ht_host_pack(host, 0, &facts, bytes);
 }
@@ -40,32 +44,23 @@ static const char *bytes_of(const struct ht_gathered *all, int rank)
                                                      : NULL;
 }
 
-/* Slurm's files and flags take only its own names, which need not be the hosts'. They are all
- * different, unless a launcher has copied one host's variables to the others. */
-static int connect_and_name(struct ht_live_facts *facts, struct ht_names *slurm_names,
-                            hiertopo_machine *job)
+/* The hosts take Slurm's names if each has one of its own. */
+static int connect_and_name(struct ht_live_facts *facts, hiertopo_machine *job)
 {
-    int status = ht_machine_connect(job, facts);
+    struct ht_names names = {0};
 
-    if (slurm_names->count < job->hosts.count)
-        return status;
-    for (int host = 0; host < job->hosts.count; host++) {
-        const char *name = ht_names_text(slurm_names, host);
-
-        job->has_slurm_names |= strcmp(name, facts->hosts[host].name) != 0;
-        facts->hosts[host].name = name;
+    int status = ht_node_names_check(job->hosts.count, facts->hosts, facts->node_names, &names);
+    if (names.count == job->hosts.count) {
+        ht_names_free(&job->hosts);
+        job->hosts = names;
+    } else {
+        ht_names_free(&names);
     }
-    if (status != HIERTOPO_SUCCESS && job->has_slurm_names)
-        status = ht_machine_connect(job, facts);
-    ht_names_free(&job->hosts);
-    job->hosts = *slurm_names;
-    *slurm_names = (struct ht_names){0};
-    return status;
+    return status == HIERTOPO_SUCCESS ? ht_machine_connect(job, facts) : status;
 }
 
 static int unpack_hosts(const struct ht_comm *comm, const struct ht_gathered *all,
-                        struct ht_live_facts *facts, struct ht_names *slurm_names,
-                        hiertopo_machine **job)
+                        struct ht_live_facts *facts, hiertopo_machine **job)
 {
     size_t capacity = 0;
 
@@ -73,6 +68,7 @@ static int unpack_hosts(const struct ht_comm *comm, const struct ht_gathered *al
     HT_TRY(ht_machine_resize(*job, comm->size));
     (*job)->is_live = true;
     HT_TRY(HT_ALLOC(facts->paths, comm->size));
+    HT_TRY(HT_ALLOC(facts->node_names, comm->size));
     for (int rank = 0, host = 0; rank < comm->size; rank++) {
         const char *path = facts->paths[rank] = bytes_of(all, rank) ? bytes_of(all, rank) : "";
         int path_size = (int)strlen(path) + 1;
@@ -81,22 +77,17 @@ static int unpack_hosts(const struct ht_comm *comm, const struct ht_gathered *al
             continue;
         HT_TRY(HT_RESERVE(facts->hosts, capacity, host + 1));
 
-        const char *node_name = path + path_size;
-        int number;
-
-        if (*node_name)
-            HT_TRY(ht_names_add(slurm_names, 0, node_name, &number));
+        const char *node_name = facts->node_names[host] = path + path_size;
         HT_TRY(ht_host_unpack(node_name + strlen(node_name) + 1, *job, &facts->hosts[host++]));
     }
     HT_TRY(ht_machine_index(*job));
-    return connect_and_name(facts, slurm_names, *job);
+    return connect_and_name(facts, *job);
 }
 
 int ht_survey_merge_hosts(struct ht_survey *survey, int status)
 {
     const struct ht_comm *comm = survey->comm;
     struct ht_live_facts facts = {0};
-    struct ht_names slurm_names = {0};
     struct ht_bytes mine = {0};
     struct ht_gathered all;
 
@@ -105,11 +96,11 @@ int ht_survey_merge_hosts(struct ht_survey *survey, int status)
     status = ht_gather_after(comm, status, comm->mpi, mine.data, mine.size, 1, &all);
     if (status == HIERTOPO_SUCCESS) {
         if (comm->rank == 0)
-            status = unpack_hosts(comm, &all, &facts, &slurm_names, &survey->job.machine);
+            status = unpack_hosts(comm, &all, &facts, &survey->job.machine);
         status = ht_agree_with_root(comm, comm->mpi, status);
     }
     ht_gathered_free(&all);
-    ht_names_free(&slurm_names);
+    free(facts.node_names);
     free(facts.hosts);
     free(facts.paths);
     free(mine.data);

@@ -53,7 +53,7 @@ static int attach_hosts(struct ht_subnet *subnet, const char *file,
     HT_TRY(ht_network_add_endpoints(network, query, false));
     for (int i = 0; i < query->host_count; i++) {
         int status =
-            ht_host_table_find(&subnet->hosts, query->hosts[i].name, &network->endpoints[i].leaf);
+            ht_host_table_find(&subnet->hosts, query, i, false, &network->endpoints[i].leaf);
 
         if (status != HIERTOPO_SUCCESS)
             return ht_fail(status, "%s: %s%s", file, hiertopo_last_error(),

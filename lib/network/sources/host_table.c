@@ -33,7 +33,7 @@ static int add_short_names(struct ht_host_table *table)
     return HIERTOPO_SUCCESS;
 }
 
-int ht_host_table_find(struct ht_host_table *table, const char *name, int *host)
+static int find(struct ht_host_table *table, const char *name, int *host)
 {
     char start[HT_MAX_HOSTLIST_NAME + 2];
 
@@ -58,6 +58,23 @@ int ht_host_table_find(struct ht_host_table *table, const char *name, int *host)
                          : ht_fail(HIERTOPO_ERR_FILE, "host %s could be %s or %s", name,
                                    ht_names_text(&table->names, owners[0]),
                                    ht_names_text(&table->names, owners[1]));
+}
+
+int ht_host_table_find(struct ht_host_table *table, const struct ht_network_query *query, int index,
+                       bool is_slurms, int *host)
+{
+    const char *names[] = {query->hosts[index].name,
+                           query->node_names ? query->node_names[index] : ""};
+
+    if (!*names[1] || strcmp(names[0], names[1]) == 0)
+        return find(table, names[0], host);
+
+    int status = find(table, names[is_slurms], host);
+    if (status == HT_HOST_UNLISTED)
+        status = find(table, names[!is_slurms], host);
+    return status == HT_HOST_UNLISTED
+               ? ht_fail(status, "host %s (Slurm's node %s) is missing", names[0], names[1])
+               : status;
 }
 
 void ht_host_table_free(struct ht_host_table *table)

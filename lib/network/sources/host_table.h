@@ -12,8 +12,10 @@ struct ht_host_table {
     int (*owners)[2]; /* by short name: its first host; its last if it has several, or -1 */
 };
 
-/* Fails with HT_HOST_UNLISTED; or if the name fits several, of which *host is then the last. */
-int ht_host_table_find(struct ht_host_table *table, const char *name, int *host);
+/* Finds host `index` of the job by its own name or by Slurm's, trying that first in one of Slurm's
+ * files. Fails with HT_HOST_UNLISTED; or if the name fits several, of which *host is the last. */
+int ht_host_table_find(struct ht_host_table *table, const struct ht_network_query *query, int index,
+                       bool is_slurms, int *host);
 void ht_host_table_free(struct ht_host_table *table);
 
 #endif

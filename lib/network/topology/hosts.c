@@ -68,12 +68,13 @@ static int rate_hosts(struct hosts *hosts, const struct ht_host_rate *line)
     return status;
 }
 
-static int attach_host(struct hosts *hosts, const char *name, struct ht_endpoint *endpoint)
+static int attach_host(struct hosts *hosts, const struct ht_network_query *query, int index)
 {
     const struct ht_topology *topology = hosts->topology;
+    struct ht_endpoint *endpoint = &topology->network->endpoints[index];
     int host;
 
-    const int status = ht_host_table_find(&hosts->table, name, &host);
+    const int status = ht_host_table_find(&hosts->table, query, index, true, &host);
     if (status == HT_HOST_UNLISTED)
         return ht_fail(status, "%s: %s: no %s%s%.80s has it", hosts->file, hiertopo_last_error(),
                        ht_topology_noun(topology->kind), topology->name ? " of topology " : "",
@@ -106,7 +107,7 @@ static int attach(struct hosts *hosts, const struct ht_network_query *query)
         HT_TRY(rate_hosts(hosts, &topology->host_rates[i]));
     HT_TRY(ht_network_add_endpoints(topology->network, query, false));
     for (int host = 0; host < query->host_count; host++)
-        HT_TRY(attach_host(hosts, query->hosts[host].name, &topology->network->endpoints[host]));
+        HT_TRY(attach_host(hosts, query, host));
     return HIERTOPO_SUCCESS;
 }
 
