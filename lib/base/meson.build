@@ -1,6 +1,7 @@
 core_sources += files(
   'alloc.c',
   'file_set.c',
+  'foreign.c',
   'json.c',
   'log.c',
   'options.c',

@@ -1,6 +1,6 @@
 /* Has hwloc load a node: this machine, an XML file, or a synthetic string. */
 #include "base/alloc.h"
-#include "base/reader.h"
+#include "base/foreign.h"
 #include "base/words.h"
 #include "machine/anonymize.h"
 #include "machine/devices/read.h"
@@ -71,6 +71,7 @@ static int load_lines(hwloc_topology_t topology, struct ht_reader *reader)
 {
     char *xml;
 
+    HT_TRY(ht_refuse_foreign(reader, "hwloc's XML of a node; write that with 'lstopo node.xml'"));
     if (reader->size > INT_MAX - 2)
         return ht_fail(HIERTOPO_ERR_LIMIT, "%s is too large for hwloc", reader->name);
     if (strstr(reader->rest, "<object") && !strstr(reader->rest, "\"PU\"") &&

@@ -1,6 +1,7 @@
 #include "machine/placement.h"
 
 #include "base/alloc.h"
+#include "base/foreign.h"
 #include "base/words.h"
 
 #define MAX_RANKS (1 << 26)
@@ -93,6 +94,8 @@ static int settle_host(const struct parser *parser, int host)
 
 static int parse(struct parser *parser)
 {
+    HT_TRY(
+        ht_refuse_foreign(parser->text, "a placement; write one with 'hiertopo show --save DIR'"));
     for (char *line; (line = ht_reader_content(parser->text, "#"));)
         HT_TRY(ht_at_origin((struct ht_origin){parser->text->name, parser->text->line},
                             parse_line(parser, line)));

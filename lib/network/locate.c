@@ -1,7 +1,11 @@
 #include "network/locate.h"
 
+#include "base/foreign.h"
 #include "base/log.h"
+#include "base/words.h"
 #include "network/sources/sources.h"
+
+#define WANTED "a network file, such as Slurm's topology.conf or the output of ibnetdiscover"
 
 /* Completes a network that a source has built with this status. */
 static int finish(int status, struct ht_network *network)
@@ -19,6 +23,11 @@ static int finish(int status, struct ht_network *network)
 static int read_file(struct ht_reader *reader, const struct ht_network_query *query,
                      struct ht_network *network)
 {
+    HT_TRY(ht_refuse_foreign(reader, WANTED));
+    if (*ht_past_comments(reader->rest) == '<')
+        return ht_fail(HIERTOPO_ERR_FILE, "%s is XML, as for the option node, not " WANTED,
+                       reader->name);
+    ht_strip_terminal(reader->rest);
     if (ht_is_coordinates(reader->rest))
         return ht_read_coordinates(reader, query, network);
     if (ht_is_ibnetdiscover(reader->rest))

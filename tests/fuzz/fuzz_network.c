@@ -1,5 +1,6 @@
 /* Takes its input as a network file; and again as a pattern, then an address for each host;
  * and again as a path for each. */
+#include "base/foreign.h"
 #include "network/locate.h"
 #include "network/sources/sources.h"
 
@@ -33,6 +34,12 @@ static const char *next_line(struct ht_reader *reader)
     return line ? line : "";
 }
 
+static bool can_include(struct ht_reader *reader)
+{
+    ht_strip_terminal(reader->rest);
+    return strchr(reader->rest, '/') && !ht_is_ibnetdiscover(reader->rest);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const int ranks[HOSTS] = {0, 1, 2};
@@ -45,8 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     /* With no slash, and in a folder that cannot exist, Include reaches no real file. */
     if (ht_reader_open_text(&reader, "/dev/null/fuzz", data, size) == HIERTOPO_SUCCESS &&
-        (!strchr(reader.rest, '/') || ht_is_ibnetdiscover(reader.rest)) &&
-        ht_network_read(&reader, &query, &network) == HIERTOPO_SUCCESS)
+        !can_include(&reader) && ht_network_read(&reader, &query, &network) == HIERTOPO_SUCCESS)
         check_and_free(&network);
     ht_reader_close(&reader);
 

@@ -141,6 +141,54 @@ class SiteWideFile(NetworkTest):
         self.assertIn("site:1: unknown key", done.stderr)
 
 
+class PastedFiles(CommandTest):
+    SUBNET = ('#\n# Topology file\n#\n\nvendid=0x2c9\nswitchguid=0x1(1)\n'
+              'Switch\t36 "S-1"\t# "MF0;s:SX6036" enhanced port 0 lid 1 lmc 0\n'
+              '[1]\t"H-2"[1](2)\t# "a mlx5_0" lid 2 4xEDR\n')
+    TITLE = "\x1b]0;me@n1: ~\a\x1b[01;32mme@n1\x1b[00m:\x1b[01;34m~\x1b[00m$ "
+
+    def check_read(self, text):
+        with self.subTest(text):
+            Path("net").write_text(text, encoding="utf-8")
+            job = self.json_of("show", "--hosts", "a", "--network", "net")
+            self.assertEqual(switches_of(job), [["s"]])
+
+    def test_prompts(self):
+        for prompt in ["[root@n1 ~]# ", "me@n1:~$ ", "$ ", "# ", "bash-5.1# ", "n1:~ # ", "n1% ",
+                       "(base) [me@n1 ib]$ ", "", self.TITLE]:
+            self.check_read(f"{prompt}sudo ibnetdiscover\n[sudo] password for me:\n{self.SUBNET}{prompt}")
+            self.check_read(f"{prompt}scontrol show topo\r\nSwitchName=s Level=0 Nodes=a\r\n{prompt}")
+        self.check_read("me in ~ \u276f /usr/sbin/ibnetdiscover -g\n" + self.SUBNET)
+
+    def test_colours(self):
+        for text in [self.SUBNET, "SwitchName=s Nodes=a\n"]:
+            self.check_read(re.sub(r"(Switch|a)", "\x1b[1;31m\x1b[K\\1\x1b(B\x1b[m", text))
+
+    def test_a_stray_line_is_named(self):
+        Path("net").write_text("Last login: Monday\n" + self.SUBNET)
+        done = self.hiertopo("show", "--hosts", "a", "--network", "net", status=1)
+        self.assertIn('net:1: ibnetdiscover prints no line like "Last login', done.stderr)
+
+    def test_other_tools_files_are_named(self):
+        nccl = '<system version="1">\n  <cpu numaid="0" affinity="ff"/>\n</system>\n'
+        for text, name in [
+            (nccl, "NCCL's topology XML"),
+            ('\ufeff<?xml version="1.0"?>\r\n<!-- # 8 GPUs -->\r\n' + nccl, "NCCL's topology XML"),
+            ("@ mpiP\n@ Command : ./app\n", "an mpiP report"),
+            ("# 2 ranks\nrank 0=a slot=0-3\nrank 1=a slot=4-7\n", "an Open MPI rankfile"),
+            (Path(write_pairs(2)).read_text(), "a recording"),
+        ]:
+            Path("file").write_text(text, encoding="utf-8")
+            for flag, wanted in [("--node", "hwloc's XML"), ("--network", "a network file"),
+                                 ("--placement", "a placement")]:
+                hosts = [] if flag == "--placement" else ["--hosts", "a"]
+                done = self.hiertopo("show", *hosts, flag, "file", status=1)
+                self.assertRegex(done.stderr, f"file is {name}.*, not {wanted}")
+        node = str(HERE.parent / "network/slingshot.xml")
+        done = self.hiertopo("show", "--hosts", "a", "--network", node, status=1)
+        self.assertIn("is XML, as for the option node", done.stderr)
+
+
 class Probe(CommandTest):
     """Fake hosts have no links to find, so these check the protocol and the file."""
 

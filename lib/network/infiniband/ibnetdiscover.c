@@ -58,6 +58,12 @@ static bool is_other_line(const char *line)
     return memmem(line, strcspn(line, HT_BLANKS), ".c:", strlen(".c:"));
 }
 
+/* After a prompt of any style. */
+static bool is_the_command(const char *line)
+{
+    return memmem(line, strcspn(line, "\""), "ibnetdiscover", strlen("ibnetdiscover"));
+}
+
 /* With -l a node's line has a colon as its second word, and with -p it starts with CA or SW. */
 static bool is_of_a_list(const char *line)
 {
@@ -70,8 +76,9 @@ static bool is_of_a_list(const char *line)
 bool ht_is_ibnetdiscover(const char *text)
 {
     text = ht_past_comments(text);
-    return is_other_line(text) || ht_starts_with_word(text, "Switch") ||
-           ht_starts_with_word(text, "Ca") || ht_starts_with_word(text, "SW");
+    return strstr(text, "\nswitchguid=") || is_other_line(text) ||
+           ht_starts_with_word(text, "Switch") || ht_starts_with_word(text, "Ca") ||
+           ht_starts_with_word(text, "SW");
 }
 
 /* Cuts out the next text in quotes; NULL if there is none. */
@@ -189,7 +196,7 @@ static int link_switches(const struct parser *parser)
 static int parse(struct parser *parser)
 {
     for (char *line; (line = ht_reader_line(parser->reader));) {
-        if (!*line || is_other_line(line))
+        if (!*line || is_other_line(line) || is_the_command(line))
             continue;
         if (is_of_a_list(line))
             return ht_reader_fail(parser->reader,
