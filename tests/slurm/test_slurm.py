@@ -165,6 +165,15 @@ class Allocation(SlurmTest):
         shown = json.loads(Path("shown").read_text())
         self.assertEqual([host["switches"][-1] for host in shown["hosts"]], ["leaf1", "leaf2"] * 2)
 
+    def test_a_recordings_coordinates_do_not_hide_slurms_switches(self):
+        Path("net").write_text("# rank: group switch port\n" +
+                               "".join(f"{rank}: 0 0 {rank}\n" for rank in range(4)))
+        self.batch("srun hiertopo run --record traffic --network net -- ./app\n"
+                   "hiertopo map traffic --json > recorded\n"
+                   "hiertopo map traffic --json --format slurm -o hosts > allocated", "--nodes=4")
+        for name, outermost in [("recorded", "host"), ("allocated", "switch")]:
+            self.assertRegex(json.loads(Path(name).read_text())["levels"][0]["name"], outermost)
+
     def test_the_layout_is_where_srun_puts_the_tasks(self):
         for flags, step in [("-n 7 -N 3 -m cyclic", ""), ("-n 10 -m plane=3", ""),
                             ("-n 2 : -n 8", "--het-group=0,1"),

@@ -127,7 +127,9 @@ static bool try_network(hiertopo_machine *machine, struct ht_reader *file, int s
     if (status == HIERTOPO_SUCCESS)
         status = ht_machine_read_network(machine, file);
     ht_reader_close(file);
-    if (status == HIERTOPO_SUCCESS && ht_machine_has_network(machine)) {
+    /* A coordinates file places the ranks of its own job, whatever hosts these have. */
+    if (status == HIERTOPO_SUCCESS && ht_machine_has_network(machine) &&
+        !machine->network.has_coordinates_file) {
         ht_network_free(&old);
         return true;
     }
