@@ -17,19 +17,6 @@ void ht_grid_strides(const struct ht_grid *grid, int strides[])
         strides[d] = stride;
 }
 
-/* The cell one step further along each dimension; HIERTOPO_NONE where there is no other. */
-static void next_cells(const struct ht_grid *grid, int cell, int next[])
-{
-    for (int d = grid->ndims - 1, stride = 1; d >= 0; stride *= grid->dims[d--]) {
-        int last = grid->dims[d] - 1;
-
-        if (cell / stride % grid->dims[d] < last)
-            next[d] = cell + stride;
-        else
-            next[d] = grid->periods[d] && last > 0 ? cell - last * stride : HIERTOPO_NONE;
-    }
-}
-
 int ht_grid_edges(const struct ht_grid *grid, int cell, struct ht_edge edges[])
 {
     int count = 0;
@@ -80,17 +67,15 @@ void ht_grid_relative_weights(const struct ht_grid *grid, double weights[])
 void ht_grid_measure(const struct ht_grid *grid, const hiertopo_slots *slots, const int mapping[],
                      struct ht_level_sums *traffic)
 {
-    int next[HT_MAX_DIMS];
-
     *traffic = (struct ht_level_sums){{0}};
     for (int cell = 0; cell < slots->count; cell++) {
-        next_cells(grid, cell, next);
-        for (int d = 0; d < grid->ndims; d++) {
-            if (next[d] == HIERTOPO_NONE)
-                continue;
-            int level = mapping ? ht_slots_lca(slots, mapping[cell], mapping[next[d]])
-                                : ht_slots_lca(slots, cell, next[d]);
-            traffic->at_level[level] += grid->weights[d];
+        for (int d = grid->ndims - 1, stride = 1; d >= 0; stride *= grid->dims[d--]) {
+            const int last = grid->dims[d] - 1;
+            const int next = cell + (cell / stride % grid->dims[d] < last ? 1 : -last) * stride;
+
+            if (next > cell || (next < cell && grid->periods[d]))
+                traffic->at_level[mapping ? ht_slots_lca(slots, mapping[cell], mapping[next])
+                                          : ht_slots_lca(slots, cell, next)] += grid->weights[d];
         }
     }
 }
