@@ -105,8 +105,11 @@ int ht_comm_open(MPI_Comm user, MPI_Info info, struct ht_comm *comm)
 
 void ht_comm_open_part(const struct ht_comm *comm, MPI_Comm ranks, struct ht_comm *part)
 {
-    *part = (struct ht_comm){ranks, ranks, .options = comm->options, .context = &part->temporary,
-                             .temporary = HT_CONTEXT_OF(ranks)};
+    /* A compound literal would be a second copy of the options on the stack. */
+    part->user = part->mpi = ranks;
+    part->options = comm->options;
+    part->temporary = HT_CONTEXT_OF(ranks);
+    part->context = &part->temporary;
     MPI_Comm_rank(ranks, &part->rank);
     MPI_Comm_size(ranks, &part->size);
 }

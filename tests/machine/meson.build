@@ -14,6 +14,13 @@ test('machine-survey', launch,
      args: ['3,1', executable('test_survey', 'test_survey.c', dependencies: mpi_test_dep)],
      env: test_env, suite: 'mpi', timeout: 300, is_parallel: false)
 
+# A sanitizer makes every frame larger.
+if get_option('b_sanitize') == 'none'
+  test('machine-stack', launch,
+       args: ['1,1', executable('test_stack', 'test_stack.c', dependencies: mpi_test_dep)],
+       env: test_env, suite: 'mpi', timeout: 300, is_parallel: false)
+endif
+
 if test_data != ''
   test('machine-real-nodes',
        executable('test_real_nodes', 'test_real_nodes.c', dependencies: placed_dep),

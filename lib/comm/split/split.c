@@ -18,16 +18,19 @@ static int take_key(MPI_Info info, const char *key, const char *prefix, struct h
 {
     struct ht_hint found;
     char names[2][HT_HINT_NAME_SIZE];
-    char text[HT_HINT_SIZE + 1]; /* one that is cut short is still too long */
     char *value;
+    char *text;
 
     HT_TRY(ht_info_get(info, key, &value));
     if (!value)
         return HIERTOPO_SUCCESS;
-    snprintf(text, sizeof text, "%s%s", prefix, value);
-    free(value);
 
-    if (ht_hint_parse(text, &found) != HIERTOPO_SUCCESS)
+    int status = ht_format(&text, "%s%s", prefix, value);
+    free(value);
+    HT_TRY(status);
+    status = ht_hint_parse(text, &found);
+    free(text);
+    if (status != HIERTOPO_SUCCESS)
         return ht_fail(HIERTOPO_ERR_HINT, "info key %s: %s", key, hiertopo_last_error());
     if (hint->rule != HT_RULE_NONE && !ht_hint_equal(hint, &found))
         return ht_fail(HIERTOPO_ERR_HINT, "info key %s gives the hint '%s', but another gives '%s'",
