@@ -79,26 +79,20 @@ int ht_machine_list_nics(const hiertopo_machine *machine, int host, struct ht_ho
     return status;
 }
 
-static int locate_described(hiertopo_machine *machine, struct ht_host_facts hosts[],
-                            struct ht_reader *file)
-{
-    for (int host = 0; host < machine->hosts.count; host++) {
-        hosts[host] = (struct ht_host_facts){ht_host_name(machine, host), "", "", {0}};
-        /* A description that stands for several hosts has the addresses of one at most. */
-        if (!file && machine->node_count >= machine->hosts.count)
-            HT_TRY(ht_machine_list_nics(machine, host, &hosts[host]));
-    }
-    return locate(machine, &(struct ht_live_facts){.hosts = hosts}, file);
-}
-
 int ht_machine_read_network(hiertopo_machine *machine, struct ht_reader *file)
 {
-    struct ht_host_facts *hosts;
+    struct ht_live_facts facts = {0};
+    int status = HT_ALLOC(facts.hosts, machine->hosts.count);
 
-    HT_TRY(HT_ALLOC(hosts, machine->hosts.count));
-
-    int status = locate_described(machine, hosts, file);
-    free(hosts);
+    for (int host = 0; status == HIERTOPO_SUCCESS && host < machine->hosts.count; host++) {
+        facts.hosts[host] = (struct ht_host_facts){ht_host_name(machine, host), "", "", {0}};
+        /* A description that stands for several hosts has the addresses of one at most. */
+        if (!file && machine->node_count >= machine->hosts.count)
+            status = ht_machine_list_nics(machine, host, &facts.hosts[host]);
+    }
+    if (status == HIERTOPO_SUCCESS)
+        status = locate(machine, &facts, file);
+    free(facts.hosts);
     return status;
 }
 

@@ -11,7 +11,8 @@ import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tools"))
-from harness import COMMAND, HERE, TWO_BY_TWO, CommandTest, write_pairs, write_recording  # noqa: E402
+from harness import (  # noqa: E402
+    COMMAND, HERE, TWO_BY_TWO, CommandTest, write_pairs, write_recording)
 
 LAUNCH = str(HERE.parent / "support/launch")
 
@@ -156,8 +157,10 @@ class PastedFiles(CommandTest):
     def test_prompts(self):
         for prompt in ["[root@n1 ~]# ", "me@n1:~$ ", "$ ", "# ", "bash-5.1# ", "n1:~ # ", "n1% ",
                        "(base) [me@n1 ib]$ ", "", self.TITLE]:
-            self.check_read(f"{prompt}sudo ibnetdiscover\n[sudo] password for me:\n{self.SUBNET}{prompt}")
-            self.check_read(f"{prompt}scontrol show topo\r\nSwitchName=s Level=0 Nodes=a\r\n{prompt}")
+            self.check_read(f"{prompt}sudo ibnetdiscover\n[sudo] password for me:\n"
+                            f"{self.SUBNET}{prompt}")
+            self.check_read(f"{prompt}scontrol show topo\r\n"
+                            f"SwitchName=s Level=0 Nodes=a\r\n{prompt}")
         self.check_read("me in ~ \u276f /usr/sbin/ibnetdiscover -g\n" + self.SUBNET)
 
     def test_colours(self):

@@ -31,7 +31,8 @@ def random_tree(chance, hosts):
         return chance.choice(["", f" Rate={chance.randint(1, 99)}.3G"])
 
     tops = [f"s{i}" for i in range(len(hosts) // 2)]
-    lines = [f"SwitchName={s} Nodes={hosts[2 * i]},{hosts[2 * i + 1]}{rate()}" for i, s in enumerate(tops)]
+    lines = [f"SwitchName={s} Nodes={hosts[2 * i]},{hosts[2 * i + 1]}{rate()}"
+             for i, s in enumerate(tops)]
     for number in range(chance.randint(1, 6)):
         children = chance.sample(tops, min(len(tops), chance.randint(1, 3)))
         tops = [s for s in tops if s not in children or chance.random() < 0.15] + [f"u{number}"]
@@ -47,7 +48,8 @@ def subnet(switches, cables):
     for own, (description, hosts) in enumerate(switches):
         lines += ["", f"switchguid=0x248a0703005ec{own:03x}",
                   f'Switch\t36 "S-248a0703005ec{own:03x}"\t# "{description}" enhanced port 0 lid 1']
-        lines += [f'[1]\t"H-248a0703015ec000"[1](1)\t# "{host} mlx5_0" lid 2 4xFDR' for host in hosts]
+        lines += [f'[1]\t"H-248a0703015ec000"[1](1)\t# "{host} mlx5_0" lid 2 4xFDR'
+                  for host in hosts]
         lines += [f'[2]\t"S-248a0703005ec{a + b - own:03x}"[1]\t# "x" lid 3 1xFDR'
                   for a, b in cables if own in (a, b)]
     return "\n".join(lines) + "\n"

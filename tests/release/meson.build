@@ -1,4 +1,6 @@
 test('layers', find_program('layers'), suite: 'release')
+test('circles', find_program('check_circles.py'), args: meson.project_build_root(),
+     depends: [libhiertopo.get_shared_lib(), run_libraries, hiertopo_command], suite: 'release')
 test('docs', find_program('check_docs.py'), suite: 'release')
 test('spack-recipe', find_program('python3'), args: ['-B', files('test_spack.py')], suite: 'release')
 if find_program('abidiff', required: false).found()
