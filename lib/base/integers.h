@@ -48,4 +48,15 @@ static inline uint64_t ht_hash_bytes(uint64_t hash, const void *bytes, size_t si
     return hash;
 }
 
+static inline int64_t ht_lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Of two numbers from 0 up. */
+static inline int64_t ht_capped_sum(int64_t a, int64_t b)
+{
+    return a > INT64_MAX - b ? INT64_MAX : a + b;
+}
+
 #endif

@@ -257,8 +257,8 @@ int ht_graph_of_traffic(struct ht_traffic *traffic, hiertopo_graph **graph)
     }
     (*graph)->traffic = owned;
     (*graph)->is_sample = ht_traffic_most_peers(owned, MOST_PAIRS) < INT_MAX;
-    if (!(*graph)->is_sample && owned->run.group_count == 0) /* the arcs say it all */
-        ht_phase_free(&owned->run);
+    if (!(*graph)->is_sample && owned->last_phase == 0 && owned->phases->group_count == 0)
+        ht_phase_free_sent(owned->phases); /* the arcs say it all */
     return HIERTOPO_SUCCESS;
 }
 

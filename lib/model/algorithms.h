@@ -22,6 +22,8 @@ enum ht_algorithm {
     HT_PAIRWISE
 };
 
+#define HT_LONG_ALLREDUCE 4096
+
 /* For one call of so many bytes. */
 static inline enum ht_algorithm ht_mpi_algorithm(enum ht_collective_kind kind, int64_t bytes)
 {

@@ -3,6 +3,7 @@
 #define HT_MODEL_MPI_LIBRARY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Cray's, Intel's and MVAPICH's MPIs are others, whatever their mpi.h says of MPICH. */
 enum ht_mpi_vendor {
@@ -19,6 +20,10 @@ struct ht_mpi_library {
 
 /* From the text of MPI_Get_library_version(). */
 struct ht_mpi_library ht_mpi_library_parse(const char *version);
+
+/* Such as "MPICH 4.0" or "Open MPI 5.0"; "other" for the rest. And back. */
+void ht_mpi_library_name(struct ht_mpi_library mpi, char *name, size_t size);
+struct ht_mpi_library ht_mpi_library_named(const char *name);
 
 /* Above this size, a faulty MPI_Reduce loses the operand of a rank 0 that is alone on its host, and
  * crashes in place at any other root. MPI_Ireduce does neither. */

@@ -265,19 +265,28 @@ static int visit_collective(const struct walk *walk, const struct ht_collective 
     }
 }
 
+static int visit_phase(const struct ht_phase *phase, struct walk *walk)
+{
+    walk->group = NULL;
+    for (size_t f = 0; f < phase->flow_count; f++)
+        HT_TRY(visit_flow(walk, &phase->flows[f]));
+    for (size_t g = 0; g < phase->group_count; g++) {
+        walk->group = &phase->groups[g];
+        for (size_t c = 0; c < walk->group->collective_count; c++)
+            if (!ht_has_flows(walk->group->collectives[c].kind))
+                HT_TRY(visit_collective(walk, &walk->group->collectives[c]));
+        HT_TRY(visit_trees(walk, HT_TREE_FROM_ROOT));
+        HT_TRY(visit_trees(walk, HT_TREE_TO_ROOT));
+    }
+    return HIERTOPO_SUCCESS;
+}
+
 static int visit_all(const struct ht_traffic *traffic, struct walk *walk)
 {
     HT_TRY(HT_ALLOC(walk->sums, traffic->rank_count));
     HT_TRY(HT_ALLOC(walk->order, traffic->rank_count));
-    for (size_t f = 0; f < traffic->run.flow_count; f++)
-        HT_TRY(visit_flow(walk, &traffic->run.flows[f]));
-    for (size_t g = 0; g < traffic->run.group_count; g++) {
-        walk->group = &traffic->run.groups[g];
-        for (size_t c = 0; c < walk->group->collective_count; c++)
-            HT_TRY(visit_collective(walk, &walk->group->collectives[c]));
-        HT_TRY(visit_trees(walk, HT_TREE_FROM_ROOT));
-        HT_TRY(visit_trees(walk, HT_TREE_TO_ROOT));
-    }
+    HT_EACH_PHASE (phase, traffic)
+        HT_TRY(visit_phase(phase, walk));
     return HIERTOPO_SUCCESS;
 }
 
@@ -291,20 +300,30 @@ int ht_traffic_visit(const struct ht_traffic *traffic, struct ht_visitors visito
     return status;
 }
 
+static double count_in_phase(const struct ht_phase *phase, int most_peers)
+{
+    double pairs = 0;
+
+    for (size_t f = 0; f < phase->flow_count; f++)
+        pairs += fmin(phase->flows[f].count, most_peers);
+    for (size_t g = 0; g < phase->group_count; g++) {
+        const struct ht_rank_group *group = &phase->groups[g];
+        double peers = group->size <= most_peers ? group->size - 1 : most_peers;
+
+        for (size_t c = 0; c < group->collective_count; c++)
+            if (algorithm_of(&group->collectives[c]) >= HT_RELAYED_BLOCKS &&
+                !ht_has_flows(group->collectives[c].kind))
+                pairs += joins_all_pairs(&group->collectives[c]) ? peers * group->size : peers;
+    }
+    return pairs;
+}
+
 static double count_fan_pairs(const struct ht_traffic *traffic, int most_peers)
 {
     double pairs = 0;
 
-    for (size_t f = 0; f < traffic->run.flow_count; f++)
-        pairs += fmin(traffic->run.flows[f].count, most_peers);
-    for (size_t g = 0; g < traffic->run.group_count; g++) {
-        const struct ht_rank_group *group = &traffic->run.groups[g];
-        double peers = group->size <= most_peers ? group->size - 1 : most_peers;
-
-        for (size_t c = 0; c < group->collective_count; c++)
-            if (algorithm_of(&group->collectives[c]) >= HT_RELAYED_BLOCKS)
-                pairs += joins_all_pairs(&group->collectives[c]) ? peers * group->size : peers;
-    }
+    HT_EACH_PHASE (phase, traffic)
+        pairs += count_in_phase(phase, most_peers);
     return pairs;
 }
 

@@ -4,7 +4,7 @@
 
 #define NANOSECOND 1e-9
 
-struct ht_run_estimate ht_estimate_run(const struct ht_traffic *traffic,
+struct ht_run_estimate ht_estimate_run(const struct ht_rank_time times[], int count,
                                        const hiertopo_map_report *report)
 {
     const double busiest = report->before.seconds;
@@ -12,8 +12,8 @@ struct ht_run_estimate ht_estimate_run(const struct ht_traffic *traffic,
     double run = 0;
     double computing = 0;
 
-    for (size_t i = 0; i < traffic->time_count; i++) {
-        const struct ht_rank_time *time = &traffic->times[i];
+    for (int i = 0; i < count; i++) {
+        const struct ht_rank_time *time = &times[i];
 
         run = fmax(run, NANOSECOND * (double)time->in_all);
         computing = fmax(computing, NANOSECOND * (double)(time->in_all - time->in_mpi));

@@ -16,7 +16,7 @@ struct ht_run_estimate {
 };
 
 /* All zero if the traffic has no times. */
-struct ht_run_estimate ht_estimate_run(const struct ht_traffic *traffic,
+struct ht_run_estimate ht_estimate_run(const struct ht_rank_time times[], int count,
                                        const hiertopo_map_report *report);
 
 #endif

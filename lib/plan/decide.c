@@ -93,8 +93,13 @@ int ht_plan_decide(const struct ht_plan_request *request, struct ht_plan *plan)
     unscale(&plan->report.before, hiertopo_traffic_scale(graph));
     unscale(&plan->report.after, hiertopo_traffic_scale(graph));
     measure_gain(request->options.objective, plan);
-    if (graph->traffic && request->slots->links)
-        plan->run = ht_estimate_run(graph->traffic, &plan->report);
+    if (graph->traffic && request->slots->links) {
+        struct ht_rank_time *times;
+
+        HT_TRY(ht_traffic_run_times(graph->traffic, &times));
+        plan->run = ht_estimate_run(times, graph->vertex_count, &plan->report);
+        free(times);
+    }
     plan->verdict = judge(plan);
     return HIERTOPO_SUCCESS;
 }

@@ -28,6 +28,7 @@ struct ht_blocks {
 
 /* What a call does not have is zero. A broadcast or a reduction has only `received`. */
 struct ht_call {
+    int function; /* its number in wrappers.h */
     enum ht_call_kind kind;
     enum ht_collective_kind collective;
     MPI_Comm comm;

@@ -1,6 +1,6 @@
 #include "run/callbacks.h"
 
-#include "run/record/stopwatch.h"
+#include "run/record/tally.h"
 #include "run/world.h"
 
 #include <pthread.h>
@@ -24,6 +24,7 @@ static struct target {
 static int call_back(const struct target *target, word w[])
 {
     const bool was_inside = ht_run_stopwatch.is_running;
+    const int function = ht_run_stopwatch.function;
     union ht_fortran_integer fortran_world = {{0}};
     MPI_Comm world = MPI_COMM_WORLD;
 
@@ -38,10 +39,10 @@ static int call_back(const struct target *target, word w[])
     }
 
     if (was_inside)
-        ht_stopwatch_stop();
+        ht_tally_leave(0);
     const int code = target->function(w[0], w[1], w[2], w[3], w[4], w[5], w[6]);
     if (was_inside)
-        ht_stopwatch_start();
+        ht_stopwatch_start(function);
     return code;
 }
 
@@ -49,8 +50,8 @@ static int call_back(const struct target *target, word w[])
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
 #define SIXTY_FOUR(X, n)                                                                           \
     EIGHT(X, n##0)                                                                                 \
-    EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6)      \
-        EIGHT(X, n##7)
+    EIGHT(X, n##1)                                                                                 \
+    EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
 #define ALL(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01)
 
 #define DEFINE(n)                                                                                  \

@@ -6,7 +6,6 @@
 #include "run/collectives/offer.h"
 #include "run/faults.h"
 #include "run/record/count.h"
-#include "run/record/stopwatch.h"
 
 struct ht_hooks {
     bool is_programs; /* a call within another is one of MPI's own */
@@ -35,7 +34,7 @@ HT_INLINE bool ht_hooks_before(struct ht_hooks *hooks, const struct ht_call *cal
     hooks->is_programs = !ht_run_stopwatch.is_running;
     hooks->is_counted = false;
     if (hooks->is_programs) {
-        ht_stopwatch_start();
+        ht_stopwatch_start(call->function);
         hooks->is_counted = ht_counts_first(call);
     }
     if (hooks->is_counted)
@@ -57,7 +56,7 @@ HT_INLINE int ht_hooks_after(struct ht_hooks *hooks, const struct ht_call *call,
     } else if (hooks->is_counted) {
         ht_amounts_free(&hooks->amounts);
     }
-    ht_stopwatch_stop();
+    ht_tally_leave(1);
     return code;
 }
 

@@ -5,7 +5,6 @@
 #include "plan/decide.h"
 #include "run/faults.h"
 #include "run/handover.h"
-#include "run/record/tally.h"
 #include "run/run.h"
 #include "run/shield.h"
 #include "run/world.h"
@@ -72,7 +71,7 @@ static void prepare(MPI_Comm private_world, struct ht_run_flags *flags)
         ht_faults_start();
     }
     if (records)
-        ht_tally_start(world);
+        ht_run_start_counting(world);
 }
 
 /* Collective. Only the ranks on its parent's host may be able to tell that a job is inherited. */

@@ -3,10 +3,12 @@
 #include "base/integers.h"
 #include "comm/survey/survey.h"
 #include "plan/wording.h"
+#include "run/identity.h"
 #include "run/move_limit.h"
 #include "run/run.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 /* On rank 0; elsewhere all zero but `comm`. */
@@ -49,6 +51,20 @@ static int identify_program(void)
     return class_of(hash);
 }
 
+static int check_program(const struct ht_traffic *traffic, struct ht_run_flags *flags)
+{
+    const struct ht_identity own = ht_identity_find();
+    const char *recorded = traffic->identity.program;
+
+    flags->is_other_jobs = *recorded && *own.program && strcmp(recorded, own.program) != 0;
+    if (flags->is_other_jobs)
+        return ht_fail(HIERTOPO_ERR_FILE,
+                       "%s is a recording of %s, but this is %s. If they are one program, delete "
+                       "the file's line 'program'",
+                       flags->traffic, recorded, own.program);
+    return HIERTOPO_SUCCESS;
+}
+
 static int read_traffic(struct plan *plan, struct ht_run_flags *flags)
 {
     const char *path = flags->traffic;
@@ -60,6 +76,7 @@ static int read_traffic(struct plan *plan, struct ht_run_flags *flags)
     if (flags->is_other_jobs)
         return ht_fail(HIERTOPO_ERR_FILE, "%s is the traffic of %d ranks, but the job has %d", path,
                        ranks, plan->comm.size);
+    HT_TRY(check_program(plan->graph->traffic, flags));
     HT_TRY(HT_ALLOC(plan->classes, ranks));
     return HT_ALLOC(plan->new_ranks, ranks);
 }

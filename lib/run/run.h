@@ -14,7 +14,7 @@ struct ht_run_flags {
     bool dry_run;
     double min_gain;    /* in percent */
     double wait;        /* in seconds */
-    bool is_other_jobs; /* the traffic has another number of ranks */
+    bool is_other_jobs; /* the traffic is of another program, or number of ranks */
 };
 
 /* Each passes the call on to `next` first. */
@@ -30,6 +30,9 @@ MPI_Comm ht_run_renumber(MPI_Comm comm, struct ht_run_flags *flags);
 /* Collective. Prepares a recording in the ranks of `world`, to be written at MPI_Finalize. Returns
  * whether to start counting; if not, rank 0 has warned. */
 bool ht_run_record(MPI_Comm world, const struct ht_run_flags *flags);
+
+/* Collective, as the last step of MPI_Init. */
+void ht_run_start_counting(MPI_Comm world);
 
 /* Collective over a private copy of the world. From now on the program's collectives are offered to
  * our own; or rank 0 says why not. */

@@ -65,7 +65,7 @@ CALLED_BY = {
 }
 # Likewise, but only the program's own calls while they are recorded.
 COUNTED_BY = {"MPI_Start": "ht_count_start", "MPI_Startall": "ht_count_startall",
-              "MPI_Request_free": "ht_count_request_free"}
+              "MPI_Request_free": "ht_count_request_free", "MPI_Pcontrol": "ht_count_pcontrol"}
 # These concern the process, not its rank, so they go to the original world.
 NOT_RENUMBERED = {"MPI_Abort", "MPI_Comm_set_errhandler", "MPI_Errhandler_set"}
 
@@ -96,7 +96,7 @@ NOTICE = "/* Written by wrappers.py from mpi.h. */\n"
 HOOKED = """
 static __attribute__((noinline)) int hooked_{name}({parameters}, int (*next)({types}))
 {{
-    const struct ht_call call = {{{members}}};
+    const struct ht_call call = {{.function = HT_NUMBER_{name}, {members}}};
     struct ht_hooks hooks;
 
     return ht_hooks_after(&hooks, &call, ht_hooks_before(&hooks, &call) ? hooks.code : {hooked});
@@ -126,7 +126,7 @@ class Function:
     @property
     def is_intercepted(self) -> bool:
         return not self.name.endswith(CONVERSIONS) and bool(
-            self.called_by or re.search(HANDLES, ", ".join(self.types)))
+            self.called_by or self.name in COUNTED_BY or re.search(HANDLES, ", ".join(self.types)))
 
     @property
     def parameters(self) -> list[tuple[str, str]]:
@@ -147,6 +147,8 @@ def type_of(parameter: str) -> str:
 
 def c_functions(header: str) -> list[Function]:
     declared = dict(re.findall(r"\bint\s+(MPIX?_\w+)\s*\(([^()]*)\)", header))
+    # Profilers take a word or two after the level.
+    declared["MPI_Pcontrol"] = "int level, void *a, void *b, void *c"
     return [Function(name, [type_of(each) for each in parameters.split(",") if each != "void"],
                      CALLED_BY.get(name)) for name, parameters in sorted(declared.items())]
 

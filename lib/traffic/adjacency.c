@@ -47,8 +47,8 @@ static void add_weights(const struct ht_phase *arcs, int sign, int vertex, uint6
 static int first_difference(const struct ht_adjacency *lists, int vertex, uint64_t sums[])
 {
     memset(sums, 0, (size_t)lists->vertex_count * sizeof *sums);
-    add_weights(&lists->source->traffic->run, 1, vertex, sums);
-    add_weights(&lists->mirror.run, -1, vertex, sums);
+    add_weights(lists->source->traffic->phases, 1, vertex, sums);
+    add_weights(lists->mirror.phases, -1, vertex, sums);
     for (int v = 0; v < lists->vertex_count; v++)
         if (sums[v] != 0)
             return v;

@@ -35,7 +35,7 @@ int ht_amount_parse(const struct ht_source *source, const char *word, struct ht_
 
 int ht_amount_add(struct ht_source *source, int from, int to, struct ht_amount amount)
 {
-    const size_t flow = source->traffic->run.flow_count;
+    const size_t flow = source->traffic->phases->flow_count;
 
     if (from == to || (amount.whole == 0 && amount.fraction == 0))
         return HIERTOPO_SUCCESS;
@@ -56,7 +56,7 @@ static double fraction_of(const struct ht_source *source, size_t flow)
 
 void ht_amounts_scale(const struct ht_source *source)
 {
-    const struct ht_phase *run = &source->traffic->run;
+    const struct ht_phase *run = source->traffic->phases;
     double total = 0;
     double scale = 1;
 

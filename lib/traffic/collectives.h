@@ -2,6 +2,8 @@
 #ifndef HT_TRAFFIC_COLLECTIVES_H
 #define HT_TRAFFIC_COLLECTIVES_H
 
+#include <stdbool.h>
+
 enum ht_collective_kind {
     HT_BARRIER,
     HT_BCAST,
@@ -22,5 +24,10 @@ enum ht_collective_kind {
     HT_ALLTOALLW,
     HT_COLLECTIVE_KINDS
 };
+
+extern const struct ht_collective_row {
+    const char *name; /* MPI's, in lower case */
+    bool has_root;
+} ht_collectives[HT_COLLECTIVE_KINDS];
 
 #endif

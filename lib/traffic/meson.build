@@ -1,6 +1,7 @@
 core_sources += files(
   'adjacency.c',
   'amounts.c',
+  'collectives.c',
   'dense.c',
   'edge_list.c',
   'fields.c',
@@ -8,7 +9,8 @@ core_sources += files(
   'metis.c',
   'monitoring.c',
   'read.c',
-  'recording.c',
+  'recording_read.c',
+  'recording_write.c',
   'scotch_graph.c',
   'sheet.c',
   'traffic.c',

@@ -1,6 +1,7 @@
 #include "traffic/traffic.h"
 
 #include "base/alloc.h"
+#include "base/integers.h"
 
 static bool continues(const struct ht_flow *flow, int source, int destination,
                       struct ht_volume volume)
@@ -12,11 +13,23 @@ static bool continues(const struct ht_flow *flow, int source, int destination,
                             : destination - flow->first == (int64_t)flow->stride * flow->count;
 }
 
+static struct ht_phase *open_phase(struct ht_traffic *traffic)
+{
+    return &traffic->phases[traffic->open_phase];
+}
+
+struct ht_phase *ht_traffic_open_phase(struct ht_traffic *traffic, int phase)
+{
+    traffic->open_phase = phase;
+    traffic->last_phase = phase > traffic->last_phase ? phase : traffic->last_phase;
+    return open_phase(traffic);
+}
+
 int ht_traffic_add_pair(struct ht_traffic *traffic, int source, int destination,
                         struct ht_volume volume)
 {
-    struct ht_flow *last =
-        traffic->run.flow_count ? &traffic->run.flows[traffic->run.flow_count - 1] : NULL;
+    const struct ht_phase *phase = open_phase(traffic);
+    struct ht_flow *last = phase->flow_count ? &phase->flows[phase->flow_count - 1] : NULL;
 
     if (!last || !continues(last, source, destination, volume))
         return ht_traffic_add_flow(traffic, (struct ht_flow){source, destination, 1, 1, volume});
@@ -27,27 +40,30 @@ int ht_traffic_add_pair(struct ht_traffic *traffic, int source, int destination,
 
 int ht_traffic_add_flow(struct ht_traffic *traffic, struct ht_flow flow)
 {
-    HT_TRY(HT_RESERVE(traffic->run.flows, traffic->run.flow_capacity, traffic->run.flow_count + 1));
-    traffic->run.flows[traffic->run.flow_count++] = flow;
+    struct ht_phase *phase = open_phase(traffic);
+
+    HT_TRY(HT_RESERVE(phase->flows, phase->flow_capacity, phase->flow_count + 1));
+    phase->flows[phase->flow_count++] = flow;
     return HIERTOPO_SUCCESS;
 }
 
 int ht_traffic_add_group(struct ht_traffic *traffic, int size, const int members[])
 {
-    HT_TRY(
-        HT_RESERVE(traffic->run.groups, traffic->run.group_capacity, traffic->run.group_count + 1));
+    struct ht_phase *phase = open_phase(traffic);
+
+    HT_TRY(HT_RESERVE(phase->groups, phase->group_capacity, phase->group_count + 1));
 
     int *copy = ht_copy(members, (size_t)size, sizeof *members);
     if (!copy)
         return HIERTOPO_ERR_NOMEM;
-    traffic->run.groups[traffic->run.group_count++] =
-        (struct ht_rank_group){.size = size, .members = copy};
+    phase->groups[phase->group_count++] = (struct ht_rank_group){.size = size, .members = copy};
     return HIERTOPO_SUCCESS;
 }
 
 int ht_traffic_add_collective(struct ht_traffic *traffic, struct ht_collective collective)
 {
-    struct ht_rank_group *group = &traffic->run.groups[traffic->run.group_count - 1];
+    const struct ht_phase *phase = open_phase(traffic);
+    struct ht_rank_group *group = &phase->groups[phase->group_count - 1];
 
     HT_TRY(HT_RESERVE(group->collectives, group->collective_capacity, group->collective_count + 1));
     group->collectives[group->collective_count++] = collective;
@@ -56,12 +72,46 @@ int ht_traffic_add_collective(struct ht_traffic *traffic, struct ht_collective c
 
 int ht_traffic_add_time(struct ht_traffic *traffic, struct ht_rank_time time)
 {
-    HT_TRY(HT_RESERVE(traffic->times, traffic->time_capacity, traffic->time_count + 1));
-    traffic->times[traffic->time_count++] = time;
+    struct ht_phase *phase = open_phase(traffic);
+
+    HT_TRY(HT_RESERVE(phase->times, phase->time_capacity, phase->time_count + 1));
+    phase->times[phase->time_count++] = time;
     return HIERTOPO_SUCCESS;
 }
 
-void ht_phase_free(struct ht_phase *phase)
+int ht_traffic_add_calls(struct ht_traffic *traffic, const struct ht_call_total *total)
+{
+    struct ht_phase *phase = open_phase(traffic);
+
+    HT_TRY(HT_RESERVE(phase->calls, phase->call_capacity, phase->call_count + 1));
+    phase->calls[phase->call_count++] = *total;
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_traffic_add_process(struct ht_traffic *traffic, struct ht_process_facts process)
+{
+    HT_TRY(HT_RESERVE(traffic->processes, traffic->process_capacity, traffic->process_count + 1));
+    traffic->processes[traffic->process_count++] = process;
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_traffic_run_times(const struct ht_traffic *traffic, struct ht_rank_time **times)
+{
+    HT_TRY(HT_ALLOC(*times, traffic->rank_count));
+    HT_EACH_PHASE (phase, traffic) {
+        for (size_t i = 0; i < phase->time_count; i++) {
+            const struct ht_rank_time *part = &phase->times[i];
+            struct ht_rank_time *sum = &(*times)[part->rank];
+
+            *sum = (struct ht_rank_time){part->rank, ht_capped_sum(sum->in_mpi, part->in_mpi),
+                                         ht_capped_sum(sum->in_all, part->in_all),
+                                         ht_capped_sum(sum->in_io, part->in_io)};
+        }
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+void ht_phase_free_sent(struct ht_phase *phase)
 {
     for (size_t g = 0; g < phase->group_count; g++) {
         free(phase->groups[g].members);
@@ -69,13 +119,19 @@ void ht_phase_free(struct ht_phase *phase)
     }
     free(phase->groups);
     free(phase->flows);
-    *phase = (struct ht_phase){0};
+    phase->groups = NULL;
+    phase->flows = NULL;
+    phase->group_count = phase->group_capacity = phase->flow_count = phase->flow_capacity = 0;
 }
 
 void ht_traffic_free(struct ht_traffic *traffic)
 {
-    ht_phase_free(&traffic->run);
+    for (int p = 0; p <= traffic->last_phase; p++) {
+        ht_phase_free_sent(&traffic->phases[p]);
+        free(traffic->phases[p].times);
+        free(traffic->phases[p].calls);
+    }
     ht_file_set_free(&traffic->machine);
-    free(traffic->times);
+    free(traffic->processes);
     *traffic = (struct ht_traffic){0};
 }

@@ -2,6 +2,8 @@
 #ifndef HT_TREE_TREE_H
 #define HT_TREE_TREE_H
 
+#include "base/integers.h"
+
 #include <hiertopo/tree.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -55,11 +57,6 @@ static inline int ht_tree_position(const hiertopo_tree *tree, int rank)
 static inline int ht_tree_rank(const hiertopo_tree *tree, int64_t position)
 {
     return ht_rank_from(tree->root, tree->size, (int)position);
-}
-
-static inline int64_t ht_lesser(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
 }
 
 /* The nodes at a depth of a tree that fills each depth before it starts the next. */

@@ -164,14 +164,23 @@ static void totals_stay_true_where_the_graph_is_a_sample(void **state)
     hiertopo_graph_free(graph);
 }
 
-static const char written[] = START "ranks 9\n"
-                                    "time 4 1500 9000\n"
-                                    "send 4 1-7:3 10 2\n"
-                                    "send 4 8 10 2\n"
-                                    "group 5 0-4:2 8 6-7\n"
-                                    "bcast 2 64 4\n"
-                                    "alltoall 5000000000 1\n"
-                                    "end\n";
+static const char written[] = "%%MatrixMarket matrix coordinate integer general\n"
+                              "% hiertopo recording, version 3\n"
+                              "ranks 9\n"
+                              "program app 00000000000000ff\n"
+                              "mpi Open MPI 4.1\n"
+                              "process 4 5 2 7000\n"
+                              "phase 0\n"
+                              "send 4 1-7:3 10 2\n"
+                              "send 4 8 10 2\n"
+                              "phase 1 marked\n"
+                              "time 4 1500 9000 20\n"
+                              "call MPI_Bcast 448 28 900\n"
+                              "sizes 3 40 8\n"
+                              "group 5 0-4:2 8 6-7\n"
+                              "bcast 2 64 4 300\n"
+                              "ialltoall 5000000000 1 0\n"
+                              "end\n";
 
 static void check_written(const struct ht_traffic *traffic)
 {
@@ -188,18 +197,24 @@ static void check_written(const struct ht_traffic *traffic)
 static void traffic_is_written_and_read_back(void **state)
 {
     static const int peers[] = {1, 4, 7, 8};
-    struct ht_traffic traffic = {.rank_count = 9};
+    struct ht_traffic traffic = {.rank_count = 9, .identity = {"app", 255, "Open MPI 4.1", false}};
     hiertopo_graph *graph;
     struct ht_traffic recording;
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(peers); i++)
         assert_success(ht_traffic_add_pair(&traffic, 4, peers[i], (struct ht_volume){10, 2}));
-    assert_success(ht_traffic_add_group(&traffic, 7, (int[]){5, 0, 2, 4, 8, 6, 7}));
-    assert_success(ht_traffic_add_collective(&traffic, (struct ht_collective){HT_BCAST, 2, 64, 4}));
+    assert_success(ht_traffic_add_process(&traffic, (struct ht_process_facts){4, 5, 2, 7000}));
+    ht_traffic_open_phase(&traffic, 1)->is_marked = true;
+    traffic.phases[1].sizes[3] = (struct ht_volume){40, 8};
     assert_success(
-        ht_traffic_add_collective(&traffic, (struct ht_collective){HT_ALLTOALL, 0, 5000000000, 1}));
-    assert_success(ht_traffic_add_time(&traffic, (struct ht_rank_time){4, 1500, 9000}));
+        ht_traffic_add_calls(&traffic, &(struct ht_call_total){"MPI_Bcast", 28, 448, 900}));
+    assert_success(ht_traffic_add_group(&traffic, 7, (int[]){5, 0, 2, 4, 8, 6, 7}));
+    assert_success(ht_traffic_add_collective(
+        &traffic, (struct ht_collective){HT_BCAST, 2, 64, 4, false, 300}));
+    assert_success(ht_traffic_add_collective(
+        &traffic, (struct ht_collective){HT_ALLTOALL, 0, 5000000000, 1, true, 0}));
+    assert_success(ht_traffic_add_time(&traffic, (struct ht_rank_time){4, 1500, 9000, 20}));
     check_written(&traffic);
     ht_traffic_free(&traffic);
 

@@ -186,7 +186,7 @@ static const struct {
     {"0\n16000000 0\n0 000\n", "claims 16000000 vertices"},
 
     {GENERAL "% hiertopo recording, version 2\nanything\n", "f:2: this recording has version 2"},
-    {GENERAL "% hiertopo recording, version 3\nend\n", "reads only up to version 2"},
+    {GENERAL "% hiertopo recording, version 4\nend\n", "reads only up to version 3"},
     {GENERAL, "size is missing"},
     {GENERAL "16000000 16000000 0\n", "f:2: the file claims 16000000 ranks"},
     {GENERAL "2 3 0\n", "f:2: the matrix is 2 x 3, not square"},

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, Iterable
 
@@ -36,30 +37,48 @@ def expand(word: str) -> range:
 
 
 class Recording:
-    """An independent reader of version 2."""
+    """An independent reader. `phases` has each phase's bytes, and all else is of the whole run."""
 
     def __init__(self, path: str) -> None:
         self.bytes: Counter[tuple[int, int]] = Counter()
         self.messages: Counter[tuple[int, int]] = Counter()
-        self.groups: list[tuple[list[int], list[str]]] = []
+        self.phases: dict[int, Counter[tuple[int, int]]] = defaultdict(Counter)
+        self.marked: list[int] = []
         self.times: dict[int, tuple[float, float]] = {}
-        self.bcast_tree = "halving"
-        collectives: list[str] | None = None
+        self.lines: dict[str, list[list[str]]] = defaultdict(list)
+        self.collectives: dict[tuple[int, ...], list[list[str]]] = defaultdict(list)
         for line in Path(path).read_text().splitlines():
             kind, *words = line.split() or [""]
-            if kind == "send":
+            self.lines[kind].append(words)
+            if kind == "phase":
+                phase = int(words[0])
+                self.marked += [phase] * (words[1:] == ["marked"])
+            elif kind == "send":
                 for receiver in expand(words[1]):
                     self.bytes[int(words[0]), receiver] += int(words[2])
+                    self.phases[phase][int(words[0]), receiver] += int(words[2])
                     self.messages[int(words[0]), receiver] += int(words[3])
             elif kind == "time":
-                self.times[int(words[0])] = int(words[1]) / 1e9, int(words[2]) / 1e9
-            elif kind == "bcast_tree":
-                self.bcast_tree = words[0]
+                before = self.times.get(int(words[0]), (0, 0))
+                self.times[int(words[0])] = (before[0] + int(words[1]) / 1e9,
+                                             before[1] + int(words[2]) / 1e9)
             elif kind == "group":
-                collectives = []
-                self.groups.append(([rank for word in words for rank in expand(word)], collectives))
-            elif kind != "end" and collectives is not None:
-                collectives.append(line)
+                members = tuple(rank for word in words for rank in expand(word))
+            elif re.match("i?(barrier|bcast$|reduce|all|scan|exscan|gather|scatter)", kind):
+                self.collectives[members].append([kind, *words[:-1]])
+
+    @property
+    def groups(self) -> list[tuple[list[int], list[str]]]:
+        """With the calls of each kind and root added up, whatever their size and form."""
+        groups = []
+        for members, lines in self.collectives.items():
+            sums: dict[str, tuple[int, int]] = defaultdict(lambda: (0, 0))
+            for *words, size, calls in lines:
+                name = " ".join(words).removeprefix("i")
+                sums[name] = sums[name][0] + int(size), sums[name][1] + int(calls)
+            groups.append((list(members), [f"{name} {size} {calls}"
+                                           for name, (size, calls) in sorted(sums.items())]))
+        return groups
 
 
 class JobTest(unittest.TestCase):

@@ -1,7 +1,13 @@
-foreach name : ['draft', 'mpi_library', 'table']
+foreach name, sources : {
+  'draft': [],
+  'identity': files('../../lib/run/identity.c'),
+  'mpi_library': [],
+  'phases': files('../../lib/run/record/epochs.c', '../../lib/run/record/phases.c',
+                  '../../lib/run/record/table.c'),
+  'table': files('../../lib/run/record/table.c'),
+}
   test('wrappers-' + name,
-       executable('test_' + name, 'test_@0@.c'.format(name), '../../lib/run/record/table.c',
-                  dependencies: test_dep),
+       executable('test_' + name, 'test_@0@.c'.format(name), sources, dependencies: test_dep),
        env: test_env, suite: 'unit')
 endforeach
 

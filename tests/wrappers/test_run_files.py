@@ -43,6 +43,8 @@ class Files(JobTest):
         self.record()
         self.assert_stays("out", "nothing is recorded: .*/out is another job's",
                           "2", *RECORD, "--traffic", "out", self.program("pairs"))
+        self.assert_stays("out", "nothing is recorded: .*/out is another job's",
+                          "4", *RECORD, "--traffic", "out", self.program("habits"), "sum")
 
     def test_a_run_that_fails_or_sends_nothing_leaves_the_recording(self):
         self.record()

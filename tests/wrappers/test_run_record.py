@@ -4,9 +4,11 @@ the world."""
 import os
 import re
 import unittest
+from collections import Counter
 from itertools import permutations
+from pathlib import Path
 
-from jobs import RUN, JobTest, Recording
+from jobs import RUN, JobTest, Recording, write_pairs
 
 PAIRS = list(permutations(range(4), 2))
 PARTNERS = {(r, (r + 2) % 4): 4000 for r in range(4)}
@@ -44,20 +46,66 @@ class Record(JobTest):
         [(members, collectives)] = recording.groups
         self.assertEqual(members, [3, 2, 1, 0])
         launcher = self.execute(os.environ.get("MPIEXEC", "mpiexec.mpich"), "--version").stdout
-        self.assertEqual(recording.bcast_tree, "halving" if "HYDRA" in launcher else "doubling")
+        self.assertRegex(" ".join(recording.lines["mpi"][0]),
+                         r"^MPICH \d\.\d$" if "HYDRA" in launcher else r"^Open MPI \d\.\d$")
         self.assertCountEqual(collectives, [
-            "barrier 0 4", "bcast 2 16 4", "reduce 1 32 4", "allreduce 48 4", "allreduce 4096 1",
-            f"scan {64 + 16} 8", f"reduce_scatter {160 + 128} 8", "gather 3 80 4", "gather 0 36 1",
-            "scatter 3 48 2", "allgather 112 4", f"alltoall {128 + 4} 5"])
+            "barrier 0 4", "bcast 2 16 4", "reduce 1 32 4", f"allreduce {48 + 4096} 5",
+            "scan 64 4", "exscan 16 4", "reduce_scatter 160 4", "reduce_scatter_block 128 4",
+            "gather 3 80 4", "gather 0 36 1", "scatter 3 48 2", "allgather 112 4",
+            f"alltoall {128 + 4} 5"])
+        self.assertCountEqual([words[:2] for words in recording.lines["allreduce"]],
+                              [["12", "1"], ["4096", "1"]])
 
-    def test_other_collectives_are_pairs(self):
+    def test_blocks_of_other_collectives_are_pairs(self):
         recording = self.record("varying")
         self.assertEqual(recording.bytes, in_world({
-            (a, b): 4 * (4 * (a + 1) * (b == 1) + 2 * (b + 1) * (a == 2) + 8 * (a + 1)
-                         + 4 * (b + 1) + (b + 1)) + 4 * (a + 1) for a, b in PAIRS}))
+            (a, b): 4 * (4 * (a + 1) * (b == 1) + 2 * (b + 1) * (a == 2) + 4 * (b + 1) + (b + 1))
+            for a, b in PAIRS}))
         self.assertEqual(recording.messages,
-                         in_world({(a, b): 4 * ((b == 1) + (a == 2) + 3) + 1 for a, b in PAIRS}))
-        self.assertEqual(recording.groups, [])
+                         in_world({(a, b): 4 * ((b == 1) + (a == 2) + 2) for a, b in PAIRS}))
+        # An allgatherv's mean block has 2.5 elements.
+        self.assertEqual(recording.groups, [([3, 2, 1, 0], [
+            f"allgatherv {4 * 20 + 10} 5", "alltoallv 0 4", "alltoallw 0 4", "gatherv 1 0 4",
+            "scatterv 2 0 4"])])
+
+    def test_the_set_up_is_a_phase_apart_from_the_loop(self):
+        recording = self.record("phases")
+        self.assertEqual(recording.marked, [])
+        [*_, loop] = [sent for _, sent in sorted(recording.phases.items()) if len(sent) >= 4]
+        self.assertEqual(set(loop), {(r, (r + 3) % 4) for r in range(4)})
+        self.assertGreaterEqual(min(loop.values()), 15 * 40)
+
+    def test_pcontrol_marks_the_loop(self):
+        recording = self.record("marked")
+        [marked] = recording.marked
+        self.assertEqual(recording.phases[marked], {(r, (r + 3) % 4): 20 * 40 for r in range(4)})
+        self.assertEqual(sum(recording.bytes.values()), 4 * (20 * 40 + 5 * 16000))
+
+    def test_calls_and_sizes_are_summed_over_the_ranks(self):
+        recording = self.record("point-to-point")
+        totals = Counter()
+        for name, size, calls, _ in recording.lines["call"]:
+            totals[name, "bytes"] += int(size)
+            totals[name, "calls"] += int(calls)
+        self.assertEqual([totals[name, what] for name in ["MPI_Start", "MPI_Recv"]
+                          for what in ["bytes", "calls"]], [4 * 3 * 8, 4 * 3, 0, 4 * 4])
+        sizes = Counter()
+        for size_class, _, messages in recording.lines["sizes"]:
+            sizes[int(size_class)] += int(messages)
+        self.assertEqual(sizes, {0: 4, 4: 4 * 3, 5: 4})
+
+    def test_it_names_its_program_and_order_but_no_argument(self):
+        done = self.launch("2,2", *RUN, "--traffic", write_pairs(4), "--record", "out",
+                           self.program("pairs"), "a-secret")
+        lines = Recording("out").lines
+        self.assertEqual([int(words[1]) for words in lines["process"]], self.order_of(done))
+        self.assertEqual(lines["program"][0][0], "pairs")
+        self.assertNotIn("secret", Path("out").read_text())
+
+    def test_another_programs_recording_moves_nothing(self):
+        self.record("point-to-point")
+        done = self.launch("2,2", *RUN, "--traffic", "out", self.program("pairs"))
+        self.assert_unchanged(done, "warning: .* recording of traffic, but this is pairs")
 
     def test_every_mode_of_sending_is_as_in_the_programs_ledger(self):
         for words in [[], ["threads"]]:
@@ -70,7 +118,7 @@ class Record(JobTest):
     def test_large_counts(self):
         recording = self.record("large")
         self.assertEqual(recording.bytes, in_world({(a, b): 4 * (b + 1) for a, b in PAIRS}))
-        self.assertEqual(recording.groups, [([3, 2, 1, 0], ["reduce 0 4000 1"])])
+        self.assertEqual(recording.groups, [([3, 2, 1, 0], ["alltoallv 0 1", "reduce 0 4000 1"])])
 
     def test_collectives_between_groups(self):
         self.assertEqual(self.record("between-groups").bytes, in_world({

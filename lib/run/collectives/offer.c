@@ -138,6 +138,11 @@ bool ht_offer_take(const struct ht_call *call, int *code)
     return is_taken;
 }
 
+bool ht_offer_has_taken(void)
+{
+    return taken_calls > 0;
+}
+
 static int end(MPI_Comm self, int keyval, void *value, void *state)
 {
     (void)self, (void)keyval, (void)value, (void)state;

@@ -10,4 +10,7 @@ extern bool ht_takes_collectives;
 /* Whether the call is done, with *code as its result. If not, it is MPI's. */
 bool ht_offer_take(const struct ht_call *call, int *code);
 
+/* Whether any of this process's calls has been taken. */
+bool ht_offer_has_taken(void);
+
 #endif

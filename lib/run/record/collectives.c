@@ -1,7 +1,8 @@
-/* Collectives. Where all members of an intracommunicator give one size, its first rank counts the
- * call for the whole group. Any other collective is counted by each sender, as pairs. */
+/* Collectives. The first rank of an intracommunicator counts a call for the whole group. The blocks
+ * that only their senders know, and all that goes between two groups, are counted as pairs. */
 #include "run/record/count.h"
 
+#include "coll/data.h"
 #include "run/record/ranks.h"
 
 struct position {
@@ -37,16 +38,23 @@ static void count_to_each(MPI_Comm comm, struct position at, const struct ht_blo
     }
 }
 
-/* A reduce-scatter's operand is all of its blocks. */
+/* As struct ht_collective has them. */
 static int64_t operand_bytes(const struct ht_call *call, struct position at)
 {
-    const bool has_blocks =
-        call->collective == HT_REDUCE_SCATTER || call->collective == HT_REDUCE_SCATTER_BLOCK;
+    const enum ht_collective_kind kind = call->collective;
     int64_t bytes = 0;
 
-    for (int rank = 0; rank < (has_blocks ? at.size : 1); rank++)
-        bytes += ht_block_bytes(ht_own_blocks(call), rank);
-    return bytes;
+    if (kind == HT_REDUCE_SCATTER_BLOCK)
+        return ht_block_bytes(
+            &(struct ht_blocks){.count = ht_product(at.size, call->received.count),
+                                .type = call->received.type},
+            0);
+    if (kind != HT_REDUCE_SCATTER && kind != HT_ALLGATHERV)
+        return ht_has_flows(kind) ? 0 : ht_block_bytes(ht_own_blocks(call), 0);
+    for (int rank = 0; rank < at.size; rank++)
+        bytes += ht_block_count(&call->received, rank);
+    bytes = ht_block_bytes(&(struct ht_blocks){.count = bytes, .type = call->received.type}, 0);
+    return kind == HT_ALLGATHERV ? bytes / at.size : bytes;
 }
 
 static void count_as_pairs(const struct ht_call *call, struct position at,
@@ -74,27 +82,24 @@ static void count_as_pairs(const struct ht_call *call, struct position at,
     }
 }
 
-static enum ht_collective_kind recorded_as(enum ht_collective_kind kind)
-{
-    return kind == HT_EXSCAN ? HT_SCAN : kind == HT_REDUCE_SCATTER_BLOCK ? HT_REDUCE_SCATTER : kind;
-}
-
 void ht_count_collective(const struct ht_call *call, struct ht_amounts *amounts)
 {
     const struct position at = position_in(call->comm);
-    const enum ht_collective_kind kind = call->collective;
 
-    if (at.is_inter || kind == HT_GATHERV || kind == HT_SCATTERV || kind == HT_ALLGATHERV ||
-        kind >= HT_ALLTOALLV) {
+    if (at.is_inter || ht_has_flows(call->collective))
         count_as_pairs(call, at, amounts);
-    } else if (at.rank == 0 && at.size > 1 && call->peer >= 0 && call->peer < at.size) {
-        const int64_t bytes = operand_bytes(call, at);
-        const struct ht_what what = {.way = HT_ON_GROUP,
-                                     .group = ht_group_number(call->comm),
-                                     .collective = recorded_as(kind),
-                                     .is_long = kind == HT_ALLREDUCE && bytes >= HT_LONG_ALLREDUCE,
-                                     .rank = call->peer};
+    if (at.is_inter || at.size == 1 || call->peer < 0 || call->peer >= at.size)
+        return;
 
-        ht_amounts_add(amounts, what, bytes);
-    }
+    const int64_t bytes = operand_bytes(call, at);
+    if (at.rank == 0)
+        ht_amounts_add(amounts,
+                       (struct ht_what){.way = HT_ON_GROUP,
+                                        .group = ht_group_number(call->comm),
+                                        .collective = call->collective,
+                                        .is_immediate = call->request,
+                                        .rank = call->peer},
+                       bytes);
+    else
+        amounts->bytes += bytes;
 }

@@ -125,3 +125,9 @@ int ht_count_request_free(int next(MPI_Request *), MPI_Request *request)
         ht_tally_forget(*request);
     return next(request);
 }
+
+int ht_count_pcontrol(int next(int, void *, void *, void *), int level, void *a, void *b, void *c)
+{
+    ht_tally_control(level);
+    return next(level, a, b, c);
+}

@@ -42,4 +42,6 @@ int ht_count_start(int next(MPI_Request *), MPI_Request *request);
 int ht_count_startall(int next(int, MPI_Request *), int count, MPI_Request requests[]);
 int ht_count_request_free(int next(MPI_Request *), MPI_Request *request);
 
+int ht_count_pcontrol(int next(int, void *, void *, void *), int level, void *a, void *b, void *c);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/integers.h"
+#include "run/record/key.h"
 #include "run/record/table.h"
 
 #include <pthread.h>
@@ -62,15 +63,22 @@ void ht_ranks_start(MPI_Comm comm)
     PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, forget_window, &window_keyval, NULL);
 }
 
-void ht_ranks_stop(struct ht_rank_group **all, size_t *count)
+int ht_ranks_copy_groups(struct ht_rank_group **copy)
+{
+    pthread_mutex_lock(&lock);
+    *copy = ht_copy(groups, group_count, sizeof *groups);
+    pthread_mutex_unlock(&lock);
+    return *copy ? HIERTOPO_SUCCESS : HIERTOPO_ERR_NOMEM;
+}
+
+void ht_ranks_stop(void)
 {
     PMPI_Group_free(&world_group);
     PMPI_Comm_free_keyval(&comm_keyval);
     PMPI_Win_free_keyval(&window_keyval);
     ht_table_clear(&answers);
     ht_table_clear(&numbers);
-    *all = groups;
-    *count = group_count;
+    ht_phase_free_sent(&(struct ht_phase){.group_count = group_count, .groups = groups});
     groups = NULL;
     group_count = group_capacity = 0;
 }

@@ -6,8 +6,6 @@
 #include "run/shim.h"
 #include "traffic/traffic.h"
 
-#define HT_MAX_GROUPS (1 << 25)
-
 /* What the functions return instead of a rank or a number. */
 enum {
     HT_RANK_OUTSIDE = -1, /* no such rank, or a process of another world is involved */
@@ -15,9 +13,10 @@ enum {
 };
 
 void ht_ranks_start(MPI_Comm world);
+void ht_ranks_stop(void);
 
-/* Hands over the groups, by number. */
-void ht_ranks_stop(struct ht_rank_group **groups, size_t *count);
+/* A new array of the groups, by number. Their members are borrowed, until the stop. */
+int ht_ranks_copy_groups(struct ht_rank_group **groups);
 
 /* In an intercommunicator, the rank is one of the remote group. It may be wrong: after a
  * program's error handler has returned, MPICH 5 reports success. */

@@ -2,8 +2,10 @@
 #include "comm/library.h"
 #include "comm/survey/survey.h"
 #include "machine/save.h"
+#include "run/collectives/offer.h"
+#include "run/identity.h"
 #include "run/record/parts.h"
-#include "run/record/stopwatch.h"
+#include "run/record/summary.h"
 #include "run/record/tally.h"
 #include "run/record/target.h"
 #include "run/run.h"
@@ -13,62 +15,58 @@
 static struct ht_run_flags flags;
 static MPI_Comm private_world;    /* in the program's order */
 static hiertopo_machine *machine; /* on rank 0; NULL if it could not be discovered */
-static int64_t start;
-
-/* The totals are sorted, so those of a group follow each other. */
-static int add_totals(const struct ht_tally *tally, int rank, struct ht_traffic *traffic)
-{
-    int last_group = -1;
-
-    for (size_t i = 0; i < tally->totals.count; i++) {
-        const struct ht_entry *total = &tally->totals.entries[i];
-        const struct ht_volume volume = {total->number, total->terms};
-        const struct ht_what what = ht_what_of(total->key);
-
-        if (what.way != HT_ON_GROUP) {
-            HT_TRY(what.way == HT_SENT ? ht_traffic_add_pair(traffic, rank, what.rank, volume)
-                                       : ht_traffic_add_pair(traffic, what.rank, rank, volume));
-            continue;
-        }
-        if (what.group != last_group)
-            HT_TRY(ht_traffic_add_group(traffic, tally->groups[what.group].size,
-                                        tally->groups[what.group].members));
-        last_group = what.group;
-        HT_TRY(ht_traffic_add_collective(
-            traffic,
-            (struct ht_collective){what.collective, what.rank, volume.bytes, volume.messages}));
-    }
-    return HIERTOPO_SUCCESS;
-}
-
-/* Threads that are in MPI at once may add up to more than the whole. */
-static struct ht_rank_time time_of(int rank)
-{
-    int64_t in_all = ht_exact_time() - start;
-    int64_t in_mpi = ht_time_in_mpi;
-
-    return (struct ht_rank_time){rank, in_mpi < in_all ? in_mpi : in_all, in_all};
-}
+static struct ht_identity identity;
+static int64_t first_cpu_time;
 
 static void warn_of_machine(void)
 {
     ht_warn("the recording does not say where the ranks ran: %s", hiertopo_last_error());
 }
 
-static int print_part(const struct ht_tally *tally, struct ht_rank_time time,
-                      struct ht_traffic *traffic, FILE *file)
+static int add_process(int rank, struct ht_traffic *part)
 {
-    HT_TRY(ht_traffic_add_time(traffic, time));
-    HT_TRY(add_totals(tally, time.rank, traffic));
-    if (time.rank == 0)
-        ht_recording_write_start(traffic->rank_count, file);
-    traffic->bcast_doubles = time.rank == 0 && ht_mpi_library().vendor == HT_OPEN_MPI;
-    if (machine && ht_machine_print(machine, &traffic->machine) != HIERTOPO_SUCCESS) {
-        warn_of_machine();
-        ht_file_set_free(&traffic->machine);
+    struct ht_process_facts process = {.rank = rank};
+
+    PMPI_Comm_rank(MPI_COMM_WORLD, &process.launched);
+    ht_count_threads(&process);
+    process.cpu_time -= first_cpu_time;
+    return ht_traffic_add_process(part, process);
+}
+
+static int print_part(int rank, struct ht_traffic *part, FILE *file)
+{
+    HT_TRY(add_process(rank, part));
+    if (rank == 0) {
+        ht_recording_write_start(part->rank_count, file);
+        part->identity = identity;
+        part->identity.has_our_collectives = ht_offer_has_taken();
+        part->bcast_doubles = ht_mpi_library().vendor == HT_OPEN_MPI;
     }
-    ht_recording_write_part(traffic, file);
+    if (machine && ht_machine_print(machine, &part->machine) != HIERTOPO_SUCCESS) {
+        warn_of_machine();
+        ht_file_set_free(&part->machine);
+    }
+    ht_recording_write_part(part, file);
     return HIERTOPO_SUCCESS;
+}
+
+struct sums {
+    double in_mpi, in_all;
+    double sent; /* flows and groups */
+};
+
+/* Collective. Over all ranks, on rank 0. */
+static struct sums add_up(const struct ht_traffic *part)
+{
+    struct sums own = {0}, all = {0};
+
+    HT_EACH_PHASE (phase, part) {
+        own.in_mpi += phase->time_count ? (double)phase->times->in_mpi : 0;
+        own.in_all += phase->time_count ? (double)phase->times->in_all : 0;
+        own.sent += (double)(phase->flow_count + phase->group_count);
+    }
+    PMPI_Reduce(&own, &all, 3, MPI_DOUBLE, MPI_SUM, 0, private_world);
+    return all;
 }
 
 /* On rank 0. The program may have written the file meanwhile. */
@@ -81,42 +79,36 @@ static int check_at_end(bool has_traffic)
 }
 
 /* Collective. */
-static void write_recording(const struct ht_tally *tally, bool is_complete)
+static void write_recording(void)
 {
-    struct ht_traffic traffic = {0};
+    struct ht_traffic traffic;
     struct ht_memory_file part;
     int status = HIERTOPO_SUCCESS;
-    double sums[3];
     int rank;
 
     PMPI_Comm_rank(private_world, &rank);
-    PMPI_Comm_size(private_world, &traffic.rank_count);
 
-    const struct ht_rank_time time = time_of(rank);
-    PMPI_Reduce((double[]){(double)time.in_mpi, (double)time.in_all, (double)tally->totals.count},
-                sums, 3, MPI_DOUBLE, MPI_SUM, 0, private_world);
+    bool is_complete = ht_summarize(private_world, &traffic) == HIERTOPO_SUCCESS;
+    const struct sums sums = add_up(&traffic);
     ht_memory_file_open(&part);
-    is_complete &= part.file && print_part(tally, time, &traffic, part.file) == HIERTOPO_SUCCESS;
+    is_complete &= part.file && print_part(rank, &traffic, part.file) == HIERTOPO_SUCCESS;
     if (rank == 0)
-        status = check_at_end(sums[2] > 0);
+        status = check_at_end(sums.sent > 0);
     status = ht_parts_write(private_world, flags.record, &part, is_complete, status);
     if (rank == 0 && status != HIERTOPO_SUCCESS)
         ht_warn("the recording is not written to %s: %s", flags.record, hiertopo_last_error());
     else if (rank == 0 && !*flags.traffic)
         ht_say("recorded %d ranks in %s: %.0f%% of %.3g s in MPI", traffic.rank_count, flags.record,
-               100 * sums[0] / sums[1], sums[1] / traffic.rank_count / 1e9);
+               100 * sums.in_mpi / sums.in_all, sums.in_all / traffic.rank_count / 1e9);
     ht_traffic_free(&traffic);
 }
 
 static void finish(void *unused)
 {
-    struct ht_tally tally;
-    bool is_complete = ht_tally_stop(&tally);
-
     (void)unused;
-    write_recording(&tally, is_complete);
+    write_recording();
+    ht_tally_stop();
     ht_coarse_time_stop();
-    ht_tally_free(&tally);
     hiertopo_machine_free(machine);
     PMPI_Comm_free(&private_world);
 }
@@ -171,7 +163,17 @@ bool ht_run_record(MPI_Comm world, const struct ht_run_flags *given)
     if (find_machine() != HIERTOPO_SUCCESS && rank == 0)
         warn_of_machine();
     ht_when_freed(MPI_COMM_SELF, at_finalize);
-    ht_coarse_time_start();
-    start = ht_exact_time();
+    identity = ht_identity_find();
     return true;
+}
+
+void ht_run_start_counting(MPI_Comm world)
+{
+    struct ht_process_facts process;
+
+    ht_count_threads(&process);
+    ht_coarse_time_start();
+    PMPI_Barrier(private_world);
+    first_cpu_time = process.cpu_time;
+    ht_tally_start(world);
 }

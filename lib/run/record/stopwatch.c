@@ -7,7 +7,6 @@
 #define EXACT_CALLS 10000
 #define TICK 4000000
 
-_Atomic int64_t ht_time_in_mpi;
 _Atomic int64_t ht_coarse_time;
 int64_t ht_exact_calls;
 

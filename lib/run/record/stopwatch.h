@@ -14,6 +14,7 @@
 
 struct ht_stopwatch {
     bool is_running;
+    int function; /* its number in wrappers.h */
     int64_t calls;
     int64_t start;
 };
@@ -24,7 +25,6 @@ extern _Thread_local struct ht_stopwatch ht_run_stopwatch
     __attribute__((tls_model("initial-exec")));
 
 /* Times are in nanoseconds. */
-extern _Atomic int64_t ht_time_in_mpi; /* summed over the threads */
 extern _Atomic int64_t ht_coarse_time;
 extern int64_t ht_exact_calls; /* how many of a thread's calls get the exact time */
 
@@ -39,18 +39,15 @@ HT_INLINE int64_t ht_stopwatch_now(void)
     return ht_run_stopwatch.calls < ht_exact_calls ? ht_exact_time() : ht_coarse_time;
 }
 
-HT_INLINE void ht_stopwatch_start(void)
+HT_INLINE void ht_stopwatch_start(int function)
 {
+    ht_run_stopwatch.function = function;
     ht_run_stopwatch.is_running = true;
     ht_run_stopwatch.start = ht_stopwatch_now();
 }
 
 HT_INLINE void ht_stopwatch_stop(void)
 {
-    int64_t elapsed = ht_stopwatch_now() - ht_run_stopwatch.start;
-
-    if (elapsed > 0)
-        ht_time_in_mpi += elapsed;
     ht_run_stopwatch.calls++;
     ht_run_stopwatch.is_running = false;
 }

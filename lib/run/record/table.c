@@ -56,6 +56,17 @@ struct ht_entry *ht_table_add(struct ht_table *table, uint64_t key)
     return entry;
 }
 
+bool ht_table_sum(struct ht_table *table, uint64_t key, const struct ht_entry *amount)
+{
+    struct ht_entry *sum = ht_table_add(table, key);
+
+    if (!sum || __builtin_add_overflow(sum->number, amount->number, &sum->number))
+        return false;
+    sum->terms += amount->terms;
+    sum->time += amount->time;
+    return true;
+}
+
 struct ht_table *ht_table_within(struct ht_table *table, uint64_t key)
 {
     struct ht_entry *entry = ht_table_add(table, key);

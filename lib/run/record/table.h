@@ -18,7 +18,7 @@ struct ht_entry {
     uint64_t key;
     bool is_used;
     int64_t number;
-    int64_t terms;          /* where the number is a sum */
+    int64_t terms, time;    /* where the number is a sum */
     struct ht_table *table; /* owned; NULL until ht_table_within() asks for it */
 };
 
@@ -28,7 +28,10 @@ struct ht_entry *ht_table_find(const struct ht_table *table, uint64_t key);
 /* Finds the key, or adds it with the number 0. NULL if memory runs out. */
 struct ht_entry *ht_table_add(struct ht_table *table, uint64_t key);
 
-/* Likewise the table that is kept under the key. */
+/* Adds the amount's number, terms and time to those of the key. False if they are lost. */
+bool ht_table_sum(struct ht_table *table, uint64_t key, const struct ht_entry *amount);
+
+/* The table that is kept under the key, which is added if need be. */
 struct ht_table *ht_table_within(struct ht_table *table, uint64_t key);
 
 void ht_table_remove(struct ht_table *table, uint64_t key);

@@ -1,19 +1,26 @@
 #include "run/record/tally.h"
 
 #include "base/alloc.h"
+#include "base/integers.h"
 #include "run/record/ranks.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <string.h>
 
+/* A tick of the coarse clock. */
+#define FIRST_WIDTH 4000000
+
 atomic_bool ht_tally_state;
 bool ht_tally_has_threads;
+_Atomic int64_t ht_tally_calls[HT_CALL_COUNT];
+_Atomic int64_t ht_tally_epoch_end = INT64_MAX;
 static atomic_bool has_missed;
 
-/* Never held across an MPI call. */
+/* Never held across an MPI call. The static functions that touch what follows it expect it held. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct ht_table totals;
+static struct ht_tally tally; /* `now` is when the region was last brought up to date */
+static int64_t origin;        /* by the clock */
+static int64_t function_bytes[HT_CALL_COUNT]; /* like ht_tally_calls */
 static struct ht_table plans; /* persistent request: what each start adds to the totals */
 
 void ht_tally_miss(void)
@@ -28,51 +35,93 @@ void ht_tally_start(MPI_Comm world)
     PMPI_Query_thread(&level);
     ht_tally_has_threads = level == MPI_THREAD_MULTIPLE;
     ht_ranks_start(world);
+    tally.epochs.width = FIRST_WIDTH;
+    origin = ht_exact_time();
+    ht_tally_epoch_end = origin + FIRST_WIDTH;
     ht_tally_state = true;
 }
 
-bool ht_tally_stop(struct ht_tally *tally)
+void ht_tally_stop(void)
 {
     ht_tally_state = false;
-    ht_ranks_stop(&tally->groups, &tally->group_count);
+    ht_ranks_stop();
     ht_table_clear(&plans);
-    ht_table_sort(&totals);
-    tally->totals = totals;
-    totals = (struct ht_table){0};
-    return !has_missed;
+    ht_epochs_free(&tally.epochs);
 }
 
-void ht_tally_free(struct ht_tally *tally)
+static void add(uint64_t key, const struct ht_entry *amount)
 {
-    ht_table_clear(&tally->totals);
-    ht_phase_free(&(struct ht_phase){.group_count = tally->group_count, .groups = tally->groups});
-}
-
-/* With the lock held. The table is NULL if there was no memory for it. */
-static void add(struct ht_table *table, uint64_t key, int64_t bytes, int64_t messages)
-{
-    struct ht_entry *entry = table ? ht_table_add(table, key) : NULL;
-
-    if (entry && !__builtin_add_overflow(entry->number, bytes, &entry->number))
-        entry->terms += messages;
-    else
+    key |= ht_key_of((struct ht_what){.region = tally.region});
+    if (!ht_table_sum(&tally.epochs.totals[tally.epochs.last], key, amount))
         ht_tally_miss();
 }
 
-/* In the order in which a recording lists them. */
-static uint64_t key_of(struct ht_what what)
+static void add_to_function(int function, const struct ht_entry *amount)
 {
-    return (uint64_t)what.way << 62 | (uint64_t)what.group << 37 | (uint64_t)what.collective << 32 |
-           (uint64_t)what.is_long << 31 | (uint64_t)what.rank;
+    add(ht_key_of((struct ht_what){.way = HT_IN_FUNCTION, .rank = function}), amount);
 }
 
-struct ht_what ht_what_of(uint64_t key)
+static void add_calls(void)
 {
-    return (struct ht_what){.way = key >> 62,
-                            .group = (int)(key >> 37) & (HT_MAX_GROUPS - 1),
-                            .collective = key >> 32 & 31,
-                            .is_long = key >> 31 & 1,
-                            .rank = (int)(key & INT_MAX)};
+    for (int f = 0; f < HT_CALL_COUNT; f++) {
+        if (ht_tally_calls[f] > 0 || function_bytes[f] > 0)
+            add_to_function(f, &(struct ht_entry){.number = function_bytes[f],
+                                                  .terms = atomic_exchange(&ht_tally_calls[f], 0)});
+        function_bytes[f] = 0;
+    }
+}
+
+static void advance(int64_t time)
+{
+    if (time < ht_tally_epoch_end)
+        return;
+    add_calls();
+    ht_epochs_advance(&tally.epochs, time - origin);
+    ht_tally_epoch_end = origin + ht_epochs_end(&tally.epochs);
+}
+
+static void bring_up_to_date(void)
+{
+    const int64_t time = ht_exact_time();
+
+    add_calls();
+    advance(time);
+    tally.in_region[tally.region] += time - origin - tally.now;
+    tally.now = time - origin;
+}
+
+void ht_tally_copy(struct ht_tally *copy)
+{
+    pthread_mutex_lock(&lock);
+    bring_up_to_date();
+    *copy = tally;
+    ht_epochs_copy(&tally.epochs, &copy->epochs);
+    copy->epochs.has_lost |= has_missed;
+    pthread_mutex_unlock(&lock);
+}
+
+/* Other levels mean what each profiler likes. */
+void ht_tally_control(int level)
+{
+    if (level != 0 && level != 1)
+        return;
+    pthread_mutex_lock(&lock);
+    bring_up_to_date();
+    tally.region = level ? HT_ON : tally.region < HT_ON ? HT_OFF_BEFORE : HT_OFF_AFTER;
+    pthread_mutex_unlock(&lock);
+}
+
+/* A long call gives each epoch its part. */
+void ht_tally_add_time(int64_t end)
+{
+    if (!ht_tally_is_on())
+        return;
+    pthread_mutex_lock(&lock);
+    for (int64_t start = ht_run_stopwatch.start, next; advance(start), start < end; start = next) {
+        next = ht_lesser(end, ht_tally_epoch_end);
+        add_to_function(ht_run_stopwatch.function, &(struct ht_entry){.time = next - start});
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 void ht_amounts_free(struct ht_amounts *amounts)
@@ -96,27 +145,59 @@ static bool grow(struct ht_amounts *amounts)
 
 void ht_amounts_add(struct ht_amounts *amounts, struct ht_what what, int64_t bytes)
 {
-    if (what.rank == HT_RANK_LOST || what.group == HT_RANK_LOST ||
-        (amounts->count == amounts->capacity && !grow(amounts)))
+    what.size = ht_size_class(bytes);
+    if (what.rank == HT_RANK_LOST || what.group == HT_RANK_LOST || what.rank >= HT_KEY_RANKS ||
+        (amounts->count == amounts->capacity && !grow(amounts))) {
         ht_tally_miss();
-    else if (what.rank >= 0 && what.group >= 0)
-        amounts->items[amounts->count++] = (struct ht_amount){key_of(what), bytes};
+    } else if (what.rank >= 0 && what.group >= 0) {
+        amounts->items[amounts->count++] = (struct ht_amount){ht_key_of(what), bytes};
+        amounts->bytes = ht_capped_sum(amounts->bytes, bytes);
+    }
+}
+
+static void add_function_bytes(int64_t bytes)
+{
+    int64_t *sum = &function_bytes[ht_run_stopwatch.function];
+
+    *sum = ht_capped_sum(*sum, bytes);
+}
+
+static void add_now(const struct ht_amounts *amounts)
+{
+    advance(ht_run_stopwatch.start);
+    add_function_bytes(amounts->bytes);
+    for (const struct ht_amount *at = amounts->items; at < amounts->items + amounts->count; at++) {
+        const struct ht_what what = ht_what_of(at->key);
+        const int64_t time = what.way == HT_ON_GROUP && !what.is_immediate
+                                 ? ht_stopwatch_now() - ht_run_stopwatch.start
+                                 : 0;
+
+        add(at->key,
+            &(struct ht_entry){.number = at->bytes, .terms = 1, .time = time > 0 ? time : 0});
+    }
+}
+
+static void add_to_plan(const struct ht_amounts *amounts, MPI_Request request)
+{
+    struct ht_table *plan = ht_table_within(&plans, HT_KEY(request));
+
+    for (const struct ht_amount *at = amounts->items; at < amounts->items + amounts->count; at++)
+        if (!plan ||
+            !ht_table_sum(plan, at->key, &(struct ht_entry){.number = at->bytes, .terms = 1}))
+            ht_tally_miss();
 }
 
 void ht_tally_add(struct ht_amounts *amounts, const MPI_Request *persistent)
 {
-    if (amounts->count > 0) {
-        pthread_mutex_lock(&lock);
-        struct ht_table *table =
-            persistent ? ht_table_within(&plans, HT_KEY(*persistent)) : &totals;
-        for (size_t i = 0; i < amounts->count; i++)
-            add(table, amounts->items[i].key, amounts->items[i].bytes, 1);
-        pthread_mutex_unlock(&lock);
-    }
+    pthread_mutex_lock(&lock);
+    if (!persistent)
+        add_now(amounts);
+    else if (amounts->count > 0)
+        add_to_plan(amounts, *persistent);
+    pthread_mutex_unlock(&lock);
     ht_amounts_free(amounts);
 }
 
-/* With the lock held. */
 static void move_plan(MPI_Request from, MPI_Request to)
 {
     struct ht_table *fresh = ht_table_within(&plans, HT_KEY(to));
@@ -138,9 +219,13 @@ void ht_tally_restart(MPI_Request before, MPI_Request after)
     const struct ht_entry *known = ht_table_find(&plans, HT_KEY(before));
     const struct ht_table *plan = known ? known->table : NULL;
 
-    for (size_t i = 0; plan && i < plan->capacity; i++)
-        if (plan->entries[i].is_used)
-            add(&totals, plan->entries[i].key, plan->entries[i].number, plan->entries[i].terms);
+    advance(ht_run_stopwatch.start);
+    for (size_t i = 0; plan && i < plan->capacity; i++) {
+        if (plan->entries[i].is_used) {
+            add(plan->entries[i].key, &plan->entries[i]);
+            add_function_bytes(plan->entries[i].number);
+        }
+    }
     if (plan && after != before)
         move_plan(before, after);
     pthread_mutex_unlock(&lock);

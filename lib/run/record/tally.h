@@ -1,33 +1,18 @@
-/* The bytes and messages that this process has exchanged with each rank of the world, and the
- * collectives of the groups that it is first in. All but the start and the stop is thread-safe. */
+/* The bytes and messages that this process has exchanged with each rank of the world, the
+ * collectives of the groups that it is first in, and its calls of each function, all by epoch.
+ * All but the start and the stop is thread-safe. */
 #ifndef HT_RUN_TALLY_H
 #define HT_RUN_TALLY_H
 
-#include "run/record/table.h"
+#include "run/record/epochs.h"
+#include "run/record/key.h"
+#include "run/record/stopwatch.h"
 #include "run/shim.h"
-#include "traffic/traffic.h"
-
-#include <stdatomic.h>
-
-enum ht_way {
-    HT_SENT,
-    HT_FETCHED, /* from that rank's window */
-    HT_ON_GROUP
-};
-
-/* What a total counts. The rank and the group may be negative, as ranks.h gives them. */
-struct ht_what {
-    enum ht_way way;
-    int rank; /* the peer; on a group, the root's position in it */
-    int group;
-    enum ht_collective_kind collective;
-    bool is_long;
-};
-
-struct ht_what ht_what_of(uint64_t key);
+#include "run/wrappers.h"
 
 /* What one call adds to the totals. */
 struct ht_amounts {
+    int64_t bytes; /* for its function */
     size_t count, capacity;
     struct ht_amount {
         uint64_t key;
@@ -37,6 +22,7 @@ struct ht_amounts {
 
 static inline void ht_amounts_start(struct ht_amounts *amounts)
 {
+    amounts->bytes = 0;
     amounts->count = 0;
     amounts->capacity = sizeof amounts->first / sizeof *amounts->first;
     amounts->items = amounts->first;
@@ -44,13 +30,15 @@ static inline void ht_amounts_start(struct ht_amounts *amounts)
 
 void ht_amounts_free(struct ht_amounts *amounts);
 
-/* One message or collective. */
+/* One message or collective. The rank and the group may be negative, as ranks.h gives them. */
 void ht_amounts_add(struct ht_amounts *amounts, struct ht_what what, int64_t bytes);
 
+/* Times are nanoseconds from the start. */
 struct ht_tally {
-    struct ht_table totals; /* sorted; each has bytes as its number, and messages as its terms */
-    size_t group_count;
-    struct ht_rank_group *groups; /* only their members */
+    struct ht_epochs epochs;
+    int64_t now;
+    enum ht_region region;
+    int64_t in_region[HT_REGIONS];
 };
 
 extern atomic_bool ht_tally_state;
@@ -61,14 +49,15 @@ static inline bool ht_tally_is_on(void)
     return atomic_load_explicit(&ht_tally_state, memory_order_relaxed);
 }
 
-/* Ranks are counted as those of `world`. */
+/* Ranks are counted as those of `world`. All ranks should start at about the same moment. */
 void ht_tally_start(MPI_Comm world);
+void ht_tally_stop(void);
 
-/* Hands over all that was counted. Returns whether it is complete. */
-bool ht_tally_stop(struct ht_tally *tally);
-void ht_tally_free(struct ht_tally *tally);
+/* All that has been counted. The caller frees its epochs. */
+void ht_tally_copy(struct ht_tally *copy);
 
-/* Frees the amounts. They count now, or at each start of a `persistent` request. */
+/* Frees the amounts. They count from the start of the call at hand, or else at each start of a
+ * `persistent` request. */
 void ht_tally_add(struct ht_amounts *amounts, const MPI_Request *persistent);
 
 /* Counts one start of a persistent request. Open MPI gives a buffered send a new handle if its last
@@ -77,7 +66,32 @@ void ht_tally_restart(MPI_Request before, MPI_Request after);
 
 void ht_tally_forget(MPI_Request request);
 
+/* Follows a call of MPI_Pcontrol. */
+void ht_tally_control(int level);
+
 /* Notes that some message could not be counted. */
 void ht_tally_miss(void);
+
+/* The calls since the totals were last brought up to date, by function. They are kept apart so that
+ * a call such as MPI_Recv takes no lock. */
+extern _Atomic int64_t ht_tally_calls[HT_CALL_COUNT];
+extern _Atomic int64_t ht_tally_epoch_end; /* by the clock */
+void ht_tally_add_time(int64_t end);
+
+/* Ends the stopwatch's call; or interrupts it, if `calls` is 0. */
+HT_INLINE void ht_tally_leave(int calls)
+{
+    const int64_t now = ht_stopwatch_now();
+    _Atomic int64_t *count = &ht_tally_calls[ht_run_stopwatch.function];
+
+    if (now > ht_run_stopwatch.start || now >= ht_tally_epoch_end)
+        ht_tally_add_time(now);
+    if (ht_tally_has_threads)
+        *count += calls;
+    else
+        atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + calls,
+                              memory_order_relaxed);
+    ht_stopwatch_stop();
+}
 
 #endif

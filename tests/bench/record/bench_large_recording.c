@@ -25,7 +25,8 @@ static int add_group(struct ht_traffic *traffic, int first, int stride, int64_t 
     for (int i = 0; i < SIDE; i++)
         members[i] = first + i * stride;
     HT_TRY(ht_traffic_add_group(traffic, SIDE, members));
-    return ht_traffic_add_collective(traffic, (struct ht_collective){HT_ALLTOALL, 0, bytes, CALLS});
+    return ht_traffic_add_collective(
+        traffic, (struct ht_collective){HT_ALLTOALL, 0, bytes, CALLS, false, 0});
 }
 
 /* As where the grid does not divide evenly: the first hundred peers get a little more. */
@@ -48,7 +49,8 @@ static int add_traffic(bool is_uneven, struct ht_traffic *traffic)
         HT_TRY(add_pairs(traffic, rank, rank % SIDE, SIDE, COLUMN_BYTES));
     }
     for (int rank = 0; rank < RANKS; rank++)
-        HT_TRY(ht_traffic_add_time(traffic, (struct ht_rank_time){rank, 1000000000, 3000000000}));
+        HT_TRY(
+            ht_traffic_add_time(traffic, (struct ht_rank_time){rank, 1000000000, 3000000000, 0}));
     return HIERTOPO_SUCCESS;
 }
 

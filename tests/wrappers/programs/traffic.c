@@ -196,6 +196,32 @@ static void waiting_late(void)
     waiting();
 }
 
+static void shift(int steps, int distance, int count, long nanoseconds)
+{
+    for (int step = 0; step < steps; step++) {
+        MPI_Sendrecv(out, count, MPI_INT, (rank + distance) % SIZE, 0, in, count, MPI_INT,
+                     (rank + SIZE - distance) % SIZE, 0, comm, MPI_STATUS_IGNORE);
+        nanosleep(&(struct timespec){0, nanoseconds}, NULL);
+    }
+    MPI_Barrier(comm);
+}
+
+static void phases(void)
+{
+    shift(5, 2, 4000, 80000000);
+    shift(20, 1, 10, 20000000);
+}
+
+static void marked(void)
+{
+    MPI_Pcontrol(0);
+    shift(4, 2, 4000, 0);
+    MPI_Pcontrol(1);
+    shift(20, 1, 10, 0);
+    MPI_Pcontrol(0);
+    shift(1, 2, 4000, 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -210,6 +236,8 @@ int main(int argc, char **argv)
         {"point-to-point", point_to_point},
         {"waiting", waiting},
         {"waiting-late", waiting_late},
+        {"phases", phases},
+        {"marked", marked},
         {"many-requests", many_requests},
     };
 

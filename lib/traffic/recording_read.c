@@ -1,128 +1,19 @@
-/* Recordings of version 2, written and read. */
+/* Reads recordings from version 2 on. Version 3 has more kinds of line, and adds a last field to
+ * some. */
 #include "traffic/recording.h"
 
 #include "base/alloc.h"
 #include "base/words.h"
 #include "traffic/fields.h"
 #include "traffic/parsers.h"
+#include "traffic/recording_lines.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 
-#define MARK "hiertopo recording, version"
-#define LATEST_VERSION 2
-
 /* A few bytes can name millions of members, so the file's size is no bound on their memory. */
 #define MAX_MEMBERS (1 << 26)
-
-/* The kinds that have a line in this version. The v and w forms are written as sends. */
-static const struct {
-    const char *name;
-    enum ht_collective_kind kind, also;
-    bool has_root;
-} kinds[] = {
-    {"barrier", HT_BARRIER, HT_BARRIER, false},
-    {"bcast", HT_BCAST, HT_BCAST, true},
-    {"reduce", HT_REDUCE, HT_REDUCE, true},
-    {"allreduce", HT_ALLREDUCE, HT_ALLREDUCE, false},
-    {"scan", HT_SCAN, HT_EXSCAN, false},
-    {"reduce_scatter", HT_REDUCE_SCATTER, HT_REDUCE_SCATTER_BLOCK, false},
-    {"gather", HT_GATHER, HT_GATHER, true},
-    {"scatter", HT_SCATTER, HT_SCATTER, true},
-    {"allgather", HT_ALLGATHER, HT_ALLGATHER, false},
-    {"alltoall", HT_ALLTOALL, HT_ALLTOALL, false},
-};
-
-struct range {
-    int first, stride, count;
-};
-
-/* With the banner of version 1, release 1.0 gets as far as the version and refuses that. */
-void ht_recording_write_start(int rank_count, FILE *file)
-{
-    fprintf(file, "%s matrix coordinate integer general\n%% " MARK " 2\nranks %d\n",
-            HT_MARKET_BANNER, rank_count);
-}
-
-static void write_file(const struct ht_named_file *embedded, FILE *file)
-{
-    fprintf(file, "file %s\n", embedded->name);
-    for (const char *line = embedded->content.text; *(line += strspn(line, "\r\n"));) {
-        size_t length = strcspn(line, "\r\n");
-
-        fprintf(file, "|%.*s\n", (int)length, line);
-        line += length;
-    }
-}
-
-static void write_range(struct range range, FILE *file)
-{
-    fprintf(file, " %d", range.first);
-    if (range.count > 1)
-        fprintf(file, "-%d", range.first + (range.count - 1) * range.stride);
-    if (range.count > 1 && range.stride > 1)
-        fprintf(file, ":%d", range.stride);
-}
-
-static struct range range_at(const int ranks[], int count)
-{
-    struct range range = {ranks[0], count > 1 ? ranks[1] - ranks[0] : 0, 1};
-
-    while (range.stride > 0 && range.count < count &&
-           ranks[range.count] - ranks[range.count - 1] == range.stride)
-        range.count++;
-    return range;
-}
-
-static void write_group(const struct ht_rank_group *group, FILE *file)
-{
-    fputs("group", file);
-    for (int i = 0; i < group->size;) {
-        struct range range = range_at(group->members + i, group->size - i);
-
-        write_range(range, file);
-        i += range.count;
-    }
-    fputc('\n', file);
-    for (size_t c = 0; c < group->collective_count; c++) {
-        const struct ht_collective *collective = &group->collectives[c];
-        size_t row = 0;
-
-        while (row + 1 < HT_COUNT(kinds) && kinds[row].kind != collective->kind &&
-               kinds[row].also != collective->kind)
-            row++;
-        fputs(kinds[row].name, file);
-        if (kinds[row].has_root)
-            fprintf(file, " %d", collective->root);
-        fprintf(file, " %" PRId64 " %" PRId64 "\n", collective->bytes, collective->calls);
-    }
-}
-
-void ht_recording_write_part(const struct ht_traffic *part, FILE *file)
-{
-    for (size_t i = 0; i < part->machine.count; i++)
-        write_file(&part->machine.files[i], file);
-    if (part->bcast_doubles)
-        fputs("bcast_tree doubling\n", file);
-    for (size_t t = 0; t < part->time_count; t++)
-        fprintf(file, "time %d %" PRId64 " %" PRId64 "\n", part->times[t].rank,
-                part->times[t].in_mpi, part->times[t].in_all);
-    for (size_t f = 0; f < part->run.flow_count; f++) {
-        const struct ht_flow *flow = &part->run.flows[f];
-
-        fprintf(file, "send %d", flow->source);
-        write_range((struct range){flow->first, flow->stride, flow->count}, file);
-        fprintf(file, " %" PRId64 " %" PRId64 "\n", flow->volume.bytes, flow->volume.messages);
-    }
-    for (size_t g = 0; g < part->run.group_count; g++)
-        write_group(&part->run.groups[g], file);
-}
-
-void ht_recording_write_end(FILE *file)
-{
-    fputs("end\n", file);
-}
 
 struct parser {
     struct ht_reader *text;
@@ -131,7 +22,9 @@ struct parser {
     FILE *file;       /* of the machine, being read */
     int *members;     /* of the group being read */
     size_t *group_of; /* by rank: the last group that listed it, from 1 */
+    size_t group_count;
     int64_t member_total;
+    int64_t version;
 };
 
 static int parse_rank(const struct parser *parser, const char *word, const char *what, int least,
@@ -155,8 +48,28 @@ static int next_amount(struct parser *parser, const char *what, int64_t *value)
     return ht_field_next(parser->text, &parser->line, what, 0, INT64_MAX, value);
 }
 
+static int next_since_3(struct parser *parser, const char *what, int64_t *value)
+{
+    *value = 0;
+    return parser->version < 3 ? HIERTOPO_SUCCESS : next_amount(parser, what, value);
+}
+
+static int next_name(struct parser *parser, const char *what, char name[HT_NAME_SIZE])
+{
+    const char *word = next_word(parser);
+
+    if (!word || snprintf(name, HT_NAME_SIZE, "%s", word) >= HT_NAME_SIZE)
+        return ht_reader_fail(parser->text, "%s is missing or too long", what);
+    return HIERTOPO_SUCCESS;
+}
+
+static struct ht_phase *open_phase(const struct parser *parser)
+{
+    return &parser->traffic->phases[parser->traffic->open_phase];
+}
+
 /* FIRST[-LAST[:STRIDE]] */
-static int parse_range(const struct parser *parser, char *word, struct range *range)
+static int parse_range(const struct parser *parser, char *word, struct ht_rank_range *range)
 {
     HT_TRY(parse_rank(parser, strsep(&word, "-"), "a rank", 0, &range->first));
 
@@ -173,7 +86,7 @@ static int parse_range(const struct parser *parser, char *word, struct range *ra
 static int parse_send(struct parser *parser)
 {
     struct ht_volume volume;
-    struct range to;
+    struct ht_rank_range to;
     int source;
 
     HT_TRY(parse_rank(parser, next_word(parser), "the sender", 0, &source));
@@ -186,8 +99,8 @@ static int parse_send(struct parser *parser)
 
 static int parse_group(struct parser *parser)
 {
-    size_t group = parser->traffic->run.group_count + 1;
-    struct range range;
+    const size_t group = ++parser->group_count;
+    struct ht_rank_range range;
     int size = 0;
 
     for (char *word; (word = next_word(parser)) || size == 0;) {
@@ -207,21 +120,27 @@ static int parse_group(struct parser *parser)
     return ht_traffic_add_group(parser->traffic, size, parser->members);
 }
 
-static int parse_collective(struct parser *parser, int row)
+static int parse_collective(struct parser *parser, const char *keyword)
 {
-    const struct ht_traffic *traffic = parser->traffic;
-    struct ht_collective collective = {.kind = kinds[row].kind};
+    const struct ht_phase *phase = open_phase(parser);
+    const bool is_immediate = *keyword == 'i';
+    const int kind = ht_find_name(keyword + is_immediate, HT_TABLE(ht_collectives));
+    struct ht_collective collective = {.kind = (enum ht_collective_kind)kind,
+                                       .is_immediate = is_immediate};
     int64_t root = 0;
 
-    if (traffic->run.group_count == 0)
-        return ht_reader_fail(parser->text, "%s comes before any group", kinds[row].name);
-    if (kinds[row].has_root)
+    if (kind < 0)
+        return ht_reader_fail(parser->text, "no line of a recording starts with '%.40s'", keyword);
+    if (phase->group_count == 0)
+        return ht_reader_fail(parser->text, "%s comes before any group", keyword);
+    if (ht_collectives[kind].has_root)
         HT_TRY(ht_field_next(parser->text, &parser->line, "the root", 0,
-                             traffic->run.groups[traffic->run.group_count - 1].size - 1, &root));
+                             phase->groups[phase->group_count - 1].size - 1, &root));
     collective.root = (int)root;
     HT_TRY(next_amount(parser, "the number of bytes", &collective.bytes));
     HT_TRY(ht_field_next(parser->text, &parser->line, "the number of calls", 1, INT64_MAX,
                          &collective.calls));
+    HT_TRY(next_since_3(parser, "the time", &collective.time));
     return ht_traffic_add_collective(parser->traffic, collective);
 }
 
@@ -232,7 +151,91 @@ static int parse_time(struct parser *parser)
     HT_TRY(parse_rank(parser, next_word(parser), "the rank", 0, &time.rank));
     HT_TRY(next_amount(parser, "the time in MPI", &time.in_mpi));
     HT_TRY(next_amount(parser, "the time in all", &time.in_all));
+    HT_TRY(next_since_3(parser, "the time in MPI-IO", &time.in_io));
     return ht_traffic_add_time(parser->traffic, time);
+}
+
+static int parse_phase(struct parser *parser)
+{
+    int64_t number;
+
+    HT_TRY(ht_field_next(parser->text, &parser->line, "the phase", 0, HT_MAX_PHASES - 1, &number));
+
+    const char *mark = next_word(parser);
+    if (mark && strcmp(mark, "marked") != 0)
+        return ht_reader_fail(parser->text, "only 'marked' may follow a phase's number");
+    ht_traffic_open_phase(parser->traffic, (int)number)->is_marked |= mark != NULL;
+    return HIERTOPO_SUCCESS;
+}
+
+static int parse_call(struct parser *parser)
+{
+    struct ht_call_total total;
+
+    HT_TRY(next_name(parser, "the function's name", total.name));
+    HT_TRY(next_amount(parser, "the number of bytes", &total.bytes));
+    HT_TRY(next_amount(parser, "the number of calls", &total.calls));
+    HT_TRY(next_amount(parser, "the time", &total.time));
+    return ht_traffic_add_calls(parser->traffic, &total);
+}
+
+static int parse_sizes(struct parser *parser)
+{
+    int64_t size;
+
+    HT_TRY(ht_field_next(parser->text, &parser->line, "the class of sizes", 0, HT_SIZE_CLASSES - 1,
+                         &size));
+
+    struct ht_volume *volume = &open_phase(parser)->sizes[size];
+    HT_TRY(next_amount(parser, "the number of bytes", &volume->bytes));
+    return next_amount(parser, "the number of messages", &volume->messages);
+}
+
+static int parse_process(struct parser *parser)
+{
+    struct ht_process_facts process;
+    int64_t threads;
+
+    HT_TRY(parse_rank(parser, next_word(parser), "the rank", 0, &process.rank));
+    HT_TRY(parse_rank(parser, next_word(parser), "the launcher's rank", 0, &process.launched));
+    HT_TRY(
+        ht_field_next(parser->text, &parser->line, "the number of threads", 0, INT_MAX, &threads));
+    HT_TRY(next_amount(parser, "the processor time", &process.cpu_time));
+    process.threads = (int)threads;
+    return ht_traffic_add_process(parser->traffic, process);
+}
+
+static int parse_program(struct parser *parser)
+{
+    struct ht_identity *identity = &parser->traffic->identity;
+    char hash[HT_NAME_SIZE];
+    char *end;
+
+    HT_TRY(next_name(parser, "the program's name", identity->program));
+    HT_TRY(next_name(parser, "the hash of its arguments", hash));
+    identity->arguments = strtoull(hash, &end, 16);
+    return *end ? ht_reader_fail(parser->text, "'%s' is no hexadecimal number", hash)
+                : HIERTOPO_SUCCESS;
+}
+
+static int parse_mpi(struct parser *parser)
+{
+    char *name = parser->traffic->identity.mpi;
+
+    *name = '\0';
+    for (const char *word; (word = next_word(parser));)
+        snprintf(name + strlen(name), HT_NAME_SIZE - strlen(name), "%s%s", *name ? " " : "", word);
+    return HIERTOPO_SUCCESS;
+}
+
+static int parse_collectives(struct parser *parser)
+{
+    const char *whose = next_word(parser);
+
+    parser->traffic->identity.has_our_collectives = true;
+    if (!whose || strcmp(whose, "hiertopo") != 0)
+        return ht_reader_fail(parser->text, "only 'hiertopo' may follow 'collectives'");
+    return HIERTOPO_SUCCESS;
 }
 
 static int parse_bcast_tree(struct parser *parser)
@@ -256,23 +259,27 @@ static int parse_file(struct parser *parser)
 
 static int parse_line(struct parser *parser)
 {
+    static const struct {
+        const char *name;
+        int (*parse)(struct parser *);
+    } lines[] = {
+        {"send", parse_send},
+        {"group", parse_group},
+        {"time", parse_time},
+        {"phase", parse_phase},
+        {"process", parse_process},
+        {"call", parse_call},
+        {"sizes", parse_sizes},
+        {"file", parse_file},
+        {"program", parse_program},
+        {"mpi", parse_mpi},
+        {"collectives", parse_collectives},
+        {"bcast_tree", parse_bcast_tree},
+    };
     const char *keyword = next_word(parser);
-    int row;
+    const int row = ht_find_name(keyword, HT_TABLE(lines));
 
-    if (strcmp(keyword, "send") == 0)
-        HT_TRY(parse_send(parser));
-    else if (strcmp(keyword, "group") == 0)
-        HT_TRY(parse_group(parser));
-    else if (strcmp(keyword, "time") == 0)
-        HT_TRY(parse_time(parser));
-    else if (strcmp(keyword, "file") == 0)
-        HT_TRY(parse_file(parser));
-    else if (strcmp(keyword, "bcast_tree") == 0)
-        HT_TRY(parse_bcast_tree(parser));
-    else if ((row = ht_find_name(keyword, HT_TABLE(kinds))) >= 0)
-        HT_TRY(parse_collective(parser, row));
-    else
-        return ht_reader_fail(parser->text, "no line of a recording starts with '%.40s'", keyword);
+    HT_TRY(row >= 0 ? lines[row].parse(parser) : parse_collective(parser, keyword));
     return ht_fields_end(parser->text, &parser->line);
 }
 
@@ -282,7 +289,9 @@ static int parse_rank_count(struct parser *parser)
     int64_t count;
 
     if (strcmp(keyword, "ranks") != 0)
-        return ht_reader_fail(parser->text, "a recording of version 2 starts with 'ranks N'");
+        return ht_reader_fail(parser->text,
+                              "a recording of version %" PRId64 " starts with 'ranks N'",
+                              parser->version);
     HT_TRY(
         ht_field_next(parser->text, &parser->line, "the number of ranks", 1, HT_MAX_RANKS, &count));
     HT_TRY(ht_check_rank_count(parser->text, count));
@@ -291,7 +300,7 @@ static int parse_rank_count(struct parser *parser)
 }
 
 /* Comes first, since a cut may leave half a line, about which any other message would mislead. */
-static int check_end(const struct ht_reader *text)
+static int check_end(const struct ht_reader *text, int64_t version)
 {
     const char *last = "";
 
@@ -299,9 +308,10 @@ static int check_end(const struct ht_reader *text)
          line = ht_peek_next(line, HT_BLANKS))
         last = line;
     if (strncmp(last, "end", 3) != 0 || !strchr(HT_BLANKS HT_COMMENT_MARKS, last[3]))
-        return ht_reader_fail(
-            text,
-            "this recording has version 2 but lacks its last line, 'end': the file is cut short");
+        return ht_reader_fail(text,
+                              "this recording has version %" PRId64
+                              " but lacks its last line, 'end': the file is cut short",
+                              version);
     return HIERTOPO_SUCCESS;
 }
 
@@ -323,34 +333,33 @@ static bool next_line(struct parser *parser)
 int ht_recording_version(const char *text)
 {
     const char *content = ht_peek_content(text, HT_BLANKS);
-    const char *mark =
-        memmem(text, content ? (size_t)(content - text) : strlen(text), MARK, strlen(MARK));
-    long version = mark ? strtol(mark + strlen(MARK), NULL, 10) : 0;
+    const char *mark = memmem(text, content ? (size_t)(content - text) : strlen(text),
+                              HT_RECORDING_MARK, strlen(HT_RECORDING_MARK));
+    long version = mark ? strtol(mark + strlen(HT_RECORDING_MARK), NULL, 10) : 0;
 
     return !mark ? -1 : version > 0 && version < INT_MAX ? (int)version : 0;
 }
 
-static int parse_version(struct ht_reader *text)
+static int parse_version(struct ht_reader *text, int64_t *version)
 {
-    int64_t version;
     char *line;
 
-    while (!(line = strstr(ht_reader_line(text), MARK)))
+    while (!(line = strstr(ht_reader_line(text), HT_RECORDING_MARK)))
         continue;
-    line += strlen(MARK);
-    HT_TRY(ht_field_next(text, &line, "the recording's version", 1, INT_MAX, &version));
-    if (version > LATEST_VERSION)
+    line += strlen(HT_RECORDING_MARK);
+    HT_TRY(ht_field_next(text, &line, "the recording's version", 1, INT_MAX, version));
+    if (*version > HT_RECORDING_VERSION)
         return ht_reader_fail(text,
                               "this recording has version %" PRId64 ", and this hiertopo reads "
                               "only up to version %d; use a newer one",
-                              version, LATEST_VERSION);
+                              *version, HT_RECORDING_VERSION);
     return HIERTOPO_SUCCESS;
 }
 
 static int parse(struct parser *parser)
 {
-    HT_TRY(parse_version(parser->text));
-    HT_TRY(check_end(parser->text));
+    HT_TRY(parse_version(parser->text, &parser->version));
+    HT_TRY(check_end(parser->text, parser->version));
     next_line(parser);
     HT_TRY(parse_rank_count(parser));
     HT_TRY(HT_ALLOC(parser->members, parser->traffic->rank_count));

@@ -1,0 +1,107 @@
+#include "run/identity.h"
+
+#include "base/alloc.h"
+#include "base/integers.h"
+#include "base/words.h"
+#include "comm/library.h"
+
+#include <argz.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define IN_NAMES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+."
+
+/* A thread counts from this part of the main one's time. */
+#define LEAST_BUSY 0.1
+
+static bool is_interpreter(const char *name)
+{
+    static const char *const names[] = {"python", "pypy", "julia",  "perl",
+                                        "ruby",   "lua",  "Rscript"};
+
+    for (size_t i = 0; i < HT_COUNT(names); i++) {
+        const char *version = name + strlen(names[i]);
+
+        if (strncmp(name, names[i], strlen(names[i])) == 0 &&
+            !version[strspn(version, "0123456789.")])
+            return true;
+    }
+    return false;
+}
+
+/* The script or module. NULL if the code stands in the arguments. */
+static const char *find_script(const char *words, size_t size)
+{
+    static const char *const with_value[] = {"-W", "-X", "-I", "-t", "-p", "--threads"};
+
+    for (const char *word = words; (word = argz_next(words, size, word));) {
+        const char *next = argz_next(words, size, word);
+
+        if (strcmp(word, "-c") == 0 || strcmp(word, "-e") == 0)
+            return NULL;
+        if (*word != '-' && strcmp(word, "mpi4py") != 0)
+            return word;
+        if (next && ht_find_name(word, HT_TABLE(with_value)) >= 0 && !strstr(next, ".py"))
+            word = next;
+    }
+    return NULL;
+}
+
+void ht_identity_parse(const char *words, size_t size, struct ht_identity *identity)
+{
+    const char *script = is_interpreter(basename(words)) ? find_script(words, size) : NULL;
+    const size_t first = strlen(words) + 1;
+
+    snprintf(identity->program, sizeof identity->program, "%s", basename(script ? script : words));
+    for (char *at = identity->program; *(at += strspn(at, IN_NAMES));)
+        *at = '_';
+    identity->arguments = ht_hash_bytes(0, words + first, size - first);
+}
+
+struct ht_identity ht_identity_find(void)
+{
+    FILE *file = fopen("/proc/self/cmdline", "re");
+    struct ht_identity identity = {0};
+    char *words = NULL;
+    size_t size = 0;
+
+    /* 0xff is no part of UTF-8, so this reads all. */
+    const ssize_t length = file ? getdelim(&words, &size, 0xff, file) : -1;
+    if (length > 0)
+        ht_identity_parse(words, (size_t)length + (words[length - 1] != '\0'), &identity);
+    if (file)
+        fclose(file);
+    free(words);
+    ht_mpi_library_name(ht_mpi_library(), identity.mpi, sizeof identity.mpi);
+    return identity;
+}
+
+static double time_in(const char *schedstat)
+{
+    FILE *file = fopen(schedstat, "re");
+    char line[64] = "";
+
+    if (file && !fgets(line, sizeof line, file))
+        *line = '\0';
+    if (file)
+        fclose(file);
+    return (double)strtoll(line, NULL, 10);
+}
+
+void ht_count_threads(struct ht_process_facts *process)
+{
+    const double least = LEAST_BUSY * time_in("/proc/self/schedstat");
+    struct timespec time;
+    glob_t threads;
+
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    process->cpu_time = time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+    process->threads = 0;
+    if (glob("/proc/self/task/*/schedstat", GLOB_NOSORT, NULL, &threads) != 0)
+        return;
+    for (size_t i = 0; i < threads.gl_pathc; i++)
+        process->threads += time_in(threads.gl_pathv[i]) > least;
+    globfree(&threads);
+}

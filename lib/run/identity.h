@@ -1,0 +1,16 @@
+/* What this process is. */
+#ifndef HT_RUN_IDENTITY_H
+#define HT_RUN_IDENTITY_H
+
+#include "traffic/traffic.h"
+
+/* Its program, arguments and MPI. */
+struct ht_identity ht_identity_find(void);
+
+/* The program and the arguments of a command line, whose words each end in a null. */
+void ht_identity_parse(const char *words, size_t size, struct ht_identity *identity);
+
+/* Its threads and their processor time so far. */
+void ht_count_threads(struct ht_process_facts *process);
+
+#endif
