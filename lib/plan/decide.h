@@ -8,12 +8,22 @@
 
 #define HT_DEFAULT_MIN_GAIN 2.0
 
+enum ht_whose_collectives {
+    HT_MPIS_COLLECTIVES,
+    HT_OUR_COLLECTIVES,   /* for the calls that `--collectives` takes */
+    HT_EITHER_COLLECTIVES /* in a request: whichever are clearly faster */
+};
+
 struct ht_plan_request {
     const hiertopo_graph *graph;
     const hiertopo_slots *slots;
     hiertopo_map_options options; /* with the classes within which ranks change places, if any */
     enum ht_mode mode;            /* `node` and `hosts` limit the moves, and need a machine */
     double min_gain;              /* in percent */
+
+    const char *mpi; /* the job's, by ht_mpi_library_name(); NULL for the recording's */
+    enum ht_whose_collectives collectives;
+    const int *previous; /* a mapping that stays unless another is clearly better; or NULL */
 };
 
 enum ht_verdict {
@@ -29,8 +39,21 @@ enum ht_measure {
     HT_MEASURE_TIME
 };
 
+/* In seconds. */
+struct ht_forecast {
+    double communication;
+    double run; /* 0 without recorded times */
+};
+
 struct ht_plan {
-    enum ht_verdict verdict;
+    enum ht_verdict verdict;               /* on the order */
+    enum ht_whose_collectives collectives; /* that go with that verdict */
+    int main_loop;                         /* a phase; HIERTOPO_NONE if the run has none */
+
+    /* By whose collectives: in the launcher's order, and in the best one for them. All zero without
+     * links, and for collectives that the request rules out; but kept[0] is the plain run. */
+    struct ht_forecast kept[2], reordered[2];
+
     int *mapping; /* the slot of each rank in the best order, even if that is not worth taking */
     int moved;    /* ranks */
     hiertopo_map_report report; /* its times and hops are in the file's own terms */
