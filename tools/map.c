@@ -34,8 +34,9 @@ static int check_machine_flags(const struct ht_arguments *arguments,
                                   "describe one");
     if (ht_flag_text(arguments, "costs") || ht_flag_text(arguments, "gpu_sharing"))
         return ht_usage_error("--slots has its own levels and costs");
-    if (ht_flag_text(arguments, "rates"))
-        return ht_usage_error("--slots has no links for --rates: give --hosts or --placement");
+    if (ht_flag_text(arguments, "rates") || ht_flag_text(arguments, "latencies"))
+        return ht_usage_error("--slots has no links for --rates or --latencies: give --hosts or "
+                              "--placement");
     if (plan->format != HT_FORMAT_MAPPING)
         return ht_usage_error("this --format needs hosts, which --slots does not name: give "
                               "--hosts or --placement");
@@ -256,6 +257,7 @@ const struct ht_command ht_map_command = {
             {"json", HT_TYPE_SWITCH, NULL, "print the summary and the mapping as JSON", 0},
             {.name = "objective"},
             {.name = "rates"},
+            {.name = "latencies"},
             {.name = "mapper"},
             {.name = "effort"},
             {.name = "threads"},

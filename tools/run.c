@@ -273,6 +273,7 @@ const struct ht_command ht_run_command = {
             {.name = "objective"},
             {.name = "network"},
             {.name = "rates"},
+            {.name = "latencies"},
             {.name = "costs"},
             {.name = "gpu_sharing"},
             {.name = "mapper"},

@@ -99,18 +99,32 @@ static int parse_costs(const struct ht_option *option, char *value, void *member
     return HIERTOPO_SUCCESS;
 }
 
-static int parse_rates(const struct ht_option *option, char *value, void *member)
+static int parse_levels(char *list, const char *form, int (*parse)(const char *, double *),
+                        struct ht_by_level *values)
 {
     char *number;
+    double *value;
 
-    (void)option;
-    for (char *name; (name = ht_next_word(&value, ","));) {
-        HT_TRY(split_pair(&name, "LEVEL=BYTES_PER_SECOND, such as host=12.5G", &number));
-        if (ht_rates_set(member, name, number) != HIERTOPO_SUCCESS)
+    for (char *name; (name = ht_next_word(&list, ","));) {
+        HT_TRY(split_pair(&name, form, &number));
+        if (ht_level_find(values, name, &value) != HIERTOPO_SUCCESS ||
+            parse(number, value) != HIERTOPO_SUCCESS)
             return ht_fail(HIERTOPO_ERR_OPTION, "%.80s=%.80s: %s", name, number,
                            hiertopo_last_error());
     }
     return HIERTOPO_SUCCESS;
+}
+
+static int parse_rates(const struct ht_option *option, char *value, void *member)
+{
+    (void)option;
+    return parse_levels(value, "LEVEL=BYTES_PER_SECOND, such as host=12.5G", ht_rate_parse, member);
+}
+
+static int parse_latencies(const struct ht_option *option, char *value, void *member)
+{
+    (void)option;
+    return parse_levels(value, "LEVEL=SECONDS, such as host=1us", ht_latency_parse, member);
 }
 
 #define AT(member) offsetof(struct ht_options, member)
@@ -127,6 +141,8 @@ const struct ht_option ht_option_table[HT_OPTION_COUNT] = {
      parse_choice, AT(objective)},
     {"rates", HT_TYPE_TEXT, "LEVEL=BYTES_PER_SECOND,...", "",
      "what the links of a level carry, as in host=12.5G", parse_rates, AT(rates)},
+    {"latencies", HT_TYPE_TEXT, "LEVEL=SECONDS,...", "",
+     "what a link of a level adds, as in host=1us", parse_latencies, AT(latencies)},
     {"costs", HT_TYPE_TEXT, "LEVEL=COST,...", "", "what it costs to cross a level", parse_costs,
      AT(costs)},
     {"gpu_sharing", HT_TYPE_SWITCH, NULL, "off", "count processes that share a GPU as close",

@@ -8,7 +8,7 @@
 #include <hiertopo/map.h>
 #include <stdbool.h>
 
-#define HT_OPTION_COUNT 16
+#define HT_OPTION_COUNT 17
 #define HT_OPTION_SIZE 4096
 #define HT_MAX_THREADS 1024
 
@@ -35,7 +35,7 @@ struct ht_options {
     int seed;
     int objective; /* enum hiertopo_objective */
     int64_t costs[HT_COST_COUNT];
-    struct ht_rates rates;
+    struct ht_by_level rates, latencies;
     bool gpu_sharing;
     int mode; /* enum ht_mode */
     bool bind;

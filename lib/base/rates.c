@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -46,22 +47,33 @@ int ht_cost_find(const char *name, int *level)
     return HIERTOPO_SUCCESS;
 }
 
-int ht_rate_parse(const char *word, double *rate)
+/* Reads a decimal number, and leaves what follows it. Gives -1 if there is none. */
+static int parse_number(const char *word, double *value, char **unit)
 {
-    static const char prefixes[] = "KMGT";
     /* The program may have chosen a locale with a decimal comma. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    char *end;
 
     if (!plain)
         return ht_fail(HIERTOPO_ERR_NOMEM, "out of memory for a locale");
-    double value = strtod_l(word, &end, plain);
+    *value = strtod_l(word, unit, plain);
     freelocale(plain);
+    if (*unit == word || strpbrk(word, "xX") || !isfinite(*value))
+        *value = -1;
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_rate_parse(const char *word, double *rate)
+{
+    static const char prefixes[] = "KMGT";
+    double value;
+    char *end;
+
+    HT_TRY(parse_number(word, &value, &end));
 
     const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : NULL;
     for (const char *power = prefixes; prefix && power <= prefix; power++)
         value *= 1000;
-    if (end[prefix != NULL] || strpbrk(word, "xX") || !(value >= 1 && value <= HT_LARGEST_RATE))
+    if (end[prefix != NULL] || value < 1 || value > HT_LARGEST_RATE)
         return ht_fail(HIERTOPO_ERR_OPTION,
                        "'%.80s' is not a rate: give from 1 to 1e18 bytes a second, such as 12.5G",
                        word);
@@ -69,7 +81,30 @@ int ht_rate_parse(const char *word, double *rate)
     return HIERTOPO_SUCCESS;
 }
 
-int ht_rates_set(struct ht_rates *rates, const char *level, const char *word)
+int ht_latency_parse(const char *word, double *seconds)
+{
+    /* The micro sign and the Greek letter look alike. */
+    static const struct {
+        const char *name;
+        double per_second;
+    } units[] = {{"", 1},     {"s", 1},           {"ms", 1e3},
+                 {"us", 1e6}, {"\xC2\xB5s", 1e6}, {"\xCE\xBCs", 1e6},
+                 {"ns", 1e9}};
+    double value;
+    char *end;
+
+    HT_TRY(parse_number(word, &value, &end));
+
+    const int unit = ht_find_name(end + strspn(end, HT_BLANKS), HT_TABLE(units));
+    if (unit < 0 || value < 0 || value / units[unit].per_second > HT_LARGEST_LATENCY)
+        return ht_fail(HIERTOPO_ERR_OPTION,
+                       "'%.80s' is not a latency: give from 0 to %d seconds, such as 2e-6 or 2us",
+                       word, HT_LARGEST_LATENCY);
+    *seconds = fmax(HT_LEAST_LATENCY, value / units[unit].per_second);
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_level_find(struct ht_by_level *values, const char *level, double **value)
 {
     size_t stem = strlen(names[HT_COST_SWITCH]);
     int64_t number;
@@ -78,11 +113,13 @@ int ht_rates_set(struct ht_rates *rates, const char *level, const char *word)
     if (strncasecmp(level, names[HT_COST_SWITCH], stem) != 0 ||
         !isdigit((unsigned char)level[stem])) {
         HT_TRY(ht_cost_find(level, &found));
-        return ht_rate_parse(word, &rates->levels[found]);
+        *value = &values->levels[found];
+        return HIERTOPO_SUCCESS;
     }
     if (!ht_parse_integer(level + stem, 1, HT_MAX_SWITCH_LEVELS, &number))
         return ht_fail(HIERTOPO_ERR_OPTION,
                        "unknown level '%.80s'; switches go from switch1, the leaves, to switch%d",
                        level, HT_MAX_SWITCH_LEVELS);
-    return ht_rate_parse(word, &rates->switches[number - 1]);
+    *value = &values->switches[number - 1];
+    return HIERTOPO_SUCCESS;
 }

@@ -1,4 +1,5 @@
-/* A machine's links, with their rates: from the option, else from the network, else a guess. */
+/* A machine's links, with their rates and latencies: from the option, else from the network, else a
+ * guess. */
 #include "machine/links.h"
 
 #include "base/alloc.h"
@@ -13,37 +14,43 @@ struct builder {
     hiertopo_slots *slots;
 };
 
-static struct ht_rate choose_rate(const hiertopo_machine *machine, double given, double described,
-                                  double guess)
+static struct ht_quantity choose(const hiertopo_machine *machine, double given, double described,
+                                 double guess)
 {
     if (given > 0)
-        return (struct ht_rate){given, HIERTOPO_RATE_GIVEN};
+        return (struct ht_quantity){given, HIERTOPO_RATE_GIVEN};
     if (described > 0)
-        return (struct ht_rate){described, machine->network.is_measured ? HIERTOPO_RATE_MEASURED
-                                                                        : HIERTOPO_RATE_GIVEN};
-    return (struct ht_rate){guess, HIERTOPO_RATE_DEFAULT};
+        return (struct ht_quantity){described, machine->network.is_measured ? HIERTOPO_RATE_MEASURED
+                                                                            : HIERTOPO_RATE_GIVEN};
+    return (struct ht_quantity){guess, HIERTOPO_RATE_DEFAULT};
 }
 
-static struct ht_rate rate_of_level(const hiertopo_machine *machine, enum ht_cost level)
+static struct ht_quantity rate_of_level(const hiertopo_machine *machine, enum ht_cost level)
 {
-    return choose_rate(machine, machine->options.rates.levels[level],
-                       machine->network.rates.levels[level], ht_default_rate(level));
+    return choose(machine, machine->options.rates.levels[level],
+                  machine->network.rates.levels[level], ht_default_rate(level));
 }
 
-static struct ht_rate rate_of_host(const hiertopo_machine *machine, int rank)
+static struct ht_quantity latency_of_level(const hiertopo_machine *machine, enum ht_cost level)
+{
+    return choose(machine, machine->options.latencies.levels[level],
+                  machine->network.latencies.levels[level], ht_default_latency(level));
+}
+
+static struct ht_quantity rate_of_host(const hiertopo_machine *machine, int rank)
 {
     const struct ht_network *network = &machine->network;
     const struct ht_endpoint *endpoint =
         network->endpoints ? ht_network_endpoint(network, rank) : NULL;
-    struct ht_rate guess = {ht_default_rate(HT_COST_HOST), HIERTOPO_RATE_DEFAULT};
+    struct ht_quantity guess = {ht_default_rate(HT_COST_HOST), HIERTOPO_RATE_DEFAULT};
 
     /* A host in a torus has two links along each dimension. */
     if (endpoint && endpoint->lengths[0] > 0)
         guess.value = 2 * network->dimension_count * rate_of_level(machine, HT_COST_TORUS).value;
-    return choose_rate(machine, machine->options.rates.levels[HT_COST_HOST],
-                       endpoint && endpoint->rate > 0 ? endpoint->rate
-                                                      : network->rates.levels[HT_COST_HOST],
-                       guess.value);
+    return choose(machine, machine->options.rates.levels[HT_COST_HOST],
+                  endpoint && endpoint->rate > 0 ? endpoint->rate
+                                                 : network->rates.levels[HT_COST_HOST],
+                  guess.value);
 }
 
 /* The tier of one level of the slots; and the range of its links. */
@@ -102,8 +109,11 @@ static int add_switches(const struct builder *builder, int level)
 
         if (!ht_group_has_uplinks(group, level))
             continue;
-        link->rate = choose_rate(machine, ht_switch_rate(&machine->options.rates, level),
-                                 group->rate, guess);
+        link->rate =
+            choose(machine, ht_at_switch_level(&machine->options.rates, level), group->rate, guess);
+        link->latency = choose(machine, ht_at_switch_level(&machine->options.latencies, level),
+                               ht_at_switch_level(&network->latencies, level),
+                               ht_default_latency(HT_COST_SWITCH));
         HT_TRY(ht_format(&link->name, "%s", ht_group_shared_name(group, level, room)));
     }
     return HIERTOPO_SUCCESS;
@@ -121,6 +131,7 @@ static int add_hosts(const struct builder *builder)
         const int rank = builder->slots->order[link->start];
 
         link->rate = rate_of_host(machine, rank);
+        link->latency = latency_of_level(machine, HT_COST_HOST);
         link->host = machine->places[rank].host;
         if (machine->places[rank].host < machine->hosts.count)
             HT_TRY(ht_format(&link->name, "%s", ht_host_name(machine, machine->places[rank].host)));
@@ -138,13 +149,18 @@ static int add_inner_level(const struct builder *builder, int level)
 
     HT_TRY(ht_cost_find(slots->names[level], &kind));
 
-    const struct ht_rate rate = rate_of_level(builder->machine, (enum ht_cost)kind);
+    const struct ht_quantity latency = latency_of_level(builder->machine, (enum ht_cost)kind);
+    struct ht_quantity rate = rate_of_level(builder->machine, (enum ht_cost)kind);
     if (rate.source == HIERTOPO_RATE_DEFAULT &&
-        (rate.value == 0 || count == slots->group_counts[level - 1] || count == slots->count))
+        (count == slots->group_counts[level - 1] || count == slots->count))
+        rate.value = 0;
+    if (rate.value == 0 && latency.value == 0)
         return HIERTOPO_SUCCESS;
     HT_TRY(add_tier(builder, level, slots->names[level], &link, &end));
-    for (; link < end; link++)
+    for (; link < end; link++) {
         link->rate = rate;
+        link->latency = latency;
+    }
     return HIERTOPO_SUCCESS;
 }
 
@@ -161,6 +177,7 @@ static int add_tori(const struct builder *builder)
         memcpy(addresses[host].coordinates, endpoint->coordinates, sizeof endpoint->coordinates);
         memcpy(addresses[host].lengths, endpoint->lengths, sizeof endpoint->lengths);
     }
+    links->torus_latency = latency_of_level(builder->machine, HT_COST_TORUS);
     links->torus_rate = rate_of_level(builder->machine, HT_COST_TORUS);
 
     int status = ht_links_add_tori(links, addresses);
@@ -175,6 +192,7 @@ int ht_machine_links(const hiertopo_machine *machine, hiertopo_slots *slots)
     char unused[HT_MAX_UNUSED_RATES];
 
     HT_TRY(ht_links_create(slots->count, slots->order, &slots->links));
+    slots->links->message_cost = choose(machine, 0, network->message_cost, HT_DEFAULT_MESSAGE_COST);
     for (int level = network->switch_levels - 1; level >= 0; level--)
         HT_TRY(add_switches(builder, level));
     HT_TRY(add_hosts(builder));

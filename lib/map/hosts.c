@@ -84,9 +84,13 @@ static int add_tier(const struct ht_links *whole, const struct ht_tier *tier,
     for (int host = 0; host < job->count; host++)
         ids[host] = tier->link_of[lowest_rank(job, host)];
     HT_TRY(ht_links_add_tier(links, tier->name, ids, 1));
-    for (int host = 0; host < job->count; host++)
-        links->tree_links[links->tiers[links->tier_count - 1].link_of[host]].rate =
-            whole->tree_links[ids[host]].rate;
+    for (int host = 0; host < job->count; host++) {
+        struct ht_tree_link *link =
+            &links->tree_links[links->tiers[links->tier_count - 1].link_of[host]];
+
+        link->rate = whole->tree_links[ids[host]].rate;
+        link->latency = whole->tree_links[ids[host]].latency;
+    }
     return HIERTOPO_SUCCESS;
 }
 
@@ -105,6 +109,7 @@ static int add_tori(const struct ht_links *whole, const struct ht_host_job *job)
         }
     }
     job->slots->links->torus_rate = whole->torus_rate;
+    job->slots->links->torus_latency = whole->torus_latency;
 
     int status = ht_links_add_tori(job->slots->links, addresses);
     free(addresses);
@@ -122,6 +127,7 @@ static int make_slots(const hiertopo_slots *slots, struct ht_host_job *job)
     job->slots->host_levels = slots->host_levels;
     HT_TRY(ht_links_create(job->count, job->slots->order, &job->slots->links));
     job->slots->links->host_tier = whole->host_tier;
+    job->slots->links->message_cost = whole->message_cost;
     for (int tier = 0; tier <= whole->host_tier; tier++)
         HT_TRY(add_tier(whole, &whole->tiers[tier], job, ids));
     if (whole->points)

@@ -137,7 +137,7 @@ static void group_level(struct ht_network *network, int level, struct ht_switch 
         if (!group->name)
             *group = (struct ht_switch_group){
                 count++, ht_names_text(&network->names, root), sets[root].level,
-                group->rate > 0 ? group->rate : ht_switch_rate(&network->rates, level)};
+                group->rate > 0 ? group->rate : ht_at_switch_level(&network->rates, level)};
         network->endpoints[i].height = sets[root].level + 1;
         network->groups[(size_t)i * network->switch_levels + level] = *group;
     }

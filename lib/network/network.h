@@ -67,11 +67,14 @@ struct ht_network {
     size_t link_count, link_capacity, switch_capacity;
     int endpoint_count;
     struct ht_endpoint *endpoints;
-    int *endpoint_of;      /* by rank */
-    int dimension_count;   /* the most of any ring or torus */
-    struct ht_rates rates; /* of whole levels; endpoints and groups without their own get these */
+    int *endpoint_of;    /* by rank */
+    int dimension_count; /* the most of any ring or torus */
+    struct ht_by_level
+        rates; /* of whole levels; endpoints and groups without their own get these */
+    struct ht_by_level latencies;
+    double message_cost;       /* as in struct ht_links */
     bool has_coordinates_file; /* as its source, so that its endpoints are ranks */
-    bool is_measured;          /* the rates come from `hiertopo probe` */
+    bool is_measured;          /* rates and times come from `hiertopo probe` */
 
     /* Derived from the above. A lone ring or torus is no level of switches. */
     int switch_levels;
@@ -177,8 +180,8 @@ int ht_network_complete(struct ht_network *network);
  * part of a torus, which may wrap around; across its longest side, and of equal ones the last. */
 int ht_network_nest(struct ht_network *network);
 
-/* Writes the job's part as a topology.conf that gives it the same groups, levels and rates. Host h
- * has name h, and is where ranks[h] is; these ascend. */
+/* Writes the job's part as a topology.conf that gives it the same groups, levels, rates and times.
+ * Host h has name h, and is where ranks[h] is; these ascend. */
 int ht_network_write(const struct ht_network *network, const struct ht_names *hosts,
                      const int ranks[], FILE *file);
 

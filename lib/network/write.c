@@ -47,6 +47,18 @@ static void end_line(FILE *file, double rate)
     fputc('\n', file);
 }
 
+static void write_seconds(FILE *file, const char *key, double seconds)
+{
+    static const char *const units[] = {"ns", "us", "ms"};
+    uint64_t number = (uint64_t)round(seconds * 1e9);
+    size_t unit = 0;
+
+    for (; number > 0 && number % 1000 == 0 && unit + 1 < HT_COUNT(units); unit++)
+        number /= 1000;
+    if (seconds > 0)
+        fprintf(file, "%s=%" PRIu64 "%s", key, number, units[unit]);
+}
+
 static const char *last_switch(const struct writer *writer)
 {
     return ht_names_text(&writer->switches, writer->switches.count - 1);
@@ -208,16 +220,34 @@ static int write_tori(struct writer *writer)
     return HIERTOPO_SUCCESS;
 }
 
+static void write_level_line(FILE *file, const char *name, double rate, double latency)
+{
+    if (rate == 0 && latency == 0)
+        return;
+    fprintf(file, "LevelName=%s", name);
+    write_seconds(file, " Latency", latency);
+    end_line(file, rate);
+}
+
+/* The switches' rates stand on their own lines. */
+static void write_level_lines(const struct ht_network *network, FILE *file)
+{
+    char name[sizeof "switch-2147483648"];
+
+    for (int level = network->switch_levels - 1; level >= 0; level--) {
+        snprintf(name, sizeof name, "switch%d", level + 1);
+        write_level_line(file, name, 0, ht_at_switch_level(&network->latencies, level));
+    }
+    for (enum ht_cost level = HT_COST_TORUS; level < HT_COST_COUNT; level++)
+        write_level_line(file, ht_cost_name(level), network->rates.levels[level],
+                         network->latencies.levels[level]);
+}
+
 static void write_rates(const struct writer *writer, const int ranks[])
 {
     const struct ht_network *network = writer->network;
 
-    for (enum ht_cost level = HT_COST_TORUS; level < HT_COST_COUNT; level++) {
-        if (network->rates.levels[level] > 0) {
-            fprintf(writer->file, "LevelName=%s", ht_cost_name(level));
-            end_line(writer->file, network->rates.levels[level]);
-        }
-    }
+    write_level_lines(network, writer->file);
     for (int host = 0; host < writer->hosts->count; host++) {
         double rate = ht_network_endpoint(network, ranks[host])->rate;
 
@@ -225,6 +255,10 @@ static void write_rates(const struct writer *writer, const int ranks[])
             fprintf(writer->file, "NodeName=%s", ht_names_text(writer->hosts, host));
             end_line(writer->file, rate);
         }
+    }
+    if (network->message_cost > 0) {
+        write_seconds(writer->file, "MessageCost", network->message_cost);
+        fputc('\n', writer->file);
     }
     if (network->is_measured)
         fputs("RateSource=measured\n", writer->file);

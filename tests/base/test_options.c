@@ -51,8 +51,8 @@ static void rates_are_powers_of_a_thousand(void **state)
     assert_success(resolve_one("rates", "host = 12.5G, Switch2=200m,torus=3K"));
     assert_true(options.rates.levels[HT_COST_HOST] == 12.5e9);
     assert_true(options.rates.levels[HT_COST_TORUS] == 3000);
-    assert_true(ht_switch_rate(&options.rates, 1) == 200e6);
-    assert_true(ht_switch_rate(&options.rates, 0) == 0);
+    assert_true(ht_at_switch_level(&options.rates, 1) == 200e6);
+    assert_true(ht_at_switch_level(&options.rates, 0) == 0);
 }
 
 static void wrong_options_name_the_cause(void **state)
@@ -70,6 +70,8 @@ static void wrong_options_name_the_cause(void **state)
         {"costs", "100,10", "LEVEL=COST"},
         {"costs", "host=-1", "'-1'"},
         {"objective", "speed", "'speed' is not one of auto|distance|hops|time"},
+        {"latencies", "2us", "LEVEL=SECONDS"},
+        {"latencies", "host=500", "host=500: '500' is not a latency"},
         {"rates", "12.5G", "LEVEL=BYTES_PER_SECOND"},
         {"rates", "host=1G,swich=2G", "the nearest is 'switch'"},
         {"rates", "switch0=2G", "unknown level 'switch0'"},

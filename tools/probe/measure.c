@@ -180,7 +180,7 @@ static int measure_level(struct measurer *self, const hiertopo_slots *slots, int
 }
 
 static int measure_inside(struct measurer *self, const hiertopo_slots *slots,
-                          struct ht_rates *rates)
+                          struct ht_by_level *rates)
 {
     int count;
     const int *ranks = ht_host_ranks(self->machine, 0, &count);

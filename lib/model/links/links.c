@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -112,6 +113,27 @@ int ht_links_hops(const struct ht_links *links, int a, int b)
     return hops;
 }
 
+double ht_route_latency(const struct ht_links *links, int a, int b)
+{
+    const int from = ht_host_of(links, a), to = ht_host_of(links, b);
+    double seconds = 0;
+
+    if (a == b)
+        return 0;
+    if (from != to && links->points && links->points[from].torus &&
+        links->points[from].torus == links->points[to].torus)
+        return links->torus_latency.value * ht_torus_hops(&links->points[from], &links->points[to]);
+    for (int tier = from == to ? links->tier_count - 1 : links->host_tier; tier >= 0; tier--) {
+        const int *link_of = links->tiers[tier].link_of;
+
+        if (link_of[a] == link_of[b])
+            break;
+        seconds += links->tree_links[link_of[a]].latency.value +
+                   links->tree_links[link_of[b]].latency.value;
+    }
+    return from == to ? fmax(seconds, HT_MEMORY_LATENCY) : seconds;
+}
+
 void ht_link_name(const struct ht_links *links, int link, char name[HIERTOPO_MAX_LINK_NAME])
 {
     const size_t size = HIERTOPO_MAX_LINK_NAME;
@@ -155,7 +177,7 @@ static void list_if_unused(const struct ht_links *links, const char *name, doubl
         snprintf(list + length, HT_MAX_UNUSED_RATES - length, "%s%s", length ? ", " : "", name);
 }
 
-void ht_links_unused_rates(const struct ht_links *links, const struct ht_rates *rates,
+void ht_links_unused_rates(const struct ht_links *links, const struct ht_by_level *rates,
                            char list[HT_MAX_UNUSED_RATES])
 {
     char name[sizeof "switch-2147483648"];
@@ -173,4 +195,12 @@ double ht_default_rate(enum ht_cost level)
 {
     /* A port of 100 Gbit/s; and four times that between the parts of a node. */
     return level <= HT_COST_HOST ? 12.5e9 : level <= HT_COST_L3 ? 50e9 : 0;
+}
+
+double ht_default_latency(enum ht_cost level)
+{
+    /* As on InfiniBand: 2 us under one leaf, and 0.5 us more for each level of switches. */
+    return level == HT_COST_HOST || level == HT_COST_TORUS ? 1e-6
+           : level == HT_COST_SWITCH                       ? 0.25e-6
+                                                           : 0;
 }

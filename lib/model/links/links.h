@@ -9,19 +9,24 @@
 #include <hiertopo/map.h>
 #include <stdbool.h>
 
+/* Typical of shared memory, and of a process's short messages on InfiniBand. */
+#define HT_MEMORY_LATENCY 0.4e-6
+#define HT_DEFAULT_MESSAGE_COST 0.1e-6
+
 #define HT_MAX_TIERS (HT_MAX_SWITCH_LEVELS + HT_COST_COUNT)
 
-/* In bytes a second, each way. */
-struct ht_rate {
+/* A rate in bytes a second each way, or a time in seconds. */
+struct ht_quantity {
     double value;
     int source; /* enum hiertopo_rate_source */
 };
 
 /* All that leaves one switch, host, package or the like, towards the root of the tree. */
 struct ht_tree_link {
-    struct ht_rate rate; /* 0 where a route skips this level */
-    int start;           /* the position in `order` of the first slot below it */
-    char *name;          /* of the switch or host, if it has one */
+    struct ht_quantity rate;    /* 0 where a route skips this level */
+    struct ht_quantity latency; /* likewise */
+    int start;                  /* the position in `order` of the first slot below it */
+    char *name;                 /* of the switch or host, if it has one */
     int host; /* in the hosts' tier: equal for the links of a host that hangs on several switches */
 };
 
@@ -45,7 +50,11 @@ struct ht_links {
     int torus_count;
     struct ht_torus *tori;
     struct ht_torus_point *points; /* by host; NULL without a torus */
-    struct ht_rate torus_rate;     /* of one link */
+    struct ht_quantity torus_rate; /* of one link */
+    struct ht_quantity torus_latency;
+
+    struct ht_quantity
+        message_cost; /* the time between two short messages of a rank to other hosts */
 
     int link_count; /* the tree's, and then those of the tori */
 };
@@ -55,7 +64,8 @@ int ht_links_create(int slot_count, const int order[], struct ht_links **links);
 void ht_links_free(struct ht_links *links);
 
 /* Slots share a link if they agree in ids[slot * stride]; they must be one run of `order`, below
- * one link of each outer tier. The caller sets the new links' rates and names, and `host_tier`. */
+ * one link of each outer tier. The caller sets the new links' rates, latencies and names, and
+ * `host_tier`. */
 int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[], size_t stride);
 
 /* After all tiers. The hosts under one switch are one torus; those of no dimension are in none. */
@@ -82,9 +92,14 @@ static inline int ht_host_start(const struct ht_links *links, int host)
                : links->slot_count;
 }
 
-static inline struct ht_rate ht_link_rate(const struct ht_links *links, int link)
+static inline struct ht_quantity ht_link_rate(const struct ht_links *links, int link)
 {
     return link < links->tree_link_count ? links->tree_links[link].rate : links->torus_rate;
+}
+
+static inline struct ht_quantity ht_link_latency(const struct ht_links *links, int link)
+{
+    return link < links->tree_link_count ? links->tree_links[link].latency : links->torus_latency;
 }
 
 /* The link's tier; tier_count for that of a torus. */
@@ -94,16 +109,24 @@ int ht_link_tier(const struct ht_links *links, int link);
  * leads into a torus. */
 int ht_links_hops(const struct ht_links *links, int a, int b);
 
+/* The seconds that an empty message takes from one slot to another: the sum over the links that
+ * ht_links_hops() counts. Within a host it is that over the inner links, and at least
+ * HT_MEMORY_LATENCY. */
+double ht_route_latency(const struct ht_links *links, int a, int b);
+
 /* Such as "switch1 leaf7", "host n3" or "package of rank 12 on n3". */
 void ht_link_name(const struct ht_links *links, int link, char name[HIERTOPO_MAX_LINK_NAME]);
 
 /* Lists the levels that have a rate but no link, such as "switch3, torus"; "" if there is none. */
 #define HT_MAX_UNUSED_RATES 256
-void ht_links_unused_rates(const struct ht_links *links, const struct ht_rates *rates,
+void ht_links_unused_rates(const struct ht_links *links, const struct ht_by_level *rates,
                            char list[HT_MAX_UNUSED_RATES]);
 
 /* A guess for one object of a level; 0 for a core and its parts, whose links are left out unless
  * their rate is known: what a rank copies itself is the same in any order. */
 double ht_default_rate(enum ht_cost level);
+
+/* A guess for one link of a level; 0 inside a host. */
+double ht_default_latency(enum ht_cost level);
 
 #endif

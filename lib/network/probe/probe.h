@@ -21,7 +21,7 @@ struct ht_probe {
     int host_count;
     int level_count; /* leaves first; the last has one group */
     struct ht_probed_level levels[HT_MAX_SWITCH_LEVELS];
-    struct ht_rates rates; /* of the levels inside a host; for the caller to set */
+    struct ht_by_level rates; /* of the levels inside a host; for the caller to set */
     double host_rate;
     double *host_rates; /* by host: 0 unless it is slower than that */
     bool *doubtful;     /* by host: it might be under another switch */

@@ -16,12 +16,14 @@ enum key {
     NODE_NAME,
     LEVEL_NAME,
     RATE_SOURCE,
+    MESSAGE_COST,
     BLOCK_SIZES,
     NODES,
     SWITCHES,
     LINK_SPEED,
     DIMS,
     RATE,
+    LATENCY,
     /* These, and AGGREGATED_BLOCK, only come from scontrol. */
     LEVEL,
     BLOCK_INDEX,
@@ -48,12 +50,14 @@ static const struct {
     [NODE_NAME] = {"NodeName", 0, false},
     [LEVEL_NAME] = {"LevelName", 0, false},
     [RATE_SOURCE] = {"RateSource", 0, false},
+    [MESSAGE_COST] = {"MessageCost", 0, false},
     [BLOCK_SIZES] = {"BlockSizes", ON(BLOCK_NAME), false},
     [NODES] = {"Nodes", ON(SWITCH_NAME) | ON_BLOCKS | ON(RING_NAME) | ON(TORUS_NAME), false},
     [SWITCHES] = {"Switches", ON(SWITCH_NAME), false},
     [LINK_SPEED] = {"LinkSpeed", ON(SWITCH_NAME), true},
     [DIMS] = {"Dims", ON(TORUS_NAME), false},
     [RATE] = {"Rate", ON(SWITCH_NAME) | ON(BLOCK_NAME) | ON(NODE_NAME) | ON(LEVEL_NAME), false},
+    [LATENCY] = {"Latency", ON(LEVEL_NAME), false},
     [LEVEL] = {"Level", ON(SWITCH_NAME), true},
     [BLOCK_INDEX] = {"BlockIndex", ON_BLOCKS, true},
     [BLOCK_SIZE] = {"BlockSize", ON_BLOCKS, true},
@@ -65,7 +69,7 @@ static const struct {
 struct line {
     struct ht_origin origin;
     char *values[KEY_COUNT]; /* NULL where the key is absent */
-    double rate;
+    double rate, seconds;
 };
 
 #define refuse(line, ...) ht_origin_fail((line)->origin, HIERTOPO_ERR_FILE, __VA_ARGS__)
@@ -116,6 +120,9 @@ static int cut_pair(char **cursor, struct line *line)
     if (keys[key].is_integer && !ht_parse_integer(value, 0, INT64_MAX, &number))
         return refuse(line, "%s=%.80s is not a whole number", word, value);
     if (key == RATE && ht_rate_parse(value, &line->rate) != HIERTOPO_SUCCESS)
+        return refuse(line, "%s", hiertopo_last_error());
+    if ((key == LATENCY || key == MESSAGE_COST) &&
+        ht_latency_parse(value, &line->seconds) != HIERTOPO_SUCCESS)
         return refuse(line, "%s", hiertopo_last_error());
     return HIERTOPO_SUCCESS;
 }
@@ -207,17 +214,30 @@ static int add_block_sizes(struct line *line, struct ht_topology *topology)
     return HIERTOPO_SUCCESS;
 }
 
-static int add_rate(const struct line *line, enum key kind, struct ht_topology *topology)
+static int rate_hosts(const struct line *line, struct ht_topology *topology)
 {
-    const char *name = line->values[kind];
+    const char *nodes = line->values[NODE_NAME];
 
     if (!line->values[RATE])
-        return refuse(line, "%s=%.80s has no Rate=", keys[kind].name, name);
-    if (kind == NODE_NAME)
-        return ht_topology_add_host_rate(topology,
-                                         (struct ht_host_rate){line->origin, name, line->rate});
-    if (ht_rates_set(&topology->network->rates, name, line->values[RATE]) != HIERTOPO_SUCCESS)
+        return refuse(line, "NodeName=%.80s has no Rate=", nodes);
+    return ht_topology_add_host_rate(topology,
+                                     (struct ht_host_rate){line->origin, nodes, line->rate});
+}
+
+static int describe_level(const struct line *line, struct ht_network *network)
+{
+    const char *name = line->values[LEVEL_NAME];
+    double *rate, *latency;
+
+    if (!line->values[RATE] && !line->values[LATENCY])
+        return refuse(line, "LevelName=%.80s has no Rate= or Latency=", name);
+    if (ht_level_find(&network->rates, name, &rate) != HIERTOPO_SUCCESS ||
+        ht_level_find(&network->latencies, name, &latency) != HIERTOPO_SUCCESS)
         return refuse(line, "%s", hiertopo_last_error());
+    if (line->values[RATE])
+        *rate = line->rate;
+    if (line->values[LATENCY])
+        *latency = line->seconds;
     return HIERTOPO_SUCCESS;
 }
 
@@ -243,8 +263,14 @@ int ht_conf_add_line(char *text, struct ht_origin origin, struct ht_topology *to
     while (*(text += strspn(text, HT_BLANKS)))
         HT_TRY(cut_pair(&text, &line));
     HT_TRY(find_kind(&line, &kind));
-    if (kind == NODE_NAME || kind == LEVEL_NAME)
-        return add_rate(&line, kind, topology);
+    if (kind == NODE_NAME)
+        return rate_hosts(&line, topology);
+    if (kind == LEVEL_NAME)
+        return describe_level(&line, topology->network);
+    if (kind == MESSAGE_COST) {
+        topology->network->message_cost = line.seconds;
+        return HIERTOPO_SUCCESS;
+    }
     if (kind == RATE_SOURCE)
         return set_rate_source(&line, topology->network);
     /* The shapes that Slurm may allocate say nothing about the links. */

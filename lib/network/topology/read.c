@@ -21,29 +21,33 @@ static int read_syntax(struct ht_reader *reader, struct ht_topology *topology)
 #endif
 }
 
-static int check_rated_levels(const struct ht_network *network, const char *file)
+static int check_levels(const struct ht_network *network, const struct ht_by_level *values,
+                        const char *noun, const char *file)
 {
     int levels = ht_network_count_levels(network);
 
     for (int level = levels; level < HT_MAX_SWITCH_LEVELS; level++)
-        if (network->rates.switches[level] > 0)
+        if (values->switches[level] > 0)
             return ht_fail(HIERTOPO_ERR_FILE,
-                           "%s gives a rate for switch%d, but has %d level%s of switches", file,
+                           "%s gives a %s for switch%d, but has %d level%s of switches", file, noun,
                            level + 1, levels, ht_plural(levels));
-    if (network->rates.levels[HT_COST_TORUS] > 0 && network->dimension_count == 0)
-        return ht_fail(HIERTOPO_ERR_FILE, "%s gives a rate for torus, but has no ring or torus",
-                       file);
+    if (values->levels[HT_COST_TORUS] > 0 && network->dimension_count == 0)
+        return ht_fail(HIERTOPO_ERR_FILE, "%s gives a %s for torus, but has no ring or torus", file,
+                       noun);
     return HIERTOPO_SUCCESS;
 }
 
 static int build(struct ht_reader *reader, const struct ht_network_query *query,
                  struct ht_topology *topology)
 {
+    const struct ht_network *network = topology->network;
+
     HT_TRY(read_syntax(reader, topology));
     if (topology->kind == HT_TOPOLOGY_FLAT)
         return HIERTOPO_SUCCESS;
     HT_TRY(ht_topology_link(topology));
-    HT_TRY(check_rated_levels(topology->network, reader->name));
+    HT_TRY(check_levels(network, &network->rates, "rate", reader->name));
+    HT_TRY(check_levels(network, &network->latencies, "latency", reader->name));
     return ht_topology_attach(topology, reader->name, query);
 }
 
