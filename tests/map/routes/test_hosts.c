@@ -61,7 +61,7 @@ static void every_objective_gains_with_whole_hosts(void **state)
         struct job job = make_job(plans[i / 8], &random);
         struct edges edges = generate_mesh(job.size, 2, &random);
         hiertopo_graph *graph = finish_graph(&edges, &random);
-        const int objective = i % 4;
+        const int objective = (int)(i % 4);
         const int *kept_apart = i % 8 < 4 ? NULL : classes;
         hiertopo_map_report report = map_hosts(graph, job.slots, objective, kept_apart, mapping);
 
@@ -135,7 +135,8 @@ static void only_like_hosts_trade(void **state)
 
         assert_success(hiertopo_graph_create(size, 1, cases[row].talkers, cases[row].talkers + 1,
                                              NULL, &graph));
-        hiertopo_map_report report = map_hosts(graph, slots, i % 4, cases[row].classes, mapping);
+        hiertopo_map_report report =
+            map_hosts(graph, slots, (int)(i % 4), cases[row].classes, mapping);
         check_whole(size, host_of, cases[row].classes, mapping);
         if (report.kept != cases[row].kept || report.cost_after != cases[row].cost)
             fail_msg("%s, objective %d: J is %d; %s", cases[row].name, (int)(i % 4),
