@@ -119,19 +119,24 @@ static void open_wrappers(void)
                                                 : HT_WATCH_SESSIONS);
 }
 
-/* Whether `next` is another tool's, which comes back to us by the profiling name. Such a tool gets
- * the call first, so that it sees the program's own arguments. */
-static bool comes_back(void *next, const char *profiling_name)
+static bool uses(const struct link_map *library, const char *symbol)
 {
-    void *function = ht_run_find(profiling_name);
-    const char *name = NULL;
-
-    if (!function || library_of(function) == library_of(next))
-        return false;
-    while ((name = ht_next_symbol(library_of(next), profiling_name, name)))
-        if (strcmp(name, profiling_name) == 0)
+    for (const char *name = NULL; (name = ht_next_symbol(library, symbol, name));)
+        if (strcmp(name, symbol) == 0)
             return true;
     return false;
+}
+
+/* Whether `next` is another tool's, which comes back to us by the profiling name. Such a tool gets
+ * the call first, so that it sees the program's own arguments. One that looks functions up by
+ * itself might pass us by. */
+static bool comes_back(void *next, const char *profiling_name)
+{
+    const struct link_map *tool = library_of(next);
+    void *function = ht_run_find(profiling_name);
+
+    return function && library_of(function) != tool && uses(tool, profiling_name) &&
+           !uses(tool, "dlsym") && !uses(tool, "dlvsym");
 }
 
 /* A program that probes for a function may find ours where its own MPI has none. */

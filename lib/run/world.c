@@ -60,7 +60,8 @@ bool ht_world_contains(MPI_Comm comm)
                                 (!is_inter || contains_group(comm, PMPI_Comm_remote_group)));
 }
 
-/* Asks a Fortran binding for the size of the world, while that stands for MPI_COMM_SELF. */
+/* Asks a Fortran binding for the size of the world, while that stands for MPI_COMM_SELF. By its
+ * profiling name, since another tool may have the plain one, and has yet to set itself up. */
 static bool reaches_wrappers(const char *name)
 {
     void (*get_size)(void *, void *, void *) = (__typeof__(get_size))dlsym(RTLD_DEFAULT, name);
@@ -86,7 +87,8 @@ int ht_world_check_reach(void)
                        "the program's library has the calls of MPI %d.%d, but hiertopo was built "
                        "for those of %d.%d",
                        major, minor, MPI_VERSION, MPI_SUBVERSION);
-    if (!reaches_wrappers("mpi_comm_size_") || !reaches_wrappers("mpi_comm_size_f08_"))
+    if (!reaches_wrappers("pmpi_comm_size_") || !reaches_wrappers("pmpi_comm_size_f08_") ||
+        !reaches_wrappers("pmpir_comm_size_f08_"))
         return ht_fail(HIERTOPO_ERR_MPI, "the program's Fortran calls cannot be intercepted");
     return HIERTOPO_SUCCESS;
 }

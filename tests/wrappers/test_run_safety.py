@@ -91,16 +91,19 @@ class Job(JobTest):
         self.assertEqual(done.stdout.split(), ["1", "1"])
         self.assert_said(done, "nothing was done, since the program uses MPI sessions")
 
-    def with_tool(self, *variables):
+    def with_tool(self, tool, *variables):
         return self.launch("2,2", "env", "ASAN_OPTIONS=verify_asan_link_order=0", *variables,
-                           "LD_PRELOAD=" + self.program("libtool.so"),
+                           "LD_PRELOAD=" + self.program(tool),
                            *RECORD, "--traffic", write_pairs(4), self.program("pairs"))
 
     def test_another_tool_still_works(self):
-        done = self.with_tool()
+        done = self.with_tool("libtool.so")
         self.assert_pairs_meet(done)
         self.assertIn("the tool has seen a message", done.stderr)
         self.assertEqual(set(Recording("out").bytes.values()), {4000})
+
+    def test_a_tool_that_finds_the_next_function_itself_sees_the_new_world(self):
+        self.assert_pairs_meet(self.with_tool("libforwarder.so"))
 
     def test_another_tool_sees_requests_start(self):
         done = self.launch("4", "env", "ASAN_OPTIONS=verify_asan_link_order=0",
@@ -110,7 +113,8 @@ class Job(JobTest):
         self.assertEqual(list(Recording("out").bytes.values()), [4 * sum(range(150))] * 4)
 
     def test_nothing_is_done_if_some_calls_would_pass_us_by(self):
-        self.assert_unchanged(self.with_tool("BYPASS=1"), "Fortran calls cannot be intercepted")
+        self.assert_unchanged(self.with_tool("libforwarder.so", "BYPASS=1"),
+                              "Fortran calls cannot be intercepted")
         self.assertFalse(Path("out").exists())
 
     def test_a_rank_that_does_not_come_ends_the_job(self):

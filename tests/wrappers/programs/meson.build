@@ -8,7 +8,8 @@ programs = [
   executable('ledger', 'ledger.c', 'ledger_neighbors.c', 'ledger_sends.c',
              dependencies: mpi_test_dep),
   shared_module('pairs', 'pairs.c', dependencies: mpi),
-  shared_module('tool', 'tool.c', dependencies: [mpi, dl]),
+  shared_module('forwarder', 'forwarder.c', dependencies: [mpi, dl]),
+  shared_module('tool', 'tool.c', dependencies: mpi),
 ]
 foreach name : ['collectives', 'habits', 'pairs', 'sessions', 'traffic', 'world']
   programs += executable(name, name + '.c', dependencies: [mpi, threads, dl, libm, yield_dep])

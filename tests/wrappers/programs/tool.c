@@ -1,14 +1,16 @@
-/* Another tool that intercepts MPI. It says so if it has seen a message. With BYPASS set, it also
- * plays a Fortran binding that was bound to MPI's own functions when it was linked. */
+/* Another tool that intercepts MPI. It says so if it has seen a message. */
 #include "program.h"
 
-#include <dlfcn.h>
+static int has_started;
 
 void mpi_comm_size_(int *comm, int *size, int *error);
 
 int MPI_Init(int *argc, char ***argv)
 {
-    return PMPI_Init(argc, argv);
+    const int code = PMPI_Init(argc, argv);
+
+    has_started = 1;
+    return code;
 }
 
 int MPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag,
@@ -50,9 +52,6 @@ int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm)
 
 void mpi_comm_size_(int *comm, int *size, int *error)
 {
-    __typeof__(PMPI_Comm_size) *get_size = PMPI_Comm_size;
-
-    if (getenv("BYPASS"))
-        get_size = (__typeof__(get_size))dlsym(RTLD_NEXT, "PMPI_Comm_size");
-    *error = get_size(FROM_FORTRAN(*comm), size);
+    CHECK(has_started);
+    *error = PMPI_Comm_size(FROM_FORTRAN(*comm), size);
 }
