@@ -126,9 +126,10 @@ static int load_slots(const struct ht_arguments *arguments, struct ht_launch_pla
 
 static int find_mapping(struct ht_launch_plan *plan)
 {
-    const struct ht_plan_request request = {plan->graph, plan->slots,
-                                            ht_options_for_map(plan->options), HT_MODE_AUTO,
-                                            HT_DEFAULT_MIN_GAIN};
+    const struct ht_plan_request request = {.graph = plan->graph,
+                                            .slots = plan->slots,
+                                            .options = ht_options_for_map(plan->options),
+                                            .min_gain = HT_DEFAULT_MIN_GAIN};
 
     HT_TRY(ht_plan_decide(&request, &plan->decision));
     HT_TRY(ht_launch_fit(HT_LAUNCH_FILE_OF(plan)));

@@ -91,8 +91,11 @@ static int decide(struct plan *plan, const struct ht_run_flags *flags)
     plan->classes[0] = 0; /* rank 0 has standard input, so it stays */
     HT_TRY(hiertopo_machine_slots(plan->machine, &plan->slots));
 
-    struct ht_plan_request request = {plan->graph, plan->slots, ht_options_for_map(options),
-                                      (enum ht_mode)options->mode, flags->min_gain};
+    struct ht_plan_request request = {.graph = plan->graph,
+                                      .slots = plan->slots,
+                                      .options = ht_options_for_map(options),
+                                      .mode = (enum ht_mode)options->mode,
+                                      .min_gain = flags->min_gain};
     request.options.classes = plan->classes;
     HT_TRY(ht_plan_decide(&request, &plan->decision));
     for (int rank = 0; rank < plan->comm.size; rank++)
