@@ -298,13 +298,15 @@ static void sweep(struct ht_annealer *run, double temperature)
 
         const double delta = price(balance, u, v);
         const uint64_t draw = ht_random(&run->search->random) % HT_TOLERANCE_COUNT;
-        const bool is_taken = delta < temperature * run->tolerances[draw];
-        if (is_taken)
-            swap(balance, u, v);
-        ht_loads_end_step(&balance->swaps.loads, is_taken);
-        if (is_taken && balance->goal != HT_BUSIEST)
+        if (delta >= temperature * run->tolerances[draw]) {
+            ht_loads_end_step(&balance->swaps.loads, false);
+            continue;
+        }
+        swap(balance, u, v);
+        ht_loads_end_step(&balance->swaps.loads, true);
+        if (balance->goal != HT_BUSIEST)
             run->added += delta;
-        else if (is_taken && balance->over_count == 0)
+        else if (balance->over_count == 0)
             keep_if_best(balance);
     }
     if (balance->goal == HT_BUSIEST) {

@@ -47,21 +47,22 @@ int ht_loads_add_in_torus(struct ht_loads *loads, const struct ht_torus_point *f
 
 static inline void ht_loads_change(struct ht_loads *loads, int link, double bytes, double excess)
 {
-    if (!loads->is_changed[link])
-        loads->changes[loads->change_count++] = (struct ht_change){link, loads->of[link]};
-    loads->is_changed[link] = true;
-    loads->of[link].bytes += bytes;
-    loads->of[link].excess += excess;
+    const struct ht_load before = loads->of[link];
+
+    loads->of[link] = (struct ht_load){before.bytes + bytes, before.excess + excess};
+    if (!loads->is_changed[link]) {
+        loads->is_changed[link] = true;
+        loads->changes[loads->change_count++] = (struct ht_change){link, before};
+    }
 }
 
 /* Ends a step: keeps its changes, or takes them back. The hops stay as they are. */
 static inline void ht_loads_end_step(struct ht_loads *loads, bool keep)
 {
-    for (const struct ht_change *change = loads->changes;
-         change < loads->changes + loads->change_count; change++) {
-        loads->is_changed[change->link] = false;
+    for (int i = loads->change_count - 1; i >= 0; i--) {
+        loads->is_changed[loads->changes[i].link] = false;
         if (!keep)
-            loads->of[change->link] = change->before;
+            loads->of[loads->changes[i].link] = loads->changes[i].before;
     }
     loads->change_count = 0;
 }
