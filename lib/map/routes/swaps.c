@@ -98,33 +98,29 @@ void ht_swaps_take(struct ht_swaps *swaps, int u, int v)
     ht_units_swap(swaps->run.units, swaps->run.units->place_of[u], swaps->run.units->place_of[v]);
 }
 
-static int count_loads(const struct ht_annealer *run, int tier_count, struct ht_loads *loads)
+static void add_all_arcs(struct ht_swaps *swaps, double sign)
 {
-    const struct ht_units *units = run->units;
-    const hiertopo_slots *slots = run->search->slots;
+    const struct ht_units *units = swaps->run.units;
+    const hiertopo_slots *slots = swaps->run.search->slots;
 
-    HT_TRY(ht_loads_create(slots->links, loads));
-    loads->tier_count = tier_count;
     for (int u = 0; u < units->count; u++)
         HT_EACH_UNIT_ARC (arc, units, u)
-            ht_loads_add(loads, ht_place_slot(units, slots, units->place_of[u]),
-                         ht_place_slot(units, slots, units->place_of[arc->to]), sent_along(arc), 0);
-    ht_loads_end_step(loads, true);
-    return HIERTOPO_SUCCESS;
+            ht_loads_add(&swaps->loads, ht_place_slot(units, slots, units->place_of[u]),
+                         ht_place_slot(units, slots, units->place_of[arc->to]),
+                         sign * sent_along(arc), 0);
 }
 
+/* Taking a fresh count off the loads must leave nothing. That step is then undone. */
 bool ht_swaps_are_in_step(struct ht_annealer *run)
 {
-    const struct ht_swaps *swaps = (const struct ht_swaps *)run;
-    struct ht_loads fresh;
+    struct ht_swaps *swaps = (struct ht_swaps *)run;
     double error = 0;
     double scale = 0;
 
-    if (count_loads(run, swaps->loads.tier_count, &fresh) == HIERTOPO_SUCCESS)
-        for (int link = 0; link < fresh.links->link_count; link++)
-            error = fmax(error, fabs(fresh.of[link].bytes - swaps->loads.of[link].bytes) +
-                                    fabs(fresh.of[link].excess - swaps->loads.of[link].excess));
-    ht_loads_free(&fresh);
+    add_all_arcs(swaps, -1);
+    for (int link = 0; link < swaps->loads.links->link_count; link++)
+        error = fmax(error, fabs(swaps->loads.of[link].bytes) + fabs(swaps->loads.of[link].excess));
+    ht_loads_end_step(&swaps->loads, false);
     for (int u = 0; u < run->units->count; u++)
         scale = fmax(scale, swaps->edges[u].bytes * ht_unit_degree(run->units, u));
     return error <= 2 * run->units->rounding * scale;
@@ -147,7 +143,11 @@ int ht_swaps_create(struct ht_swaps *swaps, int tier_count)
             swaps->edges[u].excess += arc->excess;
         }
     }
-    return count_loads(&swaps->run, tier_count, &swaps->loads);
+    HT_TRY(ht_loads_create(slots->links, &swaps->loads));
+    swaps->loads.tier_count = tier_count;
+    add_all_arcs(swaps, 1);
+    ht_loads_end_step(&swaps->loads, true);
+    return HIERTOPO_SUCCESS;
 }
 
 void ht_swaps_free(struct ht_swaps *swaps)
