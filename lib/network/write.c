@@ -168,7 +168,7 @@ static bool has_switch_at(const struct writer *writer, int level, int first, int
 static int write_group(struct writer *writer, int level, int first, int end)
 {
     const struct ht_switch_group *group = group_at(writer, first, level);
-    const bool needs_filler = !has_switch_at(writer, level - 1, first, end);
+    const bool needs_filler = level > 0 && !has_switch_at(writer, level - 1, first, end);
     const bool is_torus = writer->network->dimension_count > 0;
     char room[HT_MAX_SWITCH_NAME];
 
