@@ -54,8 +54,14 @@ class Gres(DeviceTest):
         self.assertEqual(self.gpus(SLURM_CONF="slurm.conf", CUDA_VISIBLE_DEVICES="0,1")[0],
                          ["0", "1"])
 
+    def test_also_where_an_included_file_has_the_gres(self):
+        Path("etc").mkdir()
+        Path("etc/slurm.conf").write_text("Include absent.conf\ninclude site.conf # ours\n")
+        Path("etc/site.conf").write_text("  GresTypes=gpu\n")
+        self.assertEqual(self.gpus(SLURM_CONF="etc/slurm.conf")[0], ["", ""])
+
     def test_unless_slurm_allocates_none(self):
-        Path("slurm.conf").write_text("# GresTypes=gpu\n")
+        Path("slurm.conf").write_text("# GresTypes=gpu\nInclude slurm.conf\n")
         self.assertEqual([int(n) // 2 for n in self.gpus(SLURM_CONF="slurm.conf")[0]], [0, 1])
 
 

@@ -113,6 +113,15 @@ class Gpus(ServerTest):
             self.assertEqual(len(listed), 8)
             self.assertEqual(listed[int(row.get("KOKKOS_DEVICE_ID", rank))], row["gpu"][0])
 
+    def test_kokkos_own_list_counts_within_the_ranks(self):
+        every = "0,1,2,3,4,5,6,7"
+        for flags in [[], ["--all-gpus"]]:
+            rows = self.preview(write_infiniband_server(), 8, *flags, KOKKOS_VISIBLE_DEVICES=every)
+            for rank, row in enumerate(rows):
+                inner = row.get("KOKKOS_VISIBLE_DEVICES", every).split(",")
+                device = int(inner[int(row.get("KOKKOS_DEVICE_ID", rank % len(inner)))])
+                self.assertEqual(row["CUDA_VISIBLE_DEVICES"].split(",")[device], row["gpu"][0])
+
     def test_getting_nothing_is_told(self):
         unlike = host_bridge(gpu("01", vendor=AMD), gpu("02", vendor=AMD, model="0002"))
         self.assertIn("no variable can select", self.warnings(write_node(unlike), 2))

@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define INCLUDE "Include"
+#define MAX_CONF_FILES 256
+
 /* -1 unless it is set to a count. */
 static int64_t number_in(const char *variable)
 {
@@ -45,19 +48,35 @@ static bool is_any_forbidden(const struct ht_node *node, const struct ht_visible
     return false;
 }
 
-/* Where it does not, every job has the node's GPUs without asking. */
-static bool slurm_allocates_gpus(void)
+static bool has_gpu_gres(const char *path, int *files_left)
 {
     struct ht_reader reader;
     bool found = false;
 
-    if (!getenv("SLURM_CONF"))
+    if (--*files_left < 0)
         return false;
-    if (ht_reader_open(&reader, getenv("SLURM_CONF")) == HIERTOPO_SUCCESS)
-        for (const char *line; !found && (line = ht_reader_content(&reader, "#"));)
-            found = strcasestr(line, "GresTypes") == line && strstr(line, "gpu");
+    if (ht_reader_open(&reader, path) == HIERTOPO_SUCCESS) {
+        for (char *line; !found && (line = ht_reader_content(&reader, "#"));) {
+            char *included = NULL;
+
+            if (!ht_starts_with_word(line, INCLUDE))
+                found = strcasestr(line, "GresTypes") == line && strstr(line, "gpu");
+            else if (ht_path_beside(path, ht_unquote(ht_trim(line + strlen(INCLUDE))), &included) ==
+                     HIERTOPO_SUCCESS)
+                found = has_gpu_gres(included, files_left);
+            free(included);
+        }
+    }
     ht_reader_close(&reader);
     return found;
+}
+
+/* Where it does not, every job has the node's GPUs without asking. */
+static bool slurm_allocates_gpus(void)
+{
+    int files_left = MAX_CONF_FILES;
+
+    return getenv("SLURM_CONF") && has_gpu_gres(getenv("SLURM_CONF"), &files_left);
 }
 
 static bool has_asked_for_gpus(void)

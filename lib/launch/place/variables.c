@@ -56,8 +56,10 @@ static void list_selectors(const struct ht_runtime *runtime, const char *const s
     /* AMD's OpenCL reads it within ROCr's list, and Slurm sets it like that list. */
     if (strcmp(runtime->variable, "ROCR_VISIBLE_DEVICES") == 0 && getenv("GPU_DEVICE_ORDINAL"))
         number_from_zero(variables, "GPU_DEVICE_ORDINAL", count);
-    /* Kokkos would take the local rank's entry, and not the first. */
-    if (count > 1 && !getenv("KOKKOS_VISIBLE_DEVICES"))
+    /* Kokkos has a list within ours, and would take the local rank's entry, not the first. */
+    if (getenv("KOKKOS_VISIBLE_DEVICES"))
+        number_from_zero(variables, "KOKKOS_VISIBLE_DEVICES", count);
+    if (count > 1)
         offer(variables, "KOKKOS_DEVICE_ID", "0");
     variables->listed_gpus = count;
 }
