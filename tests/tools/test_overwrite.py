@@ -11,7 +11,8 @@ from test_live import LOCAL
 LAUNCH = str(HERE.parent / "support/launch")
 MAP = ["map", "pairs.mtx", "--hosts", "a,b", "--node", TWO_BY_TWO]
 FOREIGN = [b"\x7fELF\x02\x01\x01\0\0", b"#!/bin/sh\nsrun app\n", b"Some notes.\n", b"2 1\n2\n1\n",
-           b"SwitchName=s Nodes=a,b\n", b'<svg xmlns="http://www.w3.org/2000/svg"/>\n']
+           b"SwitchName=s Nodes=a,b\n", b'<svg xmlns="http://www.w3.org/2000/svg"/>\n',
+           b"precious\n", b"0,5\n5,0\n", b"12\n7\n12\n", b"size\n1,2\n"]
 
 
 class Files(CommandTest):
@@ -39,6 +40,14 @@ class Files(CommandTest):
                 self.hiertopo(*MAP, "--format", name, "-o", "file", "--svg", "svg",
                               "--hosts", "n[1-750]", "--effort", "fast")
         self.assertEqual(sorted(map(int, Path("file").read_text().split())), list(range(3000)))
+
+    def test_only_a_slurm_file_replaces_a_list_of_words(self):
+        Path("file").write_text("numpy\nscipy\n")
+        for name in ["mapping", "rankfile", "hydra", "cray"]:
+            self.assert_refused("file", COMMAND, *MAP, "--format", name, "-o", "file")
+        for _ in range(2):
+            self.hiertopo(*MAP, "--format", "slurm", "-o", "file")
+        self.assertEqual(sorted(Path("file").read_text().split()), list("aaaabbbb"))
 
     def test_probe_leaves_other_files(self):
         for content in FOREIGN:

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/output.h"
+#include "base/words.h"
 #include "machine/save.h"
 
 #include <regex.h>
@@ -12,10 +13,12 @@
 #define START_SIZE 4096
 
 #define HOST "[[:alnum:]][[:alnum:]._-]*"
-#define LINES(line, count) "^((" line ")\r?(\n|$))" count "$"
-#define CLEAR_LINE                                                                                 \
-    "[0-9]+|rank [0-9]+=[^ \n]+ slot=[0-9,-]+|" HOST ":[0-9]+( binding=user:[0-9,+-]+)?"
-#define VAGUE_LINE HOST "|[0-9,]+"
+#define LINES(line, more) "^((" line ")\r?\n)" more "(" line ")\r?\n?$"
+#define MAPPING LINES("[0-9]+", "*")
+#define RANKFILE LINES("rank [0-9]+=[^ \n]+ slot=[0-9,-]+", "*")
+#define HYDRA LINES(HOST ":[0-9]+( binding=user:[0-9,+-]+)?", "*")
+#define SLURM LINES(HOST, "+")
+#define CRAY LINES("[0-9,]+", "*")
 #define PROBE "^# hiertopo probe measured "
 #define PLACEMENT "^# HOST CPUS NODE of each rank"
 
@@ -33,26 +36,49 @@ static bool has_content(const char *path)
     return S_ISREG(file.st_mode) && file.st_size > 0;
 }
 
-/* Whether the file's first lines are text that matches. */
-static bool starts_like(const char *path, const char *pattern)
+/* The file's first lines. False unless they are text. */
+static bool read_start(const char *path, char start[START_SIZE + 1])
 {
-    char start[START_SIZE + 1] = "";
     FILE *file = fopen(path, "re");
-    regex_t expression;
 
     if (!file)
         return false;
 
     const size_t size = fread(start, 1, START_SIZE, file);
     fclose(file);
-    if (strlen(start) < size || regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+    start[size] = '\0';
+    if (strlen(start) < size)
         return false;
     if (size == START_SIZE && strrchr(start, '\n'))
         *strrchr(start, '\n') = '\0';
+    return true;
+}
+
+static bool starts_like(const char *path, const char *pattern)
+{
+    char start[START_SIZE + 1];
+    regex_t expression;
+
+    if (!read_start(path, start) || regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
 
     const bool matches = regexec(&expression, start, 0, NULL, 0) == 0;
     regfree(&expression);
     return matches;
+}
+
+static bool repeats_a_word(const char *path)
+{
+    char start[START_SIZE + 1] = "";
+    const char *words[START_SIZE / 2 + 1];
+    char *rest = start;
+
+    read_start(path, start);
+    for (int count = 0; (words[count] = ht_next_word(&rest, ",\r\n")); count++)
+        for (int i = 0; i < count; i++)
+            if (strcmp(words[i], words[count]) == 0)
+                return true;
+    return false;
 }
 
 static int refuse(const char *path, const char *reason)
@@ -83,17 +109,21 @@ int ht_check_no_input_is(const struct ht_arguments *arguments, const char *outpu
                    : HIERTOPO_SUCCESS;
 }
 
-/* Lines of one word, or of numbers and commas, could be anything: one alone passes only for the
- * formats that have them, and none for a plain mapping. */
+/* Unlike most other lists, an order has no number twice, and Slurm's has a host for each rank. */
+static bool is_launch_file(const char *path, enum ht_format format)
+{
+    if (starts_like(path, format == HT_FORMAT_MAPPING ? MAPPING : CRAY))
+        return !repeats_a_word(path);
+    if (starts_like(path, SLURM))
+        return format == HT_FORMAT_SLURM || (format != HT_FORMAT_MAPPING && repeats_a_word(path));
+    return starts_like(path, RANKFILE "|" HYDRA);
+}
+
 int ht_check_launch_file(const char *path, enum ht_format format)
 {
-    const char *pattern = LINES(CLEAR_LINE, "+") "|" LINES(VAGUE_LINE, "{2,}");
-
-    if (format == HT_FORMAT_MAPPING)
-        pattern = LINES(CLEAR_LINE, "+");
-    if (format == HT_FORMAT_SLURM || format == HT_FORMAT_CRAY)
-        pattern = LINES(CLEAR_LINE "|" VAGUE_LINE, "+");
-    return check_start(path, pattern, "it holds something other than this --format");
+    return has_content(path) && !is_launch_file(path, format)
+               ? refuse(path, "it holds something other than this --format")
+               : HIERTOPO_SUCCESS;
 }
 
 int ht_check_picture(const char *path)
