@@ -128,16 +128,6 @@ static int name_mpi(void)
     return set_variable(HT_RUN_MPI, basename(library.dli_fname));
 }
 
-static int name_process(void)
-{
-    const char *step = getenv("SLURM_STEP_ID");
-    char process[32];
-
-    snprintf(process, sizeof process, "%ld", (long)getpid());
-    HT_TRY(set_variable(HT_RUN_PROCESS, process));
-    return step && ht_launch_read().rank >= 0 ? set_variable(HT_RUN_STEP, step) : HIERTOPO_SUCCESS;
-}
-
 static int preload(void)
 {
     char loader[PATH_MAX];
@@ -146,7 +136,8 @@ static int preload(void)
     if (strchr(loader, ':'))
         return ht_fail(HIERTOPO_ERR_FILE, "cannot get into the program: %s has a colon", loader);
     HT_TRY(name_mpi());
-    HT_TRY(name_process());
+    if (!ht_handover_sign())
+        return ht_fail(HIERTOPO_ERR_NOMEM, "cannot set variables: %s", strerror(errno));
 
     /* AddressSanitizer would refuse to start behind a preloaded library, lest it replace malloc. */
     HT_TRY(prepend("ASAN_OPTIONS", "verify_asan_link_order=0"));

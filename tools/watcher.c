@@ -12,8 +12,8 @@
 
 static const char *const reasons[] = {
     [HT_WATCH_NOTHING] =
-        "never called a shared library's MPI_Init under hiertopo: is it or its MPI "
-        "linked statically, or was LD_PRELOAD replaced on the way?",
+        ("never called a shared library's MPI_Init under hiertopo: is it or its MPI "
+         "linked statically, or was LD_PRELOAD replaced on the way?"),
     [HT_WATCH_SESSIONS] = "uses MPI sessions and never called MPI_Init",
     [HT_WATCH_OPENSHMEM] = "uses OpenSHMEM and never called MPI_Init",
 };

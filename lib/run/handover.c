@@ -80,55 +80,80 @@ void ht_handover_undo(void)
         continue;
 }
 
-/* The first line of one of a process's files in /proc that has the text; the caller frees it. */
-static char *find_line(long process, const char *name, const char *text)
-{
-    char path[64];
-    char *line = NULL;
-    size_t size = 0;
-    bool is_found = false;
+/* The first line of a file that has the text; empty if there is none. */
+struct line {
+    char text[512];
+};
 
-    snprintf(path, sizeof path, "/proc/%ld/%s", process, name);
+static struct line find_line(const char *path, const char *text)
+{
     FILE *file = fopen(path, "re");
-    while (file && !is_found && getline(&line, &size, file) > 0)
-        is_found = strstr(line, text);
+    struct line line = {""};
+
+    while (file && fgets(line.text, sizeof line.text, file) && !strstr(line.text, text))
+        *line.text = '\0';
     if (file)
         fclose(file);
-    if (is_found)
-        return line;
-    free(line);
-    return NULL;
+    line.text[strcspn(line.text, "\n")] = '\0';
+    return line;
 }
 
-static long parent_of(long process)
+static struct line find_for(long process, const char *name, const char *text)
 {
-    char *line = find_line(process, "status", "PPid:");
-    const long parent = line ? strtol(line + strlen("PPid:"), NULL, 10) : 0;
+    char path[64];
 
-    free(line);
-    return parent;
+    snprintf(path, sizeof path, "/proc/%ld/%s", process, name);
+    return find_line(path, text);
 }
 
-static bool has_wrappers(long process)
+static struct line find_kernel(void)
 {
-    char *line = find_line(process, "maps", "/" HT_RUN_WRAPPERS);
-    const bool has = line;
-
-    free(line);
-    return has;
+    return find_line("/proc/sys/kernel/random/boot_id", "");
 }
 
+static struct line find_namespace(void)
+{
+    struct line line = {""};
+
+    return readlink("/proc/self/ns/pid", line.text, sizeof line.text - 1) > 0 ? line
+                                                                              : (struct line){""};
+}
+
+bool ht_handover_sign(void)
+{
+    char process[32];
+
+    snprintf(process, sizeof process, "%ld", (long)getpid());
+    return setenv(HT_RUN_PROCESS, process, 1) == 0 &&
+           setenv(HT_RUN_NAMESPACE, find_namespace().text, 1) == 0 &&
+           setenv(HT_RUN_KERNEL, find_kernel().text, 1) == 0;
+}
+
+static bool differs(const char *variable, struct line own)
+{
+    const char *signed_as = getenv(variable);
+
+    return signed_as && *signed_as && *own.text && strcmp(signed_as, own.text) != 0;
+}
+
+/* The variables are meant for what descends from the command, with no MPI program on the way. From
+ * within a container, the command may be out of sight. */
 bool ht_handover_is_inherited(void)
 {
-    const char *step = getenv(HT_RUN_STEP);
-    const char *own_step = getenv("SLURM_STEP_ID");
     const char *process = getenv(HT_RUN_PROCESS);
-    const long command = process ? strtol(process, NULL, 10) : getpid();
+    const bool is_contained = differs(HT_RUN_NAMESPACE, find_namespace());
+    const long command = process && !is_contained ? strtol(process, NULL, 10) : -1;
 
-    if (step && own_step && strcmp(step, own_step) != 0)
-        return true;
-    for (long at = getpid(); at != command && (at = parent_of(at)) > 0;)
-        if (has_wrappers(at))
+    if (!process || differs(HT_RUN_KERNEL, find_kernel()))
+        return process;
+    for (long at = getpid(); at != command;) {
+        const struct line parent = find_for(at, "status", "PPid:");
+
+        at = *parent.text ? strtol(parent.text + strlen("PPid:"), NULL, 10) : 0;
+        if (at == 0)
+            return *parent.text && !is_contained;
+        if (*find_for(at, "maps", "/" HT_RUN_WRAPPERS).text)
             return true;
+    }
     return false;
 }

@@ -19,9 +19,10 @@
 /* The file name of the MPI library that the wrappers are built for. */
 #define HT_RUN_MPI HT_RUN_PREFIX "mpi"
 
-/* The command's process id, and its step if Slurm has started it. */
+/* The command's process id, and the namespace and the kernel that it has it in. */
 #define HT_RUN_PROCESS HT_RUN_PREFIX "process"
-#define HT_RUN_STEP HT_RUN_PREFIX "step"
+#define HT_RUN_NAMESPACE HT_RUN_PREFIX "namespace"
+#define HT_RUN_KERNEL HT_RUN_PREFIX "kernel"
 
 /* Followed by the name of a list, such as LD_PRELOAD: the entry that the command has added. */
 #define HT_RUN_ADDED HT_RUN_PREFIX "added_"
@@ -43,6 +44,9 @@ void ht_watcher_tell(enum ht_watch_news news);
 /* Takes all of the above out of the environment. MPI_Init does so, and thus the programs that a
  * rank starts later are left alone. */
 void ht_handover_undo(void);
+
+/* Sets those three for this process. */
+bool ht_handover_sign(void);
 
 /* Whether the variables were meant for a program that has started this one, and has passed on a
  * copy of its environment from before MPI_Init, as Python does. */

@@ -31,6 +31,15 @@ static bool is_interpreter(const char *name)
     return false;
 }
 
+/* Such as -c, -uc, -e'CODE', --eval, or - for standard input. */
+static bool has_code(const char *flag)
+{
+    if (*flag != '-' || flag[1] == '-')
+        return strncmp(flag, "--eval", strlen("--eval")) == 0 ||
+               strncmp(flag, "--print", strlen("--print")) == 0;
+    return !flag[1] || (!strchr("WXm", flag[1]) && strpbrk(flag, "ce"));
+}
+
 /* The script or module. NULL if the code stands in the arguments. */
 static const char *find_script(const char *words, size_t size)
 {
@@ -39,10 +48,10 @@ static const char *find_script(const char *words, size_t size)
     for (const char *word = words; (word = argz_next(words, size, word));) {
         const char *next = argz_next(words, size, word);
 
-        if (strcmp(word, "-c") == 0 || strcmp(word, "-e") == 0)
+        if (has_code(word))
             return NULL;
         if (*word != '-' && strcmp(word, "mpi4py") != 0)
-            return word;
+            return strpbrk(word, "(;\"'=\n") ? NULL : word;
         if (next && ht_find_name(word, HT_TABLE(with_value)) >= 0 && !strstr(next, ".py"))
             word = next;
     }

@@ -74,18 +74,24 @@ static void prepare(MPI_Comm private_world, struct ht_run_flags *flags)
         ht_run_start_counting(world);
 }
 
-/* Collective. Only the ranks on its parent's host may be able to tell that a job is inherited. */
-static bool is_meant(double wait, int is_inherited)
+/* Collective. */
+static bool is_meant(double wait, bool is_inherited)
 {
+    int any_is_inherited = is_inherited;
     MPI_Request request;
+    int rank;
 
     if (ht_is_spawned())
         return false;
-    PMPI_Iallreduce(MPI_IN_PLACE, &is_inherited, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request);
+    PMPI_Iallreduce(MPI_IN_PLACE, &any_is_inherited, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request);
     ht_wait_for_all(&request, wait,
                     "Start every program of the job through 'hiertopo run', and link each to a "
                     "shared MPI library; or allow more time with --wait");
-    return !is_inherited;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (any_is_inherited && !is_inherited && rank == 0)
+        ht_warn("the launcher must start hiertopo once for each rank, and not the reverse; it runs "
+                "as without hiertopo");
+    return !any_is_inherited;
 }
 
 static void start(void *unused)
@@ -96,7 +102,6 @@ static void start(void *unused)
 
     (void)unused;
     read_flags(&flags);
-    ht_watcher_tell(HT_WATCH_OVER);
     ht_handover_undo();
     if (!is_meant(flags.wait, is_inherited) ||
         ht_quiet_copy(MPI_COMM_WORLD, &private_world) != MPI_SUCCESS)
@@ -117,11 +122,13 @@ static int after_init(int code)
 
 int ht_run_init(int next(int *, char ***), int *argc, char ***argv)
 {
+    ht_watcher_tell(HT_WATCH_OVER);
     return after_init(next(argc, argv));
 }
 
 int ht_run_init_thread(int next(int *, char ***, int, int *), int *argc, char ***argv, int required,
                        int *provided)
 {
+    ht_watcher_tell(HT_WATCH_OVER);
     return after_init(next(argc, argv, required, provided));
 }

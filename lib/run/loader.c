@@ -111,7 +111,7 @@ static void open_wrappers(void)
         void *wrappers = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
         if (wrappers)
             find_wrapper = (__typeof__(find_wrapper))dlsym(wrappers, "ht_run_wrapper");
-        if (!find_wrapper)
+        if (!find_wrapper && getenv(HT_RUN_WATCHER))
             fprintf(stderr, WARNING "cannot get into the program: %s" UNCHANGED, dlerror());
     }
     ht_watcher_tell(!find_wrapper               ? HT_WATCH_OVER

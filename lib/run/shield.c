@@ -1,7 +1,9 @@
 #include "run/shield.h"
 
+#include "base/floats.h"
+
 #include <errno.h>
-#include <fenv.h>
+#include <locale.h>
 #include <stddef.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -37,9 +39,10 @@ void ht_shielded(void work(void *), void *argument)
     const int error = errno;
     char *memory = mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
-    fenv_t environment;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* which takes no memory */
+    locale_t theirs = uselocale(plain);
+    HT_SHIELD_FLOATS();
 
-    feholdexcept(&environment);
     task = (struct task){work, argument};
     if (memory == MAP_FAILED) {
         work(argument); /* the other ranks wait for it */
@@ -48,6 +51,7 @@ void ht_shielded(void work(void *), void *argument)
         run_on(memory + GUARD_SIZE);
         munmap(memory, GUARD_SIZE + STACK_SIZE);
     }
-    fesetenv(&environment);
+    uselocale(theirs);
+    freelocale(plain);
     errno = error;
 }

@@ -1,6 +1,7 @@
 /* The amounts of traffic that files give for pairs of ranks. */
 #include "base/alloc.h"
 #include "base/words.h"
+#include "traffic/fields.h"
 #include "traffic/parsers.h"
 
 #include <math.h>
@@ -19,7 +20,7 @@ int ht_amount_parse(const struct ht_source *source, const char *word, struct ht_
     if (!source->pattern && ht_parse_integer(word, 0, INT64_MAX, &amount->whole))
         return HIERTOPO_SUCCESS;
 
-    double value = strtod(word, &end);
+    double value = ht_field_real(word, &end);
     if (end == word || *end || word[strspn(word, "0123456789+-.eE")])
         return ht_reader_fail(text, "'%.40s' is not a number", word);
     if (source->pattern)

@@ -26,6 +26,9 @@ static void an_interpreters_program_is_its_script(void **state)
         {"python3 -m mpi4py solve.py", "solve.py"},
         {"python -m gpaw run", "gpaw"},
         {"python3 -c pass", "python3"},
+        {"python3 -uc secret", "python3"},
+        {"julia -E f(secret)", "julia"},
+        {"python3 - secret", "python3"},
         {"julia -t 4 --project=. heat.jl", "heat.jl"},
         {"pythonic input", "pythonic"},
     };

@@ -47,6 +47,15 @@ class Habits(JobTest):
                          "pack:2 core:4 pu:1", *EVERYTHING, hosts="8")
         self.assertIn("renumbered", done.stderr)
 
+    def test_a_decimal_comma(self):
+        Path("comma").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\n'
+                                 "END LC_NUMERIC\n")
+        Path("map").write_text("CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n")
+        self.execute("localedef", "-c", "-f", "map", "-i", "comma", "./xx", status=None)
+        Path("in").write_text("%%MatrixMarket matrix coordinate real general\n4 4 1\n1 3 4000.5\n")
+        done = self.play("locale", "--traffic", "in", env={"LOCPATH": ".", "LC_NUMERIC": "xx"})
+        self.assert_pairs_meet(done)
+
     def test_a_small_stack(self):
         self.renumbered("stack", *EVERYTHING)
         self.assertEqual(len(Recording("out").times), 4)

@@ -56,7 +56,7 @@ class Process(JobTest):
 
     def test_a_moved_tree_with_a_space_in_its_name_works(self):
         shutil.copytree(Path(os.environ["LOADER"]).parent, "a b/lib/run",
-                        ignore=shutil.ignore_patterns("*.p"))
+                        ignore=shutil.ignore_patterns("*.p"), symlinks=True)
         os.mkdir("a b/tools")
         moved = shutil.copy(COMMAND, "a b/tools")
         self.assert_said(self.launch("2", moved, *RECORD[1:], self.program("pairs")), "recorded")

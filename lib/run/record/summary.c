@@ -34,10 +34,10 @@ struct summary {
     } sums;
 };
 
-/* Collective. MPI_Pcontrol counts only if every rank has called it. */
+/* Collective. MPI_Pcontrol counts only if every rank has turned profiling on with it. */
 static void agree_on_scale(struct summary *s)
 {
-    int64_t most[2 + HT_REGIONS] = {s->tally.epochs.width, s->tally.region == HT_UNMARKED};
+    int64_t most[2 + HT_REGIONS] = {s->tally.epochs.width, s->tally.region < HT_ON};
 
     memcpy(most + 2, s->tally.in_region, sizeof s->tally.in_region);
     PMPI_Allreduce(MPI_IN_PLACE, most, HT_COUNT(most), MPI_INT64_T, MPI_MAX, s->world);
@@ -46,7 +46,7 @@ static void agree_on_scale(struct summary *s)
     s->marked_phase = -1;
     for (int region = 0, phase = 0; s->is_by_region && region < HT_REGIONS; region++) {
         s->phase_of[region] = s->last_phase = phase += region > 0 && most[2 + region] > 0;
-        if (region == HT_UNMARKED || (region == HT_ON && most[2 + region] > 0))
+        if (region == HT_ON)
             s->marked_phase = phase;
     }
 }

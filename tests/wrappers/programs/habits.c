@@ -3,6 +3,7 @@
 #include "program.h"
 
 #include <fenv.h>
+#include <locale.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <string.h>
@@ -240,6 +241,8 @@ int main(int argc, char **argv)
     pthread_t thread;
 
     CHECK(argc > 1);
+    if (strcmp(argv[1], "locale") == 0)
+        CHECK(setlocale(LC_NUMERIC, "") && *localeconv()->decimal_point == ',');
     pthread_attr_init(&attributes);
     if (strcmp(argv[1], "stack") == 0)
         pthread_attr_setstacksize(&attributes, 128 << 10);
