@@ -55,12 +55,7 @@ static void each_verdict_has_its_reason(void **state)
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
         hiertopo_graph *graph = read_recording(4, cases[i].lines);
-        const struct ht_plan_request request = {
-            graph,
-            job.slots,
-            {.size = sizeof request.options, .objective = HIERTOPO_OBJECTIVE_TIME},
-            HT_MODE_AUTO,
-            cases[i].min_gain};
+        const struct ht_plan_request request = {.graph = graph, .slots = job.slots, .options = {.size = sizeof request.options, .objective = HIERTOPO_OBJECTIVE_TIME}, .mode = HT_MODE_AUTO, .min_gain = cases[i].min_gain};
         struct ht_plan plan;
 
         assert_success(ht_plan_decide(&request, &plan));
@@ -94,12 +89,7 @@ static void classes_and_modes_limit_the_moves(void **state)
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
-        const struct ht_plan_request request = {
-            graph,
-            job.slots,
-            {.size = sizeof request.options, .classes = cases[i].classes},
-            cases[i].mode,
-            HT_DEFAULT_MIN_GAIN};
+        const struct ht_plan_request request = {.graph = graph, .slots = job.slots, .options = {.size = sizeof request.options, .classes = cases[i].classes}, .mode = cases[i].mode, .min_gain = HT_DEFAULT_MIN_GAIN};
         struct ht_plan plan;
 
         assert_success(ht_plan_decide(&request, &plan));

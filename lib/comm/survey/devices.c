@@ -54,7 +54,7 @@ static int share_gpus(const struct ht_survey_part *part, int index, struct ht_no
 static int look_at_gpus(struct ht_survey *survey, struct ht_place *mine)
 {
     HT_TRY(HT_ALLOC(survey->visible, 1));
-    ht_visible_read(&survey->gpus, !*survey->comm->options.placement, survey->visible);
+    ht_visible_read_any_vendor(&survey->gpus, !*survey->comm->options.placement, survey->visible);
     mine->hidden_gpus = survey->visible->hidden;
     if (*survey->visible->doubt)
         ht_log("this rank gets no GPU: %s", survey->visible->doubt);

@@ -407,7 +407,7 @@ static int choose_driver(const struct ht_node *node, const struct ht_visible *vi
     return best;
 }
 
-static void hide_unfit(const struct ht_node *node, struct ht_visible *visible)
+static void hide_unfit(const struct ht_node *node, bool of_one_vendor, struct ht_visible *visible)
 {
     static const char *const vendors[] = {"another's", "NVIDIA's", "AMD's", "Intel's"};
     const int driver = choose_driver(node, visible);
@@ -423,20 +423,20 @@ static void hide_unfit(const struct ht_node *node, struct ht_visible *visible)
         const struct ht_device *gpu = &node->devices[d];
         const bool is_visible = ht_visible_find(visible, d);
 
-        if (gpu->kind != HT_DEVICE_GPU ||
-            (is_visible && gpu->driver == driver && !(gpu->is_for_display && has_better)))
+        if (gpu->kind != HT_DEVICE_GPU || (is_visible && (gpu->driver == driver || !of_one_vendor) &&
+                                           !(gpu->is_for_display && has_better)))
             continue;
         ht_gpu_hide(&visible->hidden, gpu->number);
         visible->unused_displays += is_visible && gpu->driver == driver;
         if (is_visible && gpu->driver != driver && gpu->driver && !gpu->is_for_display)
             snprintf(visible->remark, sizeof visible->remark,
-                     "the node has GPUs of several vendors, and ranks get only %s; for %s, set %s",
+                     "the node has GPUs of several vendors, and --place gives only %s; for %s, set %s",
                      vendors[driver], vendors[gpu->driver],
                      visible->runtimes[gpu->driver].variable);
     }
 }
 
-void ht_visible_read(const struct ht_node *node, bool is_live, struct ht_visible *visible)
+static void read_all(const struct ht_node *node, bool is_live, bool of_one_vendor, struct ht_visible *visible)
 {
     static void (*const readers[])(struct list *, bool, struct ht_visible *) = {
         [HT_DRIVER_NONE] = read_others,
@@ -455,7 +455,17 @@ void ht_visible_read(const struct ht_node *node, bool is_live, struct ht_visible
         if (!visible->opaque_driver && is_opaque(&list, visible->runtimes[driver].variable))
             visible->opaque_driver = driver;
     }
-    hide_unfit(node, visible);
+    hide_unfit(node, of_one_vendor, visible);
+}
+
+void ht_visible_read(const struct ht_node *node, bool is_live, struct ht_visible *visible)
+{
+    read_all(node, is_live, true, visible);
+}
+
+void ht_visible_read_any_vendor(const struct ht_node *node, bool is_live, struct ht_visible *visible)
+{
+    read_all(node, is_live, false, visible);
 }
 
 int ht_list_entry(const char *list, int index, char entry[HT_SELECTOR_SIZE])
