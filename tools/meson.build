@@ -3,7 +3,7 @@
 #   outline/  the tree and the remarks of `show`
 #   plan/     the summary of `map`
 #   place/    the flags, the warnings and the table of `run --place`
-#   probe/    the messages that `probe` times, and its findings in words
+#   probe/    the findings of `probe` in words
 tools_includes = include_directories('.')
 
 # What the subcommands are made of, for the command and for its tests.
@@ -22,9 +22,7 @@ tools_dep = declare_dependency(
     'place/table.c',
     'plan/prediction.c',
     'plan/summary.c',
-    'probe/exchange.c',
     'probe/findings.c',
-    'probe/measure.c',
     dependencies: internal_dep,
   ),
   include_directories: tools_includes,

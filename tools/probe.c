@@ -1,83 +1,85 @@
 /* hiertopo probe: measures the job's network, and writes it as a network file. */
+#include "comm/probe/probe.h"
+#include "base/drain.h"
 #include "base/output.h"
 #include "cli/machine.h"
 #include "cli/overwrite.h"
-#include "network/hostlist.h"
 #include "probe/findings.h"
-#include "probe/measure.h"
+
+#include <math.h>
 
 #define DEFAULT_TIME_LIMIT 30
 #define MAX_TIME_LIMIT 86400
 #define LEAST_PATIENCE 30
+#define PROGRESS_LINES 10
 
-struct result {
-    struct ht_probe probe;
-    struct ht_network network;
-    struct ht_names hosts;
-    struct ht_output output;
-};
-
-static int write_result(const hiertopo_machine *machine, const char *path, struct result *result)
+/* Whole lines, and few, since a launcher hides from its ranks whether they write to a terminal. */
+static void show_progress(int rounds, double seconds, double limit)
 {
-    const struct ht_network *network = &result->network;
-    bool has_twins = false;
+    static int lines;
 
-    for (int host = 0; host < machine->hosts.count; host++) {
-        const char *name = ht_host_name(machine, host);
+    if (seconds < (lines + 1) * fmax(1, limit / PROGRESS_LINES))
+        return;
+    lines++;
+    fprintf(stderr, "hiertopo: measuring: %d rounds after %.0f of at most %.0f s\n", rounds,
+            seconds, limit);
+}
 
-        has_twins |= ht_names_find(&result->hosts, 0, name) >= 0;
-        HT_TRY(ht_names_add_distinct(&result->hosts, name, HT_MAX_HOSTLIST_NAME));
-    }
-    HT_TRY(ht_probe_network(&result->probe, &result->network));
-    HT_TRY(ht_output_open(path, &result->output));
-    HT_TRY(ht_print_findings(result->output.file, "# ", &result->probe, network, &result->hosts));
-    HT_TRY(ht_network_write(network, &result->hosts, network->endpoint_of, result->output.file));
-    HT_TRY(ht_outputs_commit(&result->output, 1));
-    if (has_twins)
+static void end_job_if_stuck(MPI_Comm world, double seconds, double limit)
+{
+    int rank;
+
+    if (seconds <= fmax(LEAST_PATIENCE, limit))
+        return;
+    MPI_Comm_rank(world, &rank);
+    fprintf(stderr, "hiertopo: rank %d has had no answer for %.0f s; is a link down?\n", rank,
+            seconds);
+    ht_drain_stderr();
+    MPI_Abort(world, 1);
+    _Exit(1); /* MPICH 5's may return */
+}
+
+static int write_result(const struct ht_measured *measured, const char *path,
+                        struct ht_output *output)
+{
+    HT_TRY(ht_output_open(path, output));
+    HT_TRY(ht_print_findings(output->file, "# ", measured));
+    HT_TRY(ht_measured_write(measured, output->file));
+    HT_TRY(ht_outputs_commit(output, 1));
+    if (measured->has_twins)
         fputs("hiertopo: warning: several hosts have one name, so the file numbers them\n", stderr);
     if (strcmp(path, "-") != 0)
-        HT_TRY(ht_print_findings(stdout, "", &result->probe, network, &result->hosts));
+        HT_TRY(ht_print_findings(stdout, "", measured));
     /* Some MPIs never return from MPI_Finalize. */
     fflush(stdout);
     return HIERTOPO_SUCCESS;
 }
 
-static int lead(const hiertopo_machine *machine, struct ht_exchange *exchange, const char *path,
-                int time_limit)
+static int check_output(const hiertopo_machine *machine, const char *path)
 {
-    struct result result = {0};
-
     HT_TRY(ht_check_probe_file(path, machine->hosts.count));
-    HT_TRY(ht_output_try(path));
-
-    int status = ht_measure_machine(machine, exchange, time_limit, &result.probe);
-    if (status == HIERTOPO_SUCCESS)
-        status = write_result(machine, path, &result);
-    ht_outputs_close(&result.output, 1);
-    ht_names_free(&result.hosts);
-    ht_network_free(&result.network);
-    ht_probe_free(&result.probe);
-    return status;
+    return ht_output_try(path);
 }
 
 /* Collective. */
-static int probe(struct ht_comm *world, const char *path, int time_limit)
+static int probe(struct ht_comm *world, const char *path, const struct ht_probe_request *request)
 {
-    struct ht_exchange exchange;
+    struct ht_measured measured = {0};
+    struct ht_output output = {0};
     hiertopo_machine *machine;
 
     /* The variable may well name the file that is yet to be written. */
     *world->options.network = '\0';
     HT_TRY(ht_survey_machine(world, 0, &machine));
 
-    int status = ht_exchange_open(world, time_limit > LEAST_PATIENCE ? time_limit : LEAST_PATIENCE,
-                                  &exchange);
-    if (status == HIERTOPO_SUCCESS) {
-        if (machine)
-            status = lead(machine, &exchange, path, time_limit);
-        ht_exchange_finish(&exchange);
-    }
-    ht_exchange_close(&exchange);
+    int status = ht_agree_with_root(world, world->mpi,
+                                    machine ? check_output(machine, path) : HIERTOPO_SUCCESS);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_comm_probe(world, machine, request, &measured);
+    if (status == HIERTOPO_SUCCESS && machine)
+        status = write_result(&measured, path, &output);
+    ht_outputs_close(&output, 1);
+    ht_measured_free(&measured);
     hiertopo_machine_free(machine);
     return status;
 }
@@ -92,16 +94,18 @@ static int run(const struct ht_arguments *arguments)
     if (!path)
         return ht_usage_error("probe needs -o FILE, the network file to write");
 
+    const struct ht_probe_request request = {time_limit ? time_limit : DEFAULT_TIME_LIMIT, false,
+                                             show_progress, end_job_if_stuck};
     int status = ht_world_open(arguments, &world);
     if (status == HIERTOPO_SUCCESS)
-        status = probe(&world, path, time_limit ? time_limit : DEFAULT_TIME_LIMIT);
+        status = probe(&world, path, &request);
     return ht_world_close(&world, status);
 }
 
 const struct ht_command ht_probe_command = {
     .name = "probe",
     .operands = "-o FILE",
-    .summary = "Measure the job's switches and rates, and write them as a network file.\n"
+    .summary = "Measure the job's switches, rates and latencies, and write a network file.\n"
                "Start it as you would your program, on the same hosts.",
     .examples = "  mpiexec -bind-to core hiertopo probe -o network.conf\n",
     .flags =

@@ -1,5 +1,6 @@
 mpi_sources += files('arguments.c', 'comm.c', 'context.c', 'gather.c', 'info.c', 'library.c', 'mpi_status.c')
 subdir('survey')
+subdir('probe')
 subdir('split')
 subdir('reorder')
 subdir('cart')

@@ -15,11 +15,14 @@ if test_data != ''
        env: test_env, suite: 'data')
 endif
 
+quick_probe = executable('quick_probe', 'quick_probe.c', dependencies: [internal_dep, yield_dep])
+
 foreach name : ['command', 'sharing']
   test('network-' + name, find_program('env'),
-    args: ['HIERTOPO_COMMAND=' + hiertopo_command.full_path(), find_program('python3').full_path(),
+    args: ['HIERTOPO_COMMAND=' + hiertopo_command.full_path(),
+           'QUICK_PROBE=' + quick_probe.full_path(), find_program('python3').full_path(),
            '-B', files('test_' + name + '.py')],
-    depends: [hiertopo_command, run_libraries],
+    depends: [hiertopo_command, run_libraries, quick_probe],
     env: test_env,
     suite: 'mpi',
     timeout: 300,

@@ -238,17 +238,52 @@ class Probe(CommandTest):
         self.assertIn("'0'", self.hiertopo("probe", "-o", "net", "--time-limit=0", status=2).stderr)
         self.assertEqual(os.listdir(), [])
 
-    @unittest.skipUnless("openmpi" in os.environ["MPIEXEC"], "MPICH 4.0 hangs on the cluster")
-    def test_leaves_of_the_emulated_cluster(self):
+    def quick(self, ranks, **variables):
+        return self.execute(LAUNCH, ranks, os.environ["QUICK_PROBE"], "2",
+                            env={**os.environ, "HIERTOPO_NODE": TWO_BY_TWO, **variables}).stdout
+
+    def test_a_quick_probe_keeps_the_switches_that_are_known(self):
+        Path("job").write_text("a -\na -\nb -\nc -\n")
+        Path("site").write_text("SwitchName=x Nodes=a,c\nSwitchName=y Nodes=b,d\n"
+                                "SwitchName=z Switches=x,y\n")
+        text = self.quick("2,1,1", HIERTOPO_PLACEMENT="job", HIERTOPO_NETWORK="site")
+        self.assertIn("sure: switches", text)
+        Path("net").write_text(text)
+        job = self.json_of("show", "--placement=job", "--network=net", "--node", TWO_BY_TWO)
+        self.assertEqual(switches_of(job), [["z", "x"], ["z", "y"], ["z", "x"]])
+
+    def test_a_quick_probe_leaves_a_torus_and_one_host_alone(self):
+        Path("job").write_text("a -\nb -\n")
+        Path("ring").write_text("RingName=r Nodes=a,b,c\n")
+        self.assertIn("sure:\n", self.quick("1,1", HIERTOPO_PLACEMENT="job", HIERTOPO_NETWORK="ring"))
+        self.assertIn("sure:\n", self.quick("2"))
+
+    def probe_cluster(self, uplink, latency):
+        if "openmpi" not in os.environ["MPIEXEC"]:
+            self.skipTest("MPICH 4.0 hangs on the cluster")
         # Without the agent of any cluster around it, this one gets namespaces of its own.
-        cluster = ["env", "-u", "CLUSTER_AGENT", str(HERE.parent / "support/cluster"),
-                   "n0,n3 n1,n2", "100mbit", "10mbit"]
+        cluster = ["env", "-u", "CLUSTER_AGENT", f"CLUSTER_LATENCY={latency}",
+                   str(HERE.parent / "support/cluster"), "n0,n3 n1,n2", "100mbit", uplink]
         if subprocess.run([*cluster, "true"], capture_output=True).returncode:
             self.skipTest("the emulated cluster needs root and iproute2")
         self.execute(*cluster, os.environ["MPIEXEC"], "--timeout", "60", "--oversubscribe",
                      "--bind-to", "none", "--host", "n0,n1,n2,n3", COMMAND, "probe", "-o", "net",
                      "--time-limit", "4")
-        self.assertEqual(re.findall(r"Nodes=(\S+)", Path("net").read_text()), ["n0,n3", "n1,n2"])
+        text = Path("net").read_text()
+        self.assertEqual(re.findall(r"Nodes=(\S+)", text), ["n0,n3", "n1,n2"])
+        return text
+
+    def test_leaves_of_the_emulated_cluster(self):
+        self.probe_cluster("10mbit", 0)
+
+    def test_latencies_of_the_emulated_cluster(self):
+        """No trip is faster than its cables. The machine's load can only add to that."""
+        text = self.probe_cluster("30mbit", 500)
+        host, leaf = (
+            int(number) * {"ns": 1e-3, "us": 1, "ms": 1e3}[unit]
+            for level in ("host", "switch1")
+            for number, unit in re.findall(rf"LevelName={level} Latency=(\d+)(\w+)", text))
+        self.assertTrue(500 <= host < 2500 and 995 <= host + leaf < 5000, text)
 
 
 if __name__ == "__main__":

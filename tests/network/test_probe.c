@@ -258,7 +258,7 @@ static void shared_and_slow_uplinks_are_found_and_rated(void **state)
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
-        struct model model = {.meter = {share_links, 0},
+        struct model model = {.meter = {.measure = share_links},
                               .count = cases[i].count,
                               .leaves_per_pod = cases[i].leaves_per_pod,
                               .leaf_rate = cases[i].leaf_rate,
@@ -285,7 +285,7 @@ static void shared_and_slow_uplinks_are_found_and_rated(void **state)
 
 static void the_time_limit_ends_the_rounds(void **state)
 {
-    struct model model = {.meter = {share_links, 0},
+    struct model model = {.meter = {.measure = share_links},
                           .count = 400,
                           .leaf_rate = 10,
                           .noise = 0.03,
@@ -301,6 +301,106 @@ static void the_time_limit_ends_the_rounds(void **state)
     ht_probe_free(&probe);
 }
 
+/* A host's link takes 2 us, a leaf's 5 and a pod's 9, and a message 0.3 more. With noise, trips
+ * take 1, 3 and 9 times as long in turn. */
+static double time_trip(struct ht_meter *meter, int a, int b, int burst)
+{
+    struct model *model = (struct model *)meter;
+    const double one_way = 2 * (2e-6 + (group_of(model, a, 0) != group_of(model, b, 0)) * 5e-6 +
+                                (group_of(model, a, 1) != group_of(model, b, 1)) * 9e-6);
+
+    assert_int_not_equal(a, b);
+    return (2 * one_way + (burst - 1) * 0.3e-6) *
+           (model->noise > 0 ? pow(3, model->rounds++ % 3) : 1);
+}
+
+static struct model quick_model(int count, int leaf_size, int leaves_per_pod)
+{
+    struct model model = {.meter = {share_links, time_trip, true, 0},
+                          .count = count,
+                          .leaves_per_pod = leaves_per_pod,
+                          .leaf_rate = 1,
+                          .pod_rate = 0.5,
+                          .round_limit = 10000};
+
+    deal_leaves(&model, (int[]){leaf_size, 0});
+    return model;
+}
+
+static void each_level_gets_its_own_latency(void **state)
+{
+    struct model model = quick_model(32, 4, 4);
+    struct ht_network network;
+    struct ht_probe probe;
+    (void)state;
+
+    assert_success(ht_probe_hosts(model.count, &model.meter, &probe));
+    assert_success(ht_probe_latencies(&model.meter, &probe));
+    assert_success(ht_probe_network(&probe, &network));
+    assert_float_equal(network.latencies.levels[HT_COST_HOST] * 1e6, 2, 1e-3);
+    assert_float_equal(network.latencies.switches[0] * 1e6, 5, 1e-3);
+    assert_float_equal(network.latencies.switches[1] * 1e6, 9, 1e-3);
+    assert_float_equal(network.message_cost * 1e6, 0.3, 1e-3);
+    assert_true(ht_probe_certainty(&probe).latencies);
+
+    model.noise = 1;
+    assert_success(ht_probe_latencies(&model.meter, &probe));
+    assert_false(ht_probe_certainty(&probe).latencies);
+    ht_network_free(&network);
+    ht_probe_free(&probe);
+}
+
+static void known_switches_only_get_their_rates(void **state)
+{
+    struct model model = quick_model(12, 4, 0);
+    struct ht_probe found, rated;
+    struct ht_network network;
+    (void)state;
+
+    assert_success(ht_probe_hosts(model.count, &model.meter, &found));
+    assert_success(ht_probe_network(&found, &network));
+    assert_success(ht_probe_start(model.count, &rated));
+    assert_success(ht_probe_take_switches(&network, network.endpoint_of, &rated));
+    model.rounds = 0;
+    model.leaf_rate = 0.5;
+    assert_success(ht_probe_rates(&model.meter, &rated));
+    check_groups("known", &model, &rated);
+    assert_float_equal(rated.host_rate, 1, 1e-6);
+    assert_float_equal(rated.levels[0].rates[2], 0.5, 1e-6);
+    assert_int_equal(model.rounds, 3 * (1 + 3)); /* tries for the hosts, and for each leaf */
+    assert_true(ht_probe_certainty(&rated).switches && ht_probe_certainty(&rated).rates);
+    ht_probe_free(&rated);
+    ht_probe_free(&found);
+    ht_network_free(&network);
+}
+
+/* With noise of up to 57%, a quick probe gives the true switches or none. */
+static void what_is_sure_is_right(void **state)
+{
+    (void)state;
+
+    for (int trial = 0; trial < 200; trial++) {
+        const int count = 4 + trial % 5 * 2;
+        struct model model = quick_model(count, trial % 2 ? count : count / 2, 0);
+        struct ht_probe probe;
+        char name[32];
+
+        snprintf(name, sizeof name, "trial %d", trial);
+        model.seed = (uint64_t)trial;
+        model.noise = (trial - trial % 10) * 0.003;
+        assert_success(ht_probe_hosts(model.count, &model.meter, &probe));
+
+        const struct ht_probe_certainty sure = ht_probe_certainty(&probe);
+        ht_probe_keep_sure(&probe, sure);
+        if (sure.switches)
+            check_groups(name, &model, &probe);
+        else if (probe.level_count > 1 || model.noise == 0)
+            stop_test("%s is not sure, with %d levels", name, probe.level_count);
+        assert_float_equal(probe.host_rate, sure.rates, 0.3);
+        ht_probe_free(&probe);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -310,6 +410,9 @@ int main(void)
         cmocka_unit_test(a_difference_as_small_as_the_noise_is_in_doubt),
         cmocka_unit_test(shared_and_slow_uplinks_are_found_and_rated),
         cmocka_unit_test(the_time_limit_ends_the_rounds),
+        cmocka_unit_test(each_level_gets_its_own_latency),
+        cmocka_unit_test(known_switches_only_get_their_rates),
+        cmocka_unit_test(what_is_sure_is_right),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,9 +3,6 @@
 #include "base/alloc.h"
 #include "cli/text.h"
 
-/* With a coarser resolution than this, the measurements count as noisy. */
-#define NOISY 0.2
-
 /* Two pairs are needed to fill a link that one cannot. */
 #define HOSTS_FOR_SHARING 4
 
@@ -71,6 +68,25 @@ static void print_rates(struct printer *out)
     print_list(out, "Slower than the other hosts: ");
 }
 
+static void print_latencies(const struct printer *out)
+{
+    const struct ht_network *network = out->network;
+    double seconds = 2 * network->latencies.levels[HT_COST_HOST];
+
+    if (seconds == 0)
+        return;
+    fprintf(out->file, "%sA short message takes %s", out->prefix, ht_figure_of_time(seconds).text);
+    for (int level = 0; level + 1 < network->switch_levels; level++) {
+        seconds += 2 * network->latencies.switches[level];
+        fprintf(out->file, ", or %s if it leaves its switch%d", ht_figure_of_time(seconds).text,
+                level + 1);
+    }
+    if (network->message_cost > 0)
+        fprintf(out->file, "; a rank sends one every %s",
+                ht_figure_of_time(network->message_cost).text);
+    fputs(".\n", out->file);
+}
+
 static void print_doubts(struct printer *out)
 {
     const struct ht_probe *probe = out->probe;
@@ -88,10 +104,13 @@ static void print_doubts(struct printer *out)
         fprintf(out->file,
                 "%sAmbiguous: it takes %d hosts to show an uplink that is only shared.\n",
                 out->prefix, HOSTS_FOR_SHARING);
-    if (probe->resolution > NOISY)
+    if (probe->resolution > HT_PROBE_NOISY)
         fprintf(out->file,
                 "%sAmbiguous: noise hides differences of up to %.0f%%. Is the network in use?\n",
                 out->prefix, 100 * probe->resolution);
+    if (!probe->has_steady_latencies)
+        fprintf(out->file, "%sAmbiguous: the latencies varied, or no time was left for them.\n",
+                out->prefix);
     if (probe->coverage < 1)
         fprintf(out->file,
                 "%sAmbiguous: only %d%% of the pairs were measured, so a switch may appear as "
@@ -108,10 +127,10 @@ static void print_doubts(struct printer *out)
     print_list(out, "Ambiguous: alone under a switch, or just with a slow link: ");
 }
 
-int ht_print_findings(FILE *file, const char *prefix, const struct ht_probe *probe,
-                      const struct ht_network *network, const struct ht_names *hosts)
+int ht_print_findings(FILE *file, const char *prefix, const struct ht_measured *measured)
 {
-    struct printer out = {file, prefix, probe, network, hosts, NULL, 0, NULL};
+    const struct ht_probe *probe = &measured->probe;
+    struct printer out = {file, prefix, probe, &measured->network, &measured->hosts, NULL, 0, NULL};
 
     out.names = ht_alloc((size_t)probe->host_count, sizeof *out.names);
     out.sizes = ht_alloc((size_t)probe->host_count, sizeof *out.sizes);
@@ -121,6 +140,7 @@ int ht_print_findings(FILE *file, const char *prefix, const struct ht_probe *pro
         fprintf(file, "%shiertopo probe measured %d host%s. Rates are each way.\n", prefix,
                 probe->host_count, ht_plural(probe->host_count));
         print_rates(&out);
+        print_latencies(&out);
         if (probe->host_count > 1)
             print_doubts(&out);
         else

@@ -102,12 +102,9 @@ static int count_shared(const struct inference *in, int count)
 static int add_level(struct inference *in, bool is_found)
 {
     struct ht_probe *probe = in->probe;
-    struct ht_probed_level *level = &probe->levels[probe->level_count++];
+    struct ht_probed_level *level = &probe->levels[probe->level_count];
 
-    level->group_count = is_found ? in->found.group_count : 1;
-    HT_TRY(HT_ALLOC(level->groups, probe->host_count));
-    HT_TRY(HT_ALLOC(level->rates, level->group_count));
-    HT_TRY(HT_ALLOC(level->is_at_least, level->group_count));
+    HT_TRY(ht_probe_add_level(probe, is_found ? in->found.group_count : 1));
     for (int host = 0; is_found && host < probe->host_count; host++) {
         int item = probe->level_count > 1 ? level[-1].groups[host] : host;
 
@@ -186,8 +183,6 @@ static int infer(struct inference *in, const struct ht_pair_rate pairs[], double
 {
     struct ht_probe *probe = in->probe;
 
-    HT_TRY(HT_ALLOC(probe->host_rates, probe->host_count));
-    HT_TRY(HT_ALLOC(probe->doubtful, probe->host_count));
     if (in->count == 0)
         return add_level(in, false);
 
@@ -210,7 +205,7 @@ int ht_probe_infer(int host_count, const struct ht_pair_rate pairs[], size_t cou
 {
     struct inference in = {.probe = probe, .count = count};
 
-    *probe = (struct ht_probe){.host_count = host_count, .coverage = host_count == 1};
+    HT_TRY(ht_probe_start(host_count, probe));
 
     int status = infer(&in, pairs, margin);
     free(in.pairs);

@@ -9,17 +9,18 @@
 /* Few hosts meet many times, since only some rounds fill an uplink. */
 #define MAX_CYCLES 16
 #define ENOUGH_ROUNDS 256
+#define QUICK_ROUNDS 18
 #define MAX_PAIRS (1 << 22)
 #define TRIES_FOR_A_RATE 3
 
-/* Shares of the time limit, by which each part ends. */
-#define TOURNAMENT_END 0.7
-#define UPLINKS_END 0.9
+/* The share of the time limit by which the uplinks are measured. */
+#define UPLINKS_END 0.85
 
 /* A rate that is this close to what the hosts' own links carry may be their limit. */
 #define SATURATED 0.9
 
 #define FINE_MARGIN 0.03
+#define QUICK_MARGIN 0.2
 
 struct rounds {
     int count; /* of hosts */
@@ -71,14 +72,15 @@ static int play_round(struct rounds *rounds, int round)
 static int play_tournament(struct rounds *rounds)
 {
     int length = (rounds->count - 1) | 1;
+    int enough = rounds->meter->is_quick ? QUICK_ROUNDS : ENOUGH_ROUNDS;
 
-    for (int cycle = 0; cycle < MAX_CYCLES && cycle * length < ENOUGH_ROUNDS; cycle++) {
+    for (int cycle = 0; cycle < MAX_CYCLES && cycle * length < enough; cycle++) {
         shuffle(rounds->order, rounds->count, cycle);
         if (cycle == 0)
             HT_TRY(play_round(rounds, 0));
         for (int round = 0; round < length; round++) {
             HT_TRY(play_round(rounds, round));
-            if (rounds->meter->spent > TOURNAMENT_END || rounds->pair_count > MAX_PAIRS)
+            if (rounds->meter->spent > HT_TOURNAMENT_END || rounds->pair_count > MAX_PAIRS)
                 return HIERTOPO_SUCCESS;
         }
     }
@@ -127,14 +129,19 @@ static int rate_uplinks(const struct rounds *rounds, struct ht_probe *probe,
     return HIERTOPO_SUCCESS;
 }
 
-static int infer_and_rate(struct rounds *rounds, double margin, struct ht_probe *probe)
+static int rate_switches(struct rounds *rounds, struct ht_probe *probe)
 {
-    HT_TRY(ht_probe_infer(rounds->count, rounds->pairs, rounds->pair_count, margin, probe));
     HT_TRY(interleave_leaves(probe, rounds));
     for (int try = 0; try < TRIES_FOR_A_RATE; try++)
         for (int level = 0; level + 1 < probe->level_count; level++)
             HT_TRY(rate_uplinks(rounds, probe, &probe->levels[level]));
     return HIERTOPO_SUCCESS;
+}
+
+static int infer_and_rate(struct rounds *rounds, double margin, struct ht_probe *probe)
+{
+    HT_TRY(ht_probe_infer(rounds->count, rounds->pairs, rounds->pair_count, margin, probe));
+    return rate_switches(rounds, probe);
 }
 
 /* The hosts under a switch whose uplinks were seen to be the limit; or else were not measured, if
@@ -176,29 +183,90 @@ static int look_closer(struct rounds *rounds, struct ht_probe *probe)
 
 static int probe_hosts(struct rounds *rounds, struct ht_probe *probe)
 {
-    HT_TRY(HT_ALLOC(rounds->order, rounds->count));
-    HT_TRY(HT_ALLOC(rounds->partners, rounds->count));
-    HT_TRY(HT_ALLOC(rounds->rates, rounds->count));
     if (rounds->count > 1)
         HT_TRY(play_tournament(rounds));
-    HT_TRY(infer_and_rate(rounds, HT_PROBE_MARGIN, probe));
+    HT_TRY(infer_and_rate(rounds, rounds->meter->is_quick ? QUICK_MARGIN : HT_PROBE_MARGIN, probe));
     if (probe->level_count == 1)
-        return rounds->meter->spent < UPLINKS_END ? look_closer(rounds, probe) : HIERTOPO_SUCCESS;
-    if (count_confirmed(probe, true) == 0)
-        ht_probe_refute(probe);
+        return rounds->meter->spent < UPLINKS_END && !rounds->meter->is_quick
+                   ? look_closer(rounds, probe)
+                   : HIERTOPO_SUCCESS;
+    if (count_confirmed(probe, true) == 0) {
+        ht_probe_flatten(probe);
+        probe->is_refuted = true;
+        memset(probe->doubtful, 0, (size_t)probe->host_count * sizeof *probe->doubtful);
+    }
     return HIERTOPO_SUCCESS;
 }
 
-int ht_probe_hosts(int host_count, struct ht_meter *meter, struct ht_probe *probe)
+/* Pairs the hosts that are as close as any, so that no uplink limits them. */
+static int pair_neighbors(const struct ht_probe *probe, int partners[])
 {
-    struct rounds rounds = {.count = host_count, .meter = meter};
+    struct ht_lineup lineup;
+    int status = ht_probe_line_up(probe, &lineup);
+    int lowest = probe->level_count;
 
-    *probe = (struct ht_probe){0};
+    for (int i = 0; status == HIERTOPO_SUCCESS && i + 1 < lineup.count; i++)
+        lowest = lineup.meetings[i] < lowest ? lineup.meetings[i] : lowest;
+    for (int host = 0; host < probe->host_count; host++)
+        partners[host] = HT_NO_PARTNER;
+    for (int i = 0; status == HIERTOPO_SUCCESS && i + 1 < lineup.count; i++) {
+        if (lineup.meetings[i] == lowest && partners[lineup.order[i]] == HT_NO_PARTNER) {
+            partners[lineup.order[i]] = lineup.order[i + 1];
+            partners[lineup.order[i + 1]] = lineup.order[i];
+        }
+    }
+    ht_lineup_free(&lineup);
+    return status;
+}
 
-    int status = probe_hosts(&rounds, probe);
+/* The hosts' rate is the median of the tries; how far the best is from that shows the noise. */
+static int probe_rates(struct rounds *rounds, struct ht_probe *probe)
+{
+    double tries[TRIES_FOR_A_RATE];
+    size_t count = 0;
+
+    HT_TRY(pair_neighbors(probe, rounds->partners));
+    for (; count < TRIES_FOR_A_RATE && rounds->meter->spent < UPLINKS_END; count++) {
+        size_t senders = 0;
+
+        HT_TRY(rounds->meter->measure(rounds->meter, rounds->partners, true, rounds->rates));
+        for (int host = 0; host < rounds->count; host++)
+            if (rounds->partners[host] != HT_NO_PARTNER)
+                rounds->rates[senders++] = rounds->rates[host];
+        tries[count] = ht_quantile(rounds->rates, senders, 0.5);
+    }
+    if (count < 2)
+        return HIERTOPO_SUCCESS;
+    probe->host_rate = ht_quantile(tries, count, 0.5);
+    probe->resolution = 1 - tries[count - 2] / tries[count - 1];
+    return rate_switches(rounds, probe);
+}
+
+static int play(int (*game)(struct rounds *, struct ht_probe *), int host_count,
+                struct ht_meter *meter, struct ht_probe *probe)
+{
+    struct rounds rounds = {.count = host_count,
+                            .meter = meter,
+                            .order = ht_alloc((size_t)host_count, sizeof(int)),
+                            .partners = ht_alloc((size_t)host_count, sizeof(int)),
+                            .rates = ht_alloc((size_t)host_count, sizeof(double))};
+
+    int status =
+        rounds.order && rounds.partners && rounds.rates ? game(&rounds, probe) : HIERTOPO_ERR_NOMEM;
     free(rounds.order);
     free(rounds.partners);
     free(rounds.rates);
     free(rounds.pairs);
     return status;
+}
+
+int ht_probe_hosts(int host_count, struct ht_meter *meter, struct ht_probe *probe)
+{
+    *probe = (struct ht_probe){0};
+    return play(probe_hosts, host_count, meter, probe);
+}
+
+int ht_probe_rates(struct ht_meter *meter, struct ht_probe *probe)
+{
+    return play(probe_rates, probe->host_count, meter, probe);
 }

@@ -1,0 +1,1 @@
+mpi_sources += files('exchange.c', 'measure.c', 'probe.c')
