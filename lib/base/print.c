@@ -152,3 +152,30 @@ void ht_print_shell(FILE *file, const char *text)
     }
     fputc('\'', file);
 }
+
+void ht_print_ranks(FILE *file, const int ranks[], int count)
+{
+    ht_print_some_ranks(file, ranks, count, count);
+}
+
+void ht_print_some_ranks(FILE *file, const int ranks[], int count, int most)
+{
+    for (int first = 0, last; first < count; first = last + 1) {
+        int stride = first + 1 < count ? ranks[first + 1] - ranks[first] : 1;
+
+        if (most-- == 0) {
+            fputs(",...", file);
+            return;
+        }
+        for (last = first; last + 1 < count && ranks[last + 1] - ranks[last] == stride;)
+            last++;
+        if (stride != 1 && last - first < 3)
+            last = first;
+
+        fprintf(file, "%s%d", first ? "," : "", ranks[first]);
+        if (last > first)
+            fprintf(file, "-%d", ranks[last]);
+        if (last > first && stride != 1)
+            fprintf(file, ":%d", stride);
+    }
+}

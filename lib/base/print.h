@@ -13,6 +13,13 @@ void ht_print_xml(FILE *file, const char *text);
 /* One word of a shell command, in quotes if it needs them. */
 void ht_print_shell(FILE *file, const char *text);
 
+/* Ascending ranks as 0-3,8,10-16:2, where :2 is a stride. */
+void ht_print_ranks(FILE *file, const int ranks[], int count);
+
+/* Likewise, but "..." stands for whatever follows the first `most` runs. */
+#define HT_SHORT_LIST 8
+void ht_print_some_ranks(FILE *file, const int ranks[], int count, int most);
+
 struct ht_figure {
     char text[32];
 };
