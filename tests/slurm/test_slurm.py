@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 import unittest
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from nodes import AMD, gpu, host_bridge, write_node  # noqa: E402
 ROOT = Path(__file__).resolve().parents[2]
 IS_MPICH = ENVIRONMENT["MPI"] == "mpich"
 EIGHT = ["--nodes=4", "--ntasks-per-node=2"]
-PATIENCE = 240
+PATIENCE = 120
 
 
 def shell_blocks(page):
@@ -76,9 +77,13 @@ class SlurmTest(CommandTest):
         """Not `sbatch --wait`, which looks ever more rarely."""
         self.write_script("job", script)
         job = self.succeed("sbatch", "--parsable", "--output=job.out", *flags, "job").strip()
-        self.succeed("sh", "-c", f'while [ "$(squeue -hj {job})" ]; do sleep 0.1; done')
-        output = Path("job.out").read_text()
-        self.assertIn("JobState=COMPLETED", self.succeed("scontrol", "show", "job", job), output)
+        deadline = time.monotonic() + PATIENCE
+        while self.succeed("squeue", "-hj", job) and time.monotonic() < deadline:
+            time.sleep(0.1)
+        state = self.succeed("scontrol", "show", "job", job)
+        self.start("scancel", job)
+        output = Path("job.out").read_text() if Path("job.out").exists() else ""
+        self.assertIn("JobState=COMPLETED", state, output)
         return output
 
     def assert_partners_are_together(self, output):
