@@ -11,6 +11,7 @@
 
 struct exchange {
     hiertopo_hier *hier;
+    enum ht_collective_kind kind;
     struct ht_coll_blocks out;
     struct ht_coll_blocks in;
     bool in_place;
@@ -139,9 +140,9 @@ static int possible_paths(const struct exchange *x)
 }
 
 /* Where blocks vary, no rank knows the largest alone. Finding out must pay for the shortest. */
-static bool may_learn_sizes(const hiertopo_hier *hier)
+static bool may_learn_sizes(const hiertopo_hier *hier, enum ht_collective_kind kind)
 {
-    struct ht_coll_call shortest = {.collective = HT_ALLTOALLV, .bytes = hier->size, .largest = 1};
+    struct ht_coll_call shortest = {.collective = kind, .bytes = hier->size, .largest = 1};
 
     return hier->coll == HT_COLL_HIER || ht_gain(hier->grouping, shortest) > 0;
 }
@@ -154,7 +155,7 @@ static int plan(struct exchange *x)
         x->out = x->in;
     HT_TRY(ht_check_match(ht_block(&x->out, hier->rank), ht_block(&x->in, hier->rank)));
     x->choice.path = HT_PATH_MPI;
-    if (hier->coll == HT_COLL_FLAT || (x->in.counts && !may_learn_sizes(hier)))
+    if (hier->coll == HT_COLL_FLAT || (x->in.counts && !may_learn_sizes(hier, x->kind)))
         return HIERTOPO_SUCCESS;
 
     int64_t most[] = {x->out.largest, x->out.total};
@@ -162,15 +163,14 @@ static int plan(struct exchange *x)
         HT_TRY(ht_combine_numbers(hier, most, HT_COUNT(most), MPI_MAX));
     x->largest = most[0];
 
-    struct ht_coll_call call = {x->in.counts ? HT_ALLTOALLV : HT_ALLTOALL, possible_paths(x),
-                                most[1], most[0], 0};
+    struct ht_coll_call call = {x->kind, possible_paths(x), most[1], most[0], 0};
     return ht_coll_plan(hier, call, &x->choice);
 }
 
 int hiertopo_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
                       int recvcount, MPI_Datatype recvtype, hiertopo_hier *hier)
 {
-    struct exchange x = {.hier = hier, .in_place = sendbuf == MPI_IN_PLACE};
+    struct exchange x = {.hier = hier, .kind = HT_ALLTOALL, .in_place = sendbuf == MPI_IN_PLACE};
 
     HT_TRY(ht_check_hier(hier));
     HT_TRY(ht_blocks_of(hier, recvbuf, recvcount, recvtype, &x.in));
@@ -187,7 +187,7 @@ int hiertopo_alltoallv(const void *sendbuf, const int sendcounts[], const int sd
                        MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
                        const int rdispls[], MPI_Datatype recvtype, hiertopo_hier *hier)
 {
-    struct exchange x = {.hier = hier, .in_place = sendbuf == MPI_IN_PLACE};
+    struct exchange x = {.hier = hier, .kind = HT_ALLTOALLV, .in_place = sendbuf == MPI_IN_PLACE};
 
     HT_TRY(ht_check_hier(hier));
     HT_TRY(ht_blocks_of_v(hier, recvbuf, recvcounts, rdispls, recvtype, &x.in));
@@ -204,7 +204,7 @@ int hiertopo_alltoallw(const void *sendbuf, const int sendcounts[], const int sd
                        const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[],
                        const int rdispls[], const MPI_Datatype recvtypes[], hiertopo_hier *hier)
 {
-    struct exchange x = {.hier = hier, .in_place = sendbuf == MPI_IN_PLACE};
+    struct exchange x = {.hier = hier, .kind = HT_ALLTOALLW, .in_place = sendbuf == MPI_IN_PLACE};
 
     HT_TRY(ht_check_hier(hier));
     HT_TRY(ht_blocks_of_w(hier, recvbuf, recvcounts, rdispls, recvtypes, &x.in));

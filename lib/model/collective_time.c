@@ -1,6 +1,5 @@
 /* A path takes the latencies of its longest sequence of messages, plus the time that its bytes need
- * on the busiest link. The rates are the machine's. Nothing describes latencies, so they are
- * typical of InfiniBand and of shared memory. */
+ * on the busiest link. Rates and latencies are the machine's. */
 #include "model/collective_time.h"
 
 #include "model/algorithms.h"
@@ -8,9 +7,7 @@
 
 #include <math.h>
 
-#define NETWORK_LATENCY 2e-6
-#define MEMORY_LATENCY 0.4e-6
-#define MESSAGE_GAP 0.1e-6 /* between two messages of one process, or of one network card */
+#define MESSAGE_GAP 0.1e-6 /* between two messages in shared memory, or of one network card */
 #define MEMORY_RATE 25e9   /* of one process */
 
 #define SMALLEST_SEGMENT (4 << 10) /* shorter messages do not fill a link */
@@ -46,7 +43,8 @@ struct model {
     struct ht_coll_call call;
     double bytes;
     int size;
-    int host_size;
+    double process_gap,
+        host_gap; /* between a process's remote messages: alone, and while all on its host send */
     bool is_ordered;
     bool is_even;
     int top; /* the last stage */
@@ -69,6 +67,15 @@ static enum ht_collective_kind timed_as(enum ht_collective_kind kind)
     return twins[kind] ? twins[kind] : kind;
 }
 
+static double latency_within(const struct ht_grouping *grouping, int level)
+{
+    if (level <= grouping->hosts.level)
+        return grouping->hosts.inner_latency;
+    if (level < grouping->level_count && grouping->levels[level].latency > 0)
+        return grouping->levels[level].latency;
+    return fmax(grouping->hosts.latency, grouping->hosts.inner_latency);
+}
+
 /* A message that leaves a group has also left the groups inside it, and their links limit it. */
 static void describe(const struct ht_grouping *grouping, struct ht_coll_call call, struct model *m)
 {
@@ -79,7 +86,8 @@ static void describe(const struct ht_grouping *grouping, struct ht_coll_call cal
     m->call.collective = timed_as(call.collective);
     m->bytes = (double)call.bytes;
     m->size = grouping->size;
-    m->host_size = grouping->hosts.largest;
+    m->process_gap = grouping->hosts.message_cost;
+    m->host_gap = fmax(m->process_gap, grouping->hosts.largest * MESSAGE_GAP);
     m->is_ordered = ht_grouping_is_ordered(grouping);
     m->is_even = true;
     m->top = grouping->level_count;
@@ -100,7 +108,7 @@ static void describe(const struct ht_grouping *grouping, struct ht_coll_call cal
             .part_count = part_count,
             .part_size = part_size,
             .is_remote = is_remote,
-            .latency = is_remote ? NETWORK_LATENCY : MEMORY_LATENCY,
+            .latency = latency_within(grouping, level),
             .alone = is_remote ? alone : 1 / MEMORY_RATE,
             .crowded = is_remote ? crowded : 1 / MEMORY_RATE,
         };
@@ -135,9 +143,8 @@ static double direct(const struct model *m)
     const struct stage *top = &m->stages[m->top];
 
     if (m->call.collective < HT_ALLTOALL)
-        return top->latency + m->size * MESSAGE_GAP + m->bytes * top->alone;
-    return top->latency + (double)m->host_size * m->size * MESSAGE_GAP +
-           exchange(m, m->bytes, true);
+        return top->latency + m->size * m->process_gap + m->bytes * top->alone;
+    return top->latency + m->size * m->host_gap + exchange(m, m->bytes, true);
 }
 
 /* MPI's algorithms work in rank order, most in log2(size) steps. */
@@ -197,7 +204,7 @@ static double stages(const struct model *m)
         return latency + packing + (m->is_even ? 0 : tree(m, m->top - 1, padded));
     case HT_ALLTOALL:
     case HT_ALLTOALLV:
-        return latency + top->parts * MESSAGE_GAP + exchange(m, padded, false) +
+        return latency + top->parts * m->process_gap + exchange(m, padded, false) +
                2 * top->part_size * packing;
     default: /* up, across and down */
         return whole + tree(m, m->top - 1, m->bytes);
@@ -214,8 +221,7 @@ static double lanes(const struct model *m)
         tree(m, m->top, 0) + filling * exchange(m, padded, false) + 2 * padded / MEMORY_RATE;
 
     for (const struct stage *s = m->stages; s <= m->stages + m->top; s++)
-        seconds +=
-            (s->is_remote ? m->host_size : 1) * s->parts * MESSAGE_GAP + padded / MEMORY_RATE;
+        seconds += s->parts * (s->is_remote ? m->host_gap : MESSAGE_GAP) + padded / MEMORY_RATE;
     return seconds;
 }
 
@@ -269,7 +275,7 @@ static double pipeline(const struct model *m, int chain_level, double segment)
     }
 
     double wait = is_one_way(collective) ? top->latency / ONE_WAY_DEPTH : trip / HT_IN_FLIGHT;
-    double seconds = trip + (count - 1) * fmax(fmax(links / count, 2 * MESSAGE_GAP), wait);
+    double seconds = trip + (count - 1) * fmax(fmax(links / count, 2 * m->process_gap), wait);
     return collective == HT_ALLREDUCE ? 2 * seconds : seconds;
 }
 
@@ -353,6 +359,10 @@ double ht_gain(const struct ht_grouping *grouping, struct ht_coll_call call)
 {
     struct model m;
 
+    /* MPIs start all its messages at once and skip the empty ones, which is often done before our
+     * ranks have agreed on the sizes. */
+    if (call.collective == HT_ALLTOALLW)
+        return 0;
     describe(grouping, call, &m);
     call.paths = usual_paths(&m);
 

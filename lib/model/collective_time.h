@@ -1,8 +1,10 @@
-/* Which path a collective takes. A cost model decides, from the groups, the links' rates and the
+/* Which path a collective takes. A cost model decides, from the groups, the links and the
  * size alone, so that all ranks decide alike. */
 #ifndef HT_MODEL_COLLECTIVE_TIME_H
 #define HT_MODEL_COLLECTIVE_TIME_H
 
+#include "base/options.h"
+#include "model/links/links.h"
 #include "traffic/collectives.h"
 #include "tree/route.h"
 
@@ -37,6 +39,13 @@ struct ht_coll_choice {
     int depth;       /* and its segments in flight */
     double seconds;
 };
+
+/* Sets a grouping's rates and times. A level is taken for the tier of switches that has as many
+ * groups. */
+void ht_grouping_take_links(const struct ht_links *links, struct ht_grouping *grouping);
+
+/* Likewise where only the options tell of the hosts' links. */
+void ht_grouping_take_options(const struct ht_options *options, struct ht_grouping *grouping);
 
 /* HT_PATH_MPI if no other can serve the call. */
 struct ht_coll_choice ht_choose_path(const struct ht_grouping *grouping, struct ht_coll_call call);

@@ -43,13 +43,16 @@ struct ht_grouping_level {
     struct ht_shuffle outward; /* the inverse; its segments are this level's groups */
     int largest;               /* processes in a group */
     double rate;               /* bytes a second that leave a group of several hosts; or 0 */
+    double latency;            /* the longest within a group of several hosts; or 0 */
 };
 
 struct ht_grouping_hosts {
     int level; /* the outermost at which no group has two hosts */
     int count;
-    int largest; /* processes on one */
-    double rate; /* bytes a second that leave one */
+    int largest;                   /* processes on one */
+    double rate;                   /* bytes a second that leave one */
+    double latency, inner_latency; /* the longest between hosts, and within one */
+    double message_cost;           /* the seconds between a process's messages to other hosts */
 };
 
 /* One block of plain data, so that it can be sent and copied. Release with free(). */
@@ -71,7 +74,7 @@ struct ht_range {
 /* colors[level * size + rank] is in [0, size), or negative for no group; they are overwritten. */
 int ht_grouping_build(int size, int level_count, int colors[], struct ht_grouping **grouping);
 
-/* Fills in `hosts`, but for the rate. hosts[rank] is in [0, size). */
+/* Fills in `hosts`, but for the rate and the times. hosts[rank] is in [0, size). */
 int ht_grouping_find_hosts(struct ht_grouping *grouping, const int hosts[]);
 
 /* The index of the last mark at or before a position. */

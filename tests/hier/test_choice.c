@@ -18,8 +18,11 @@ struct layout {
     double rate;
 };
 
-static struct ht_coll_choice choose(struct layout layout, struct ht_coll_call call)
+/* `latency` is that of a host's link, or 0 for the default. */
+static struct ht_grouping *group(struct layout layout, double latency)
 {
+    const struct ht_options options = {.rates.levels[HT_COST_HOST] = layout.rate,
+                                       .latencies.levels[HT_COST_HOST] = latency};
     int size = layout.hosts * layout.per_host;
     struct ht_grouping *grouping;
     int *colors;
@@ -30,11 +33,17 @@ static struct ht_coll_choice choose(struct layout layout, struct ht_coll_call ca
             layout.is_dealt ? rank % layout.hosts : rank / layout.per_host;
     assert_success(ht_grouping_build(size, 1, colors, &grouping));
     assert_success(ht_grouping_find_hosts(grouping, colors + size));
-    grouping->hosts.rate = layout.rate;
-
-    struct ht_coll_choice choice = ht_choose_path(grouping, call);
-    free(grouping);
+    ht_grouping_take_options(&options, grouping);
     free(colors);
+    return grouping;
+}
+
+static struct ht_coll_choice choose(struct layout layout, struct ht_coll_call call)
+{
+    struct ht_grouping *grouping = group(layout, 0);
+    struct ht_coll_choice choice = ht_choose_path(grouping, call);
+
+    free(grouping);
     return choice;
 }
 
@@ -105,6 +114,29 @@ static void hosts_form_a_chain_where_bytes_cost_more_than_hops(void **state)
     assert_int_equal(choose((struct layout){4, 4, false, ETHERNET}, call).chain_level, 0);
 }
 
+/* A chain of 64 hosts saves a tree's five further copies, 105 ms, but adds 57 hops of 10 ms. */
+static void latency_turns_a_chain_into_a_tree(void **state)
+{
+    const struct ht_coll_call call = {HT_BCAST, HT_PATH_PIPELINE, 256 * KIB, 0, 1};
+    const struct layout layout = {64, 4, false, ETHERNET};
+    struct ht_grouping *far = group(layout, 5e-3);
+    (void)state;
+
+    assert_int_equal(choose(layout, call).chain_level, 0);
+    assert_int_equal(ht_choose_path(far, call).chain_level, 1);
+    free(far);
+}
+
+static void alltoallw_is_never_worth_an_agreement(void **state)
+{
+    struct ht_grouping *grouping = group((struct layout){16, 16, false, INFINIBAND}, 0);
+    (void)state;
+
+    assert_true(ht_gain(grouping, (struct ht_coll_call){HT_ALLTOALLV, 0, 256 * 8, 8, 0}) > 0);
+    assert_true(ht_gain(grouping, (struct ht_coll_call){HT_ALLTOALLW, 0, 256 * 8, 8, 0}) == 0);
+    free(grouping);
+}
+
 /* An entry sends a segment to the next host and to 4 ranks of its own: 5 copies at 25 GB/s. */
 static void a_root_shares_its_work_only_where_memory_is_slower_than_the_link(void **state)
 {
@@ -153,6 +185,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_call_takes_the_cheaper_path),
         cmocka_unit_test(hosts_form_a_chain_where_bytes_cost_more_than_hops),
+        cmocka_unit_test(latency_turns_a_chain_into_a_tree),
+        cmocka_unit_test(alltoallw_is_never_worth_an_agreement),
         cmocka_unit_test(a_root_shares_its_work_only_where_memory_is_slower_than_the_link),
         cmocka_unit_test(a_long_broadcast_is_predicted_at_the_rate_of_one_link),
         cmocka_unit_test(only_paths_that_can_serve_are_chosen),

@@ -93,12 +93,48 @@ static void rates_come_from_the_network_and_the_option(void **state)
     unsetenv("HIERTOPO_NETWORK");
 }
 
+/* The hosts A and B are two links apart, and C four from either. */
+static void latencies_add_up_along_a_route(void **state)
+{
+    static const struct {
+        const char *levels, *option;
+        double longest, in_leaf; /* in microseconds */
+    } cases[] = {
+        {"auto", "", 2 * 3 + 2 * 10, 2 * 3},
+        {"auto", "switch1=1ms", 2 * 3 + 2 * 1000, 2 * 3},
+        {"auto", "host=0.5us,switch=1us", 3, 1},
+        {"machine", "host=7us", 14, 0},
+    };
+    (void)state;
+
+    describe_hosts(NODE, "ABCA");
+    setenv("HIERTOPO_NETWORK",
+           scratch_file("timed.conf",
+                        "SwitchName=s0 Nodes=A,B\nSwitchName=s1 Nodes=C,spare\n"
+                        "SwitchName=top Switches=s0,s1\n"
+                        "LevelName=host Latency=3us\nLevelName=switch1 Latency=10us\n"),
+           1);
+    for (size_t i = 0; i < HT_COUNT(cases); i++) {
+        setenv("HIERTOPO_LATENCIES", cases[i].option, 1);
+
+        hiertopo_hier *hier = hierarchy(WORLD, cases[i].levels, "auto");
+        const struct ht_grouping *grouping = hier->grouping;
+        assert_float_equal(1e6 * grouping->hosts.latency, cases[i].longest, 1e-3);
+        assert_float_equal(1e6 * grouping->levels[grouping->level_count - 1].latency,
+                           cases[i].in_leaf, 1e-3);
+        assert_success(hiertopo_hier_free(&hier));
+    }
+    unsetenv("HIERTOPO_LATENCIES");
+    unsetenv("HIERTOPO_NETWORK");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scratch_is_taken_once_and_only_when_needed),
         cmocka_unit_test(all_ranks_turn_to_mpi_if_one_has_no_memory),
         cmocka_unit_test(rates_come_from_the_network_and_the_option),
+        cmocka_unit_test(latencies_add_up_along_a_route),
     };
 
     start_mpi();

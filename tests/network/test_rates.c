@@ -1,4 +1,4 @@
-/* Rates in a topology.conf, read and written. */
+/* Rates and latencies in a topology.conf, read and written. */
 #include "network_support.h"
 
 #define FILE_FAULT HIERTOPO_ERR_FILE
@@ -69,6 +69,29 @@ static void a_torus_is_written_with_its_size_and_rate(void **state)
     check_network("torus", &network, "", "00 30");
 }
 
+static void latencies_are_written(void **state)
+{
+    static const char text[] = "SwitchName=a Nodes=n[0-1]\nSwitchName=b Nodes=n[2-3]\n"
+                               "SwitchName=top Switches=a,b\n"
+                               "LevelName=host Rate=1G Latency=1.5us\n"
+                               "LevelName=switch Latency=0.002\n"
+                               "LevelName=package latency=90ns\n"
+                               "MessageCost=250ns\n";
+    struct ht_network network;
+    (void)state;
+
+    assert_success(locate(scratch_file("net", text), "n[0-3]", &network));
+    for (int pass = 0; pass < 2; pass++) {
+        assert_true(network.rates.levels[HT_COST_HOST] == 1e9);
+        assert_true(network.latencies.levels[HT_COST_HOST] == 1.5e-6);
+        assert_true(ht_at_switch_level(&network.latencies, 0) == 2e-3);
+        assert_true(network.latencies.levels[HT_COST_PACKAGE] == 90e-9);
+        assert_true(network.message_cost == 250e-9);
+        write_and_read(&network, "n[0-3]");
+    }
+    ht_network_free(&network);
+}
+
 static void slurms_link_speed_is_no_rate(void **state)
 {
     struct ht_network network;
@@ -96,6 +119,10 @@ static void faults_name_file_line_and_cause(void **state)
         {LEAF "NodeName=n[0-1] Rate=1G", "n0", FILE_FAULT,
          ":2: host n1 has a rate, but no switch has it"},
         {LEAF "NodeName=n[0- Rate=1G", "n0", FILE_FAULT, ":2: \"n[0-\": a bracket is not closed"},
+        {LEAF "LevelName=host Latency=500", "n0", FILE_FAULT, ":2: '500' is not a latency"},
+        {LEAF "LevelName=switch2 Latency=1us", "n0", FILE_FAULT,
+         " gives a latency for switch2, but"},
+        {LEAF "MessageCost=", "n0", FILE_FAULT, ":2: '' is not a latency"},
         {LEAF "RateSource=guessed", "n0", FILE_FAULT, ":2: RateSource=guessed is neither"},
         {"RingName=r Nodes=n0 Rate=1G", "n0", FILE_FAULT, ":1: Rate= does not go with RingName=r"},
     };
@@ -109,6 +136,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_narrowest_rate_counts_and_is_written),
         cmocka_unit_test(a_torus_is_written_with_its_size_and_rate),
+        cmocka_unit_test(latencies_are_written),
         cmocka_unit_test(slurms_link_speed_is_no_rate),
         cmocka_unit_test(faults_name_file_line_and_cause),
     };

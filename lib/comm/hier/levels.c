@@ -6,8 +6,8 @@
 #include "comm/hier/hier.h"
 #include "comm/split/color.h"
 #include "map/slots.h"
+#include "model/collective_time.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -124,41 +124,18 @@ static int color(const struct ht_comm *comm, struct levels *levels)
     return status;
 }
 
-/* 0 if no link of the tier has a rate. */
-static double slowest_rate(const struct ht_links *links, int tier)
-{
-    const struct ht_tree_link *first = links->tree_links + links->tiers[tier].first_link;
-    double slowest = 0;
-
-    for (int link = 0; link < links->tiers[tier].link_count; link++)
-        if (first[link].rate.value > 0)
-            slowest = fmin(first[link].rate.value, slowest > 0 ? slowest : INFINITY);
-    return slowest;
-}
-
-/* A level is taken for the tier of switches that has as many groups. */
-static void take_rates(const struct ht_links *links, struct ht_grouping *grouping)
-{
-    grouping->hosts.rate = slowest_rate(links, links->host_tier);
-    for (int level = 0; level < grouping->level_count; level++)
-        for (int tier = 0; tier < links->host_tier; tier++)
-            if (links->tiers[tier].link_count == ht_grouping_group_count(grouping, level))
-                grouping->levels[level].rate = slowest_rate(links, tier);
-}
-
 static int build(const struct ht_comm *comm, const struct levels *levels,
                  struct ht_grouping **grouping)
 {
-    double given = comm->options.rates.levels[HT_COST_HOST];
-
     HT_TRY(ht_grouping_build(comm->size, levels->count, levels->colors, grouping));
     if ((*grouping)->bytes > INT_MAX)
         return ht_fail(HIERTOPO_ERR_LIMIT, "a hierarchy of %d ranks is too irregular", comm->size);
     for (int level = 0; level < levels->count; level++)
         memcpy((*grouping)->levels[level].name, levels->names[level], HT_LEVEL_NAME_SIZE);
-    (*grouping)->hosts.rate = given > 0 ? given : ht_default_rate(HT_COST_HOST);
     if (levels->slots)
-        take_rates(levels->slots->links, *grouping);
+        ht_grouping_take_links(levels->slots->links, *grouping);
+    else
+        ht_grouping_take_options(&comm->options, *grouping);
     return ht_grouping_find_hosts(*grouping,
                                   levels->colors + (size_t)levels->count * (size_t)comm->size);
 }
