@@ -4,7 +4,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 
 static _Thread_local enum ht_log_mode log_mode;
@@ -14,14 +13,13 @@ void ht_log_set_mode(enum ht_log_mode mode)
     log_mode = mode;
 }
 
-bool ht_is_verbose(void)
+static bool is_verbose(void)
 {
     if (log_mode != HT_LOG_BY_VARIABLE)
         return log_mode == HT_LOG_ON;
 
-    const char *value = getenv("HIERTOPO_VERBOSE");
     bool on = false;
-    return value && ht_parse_switch(value, &on) && on;
+    return ht_parse_switch(ht_getenv_text("HIERTOPO_VERBOSE"), &on) && on;
 }
 
 void ht_log(const char *format, ...)
@@ -29,7 +27,7 @@ void ht_log(const char *format, ...)
     char line[HT_MESSAGE_SIZE];
     va_list arguments;
 
-    if (!ht_is_verbose())
+    if (!is_verbose())
         return;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);

@@ -15,8 +15,6 @@ enum ht_log_mode {
 /* Lets a call's own options override HIERTOPO_VERBOSE, in this thread. */
 void ht_log_set_mode(enum ht_log_mode mode);
 
-bool ht_is_verbose(void);
-
 /* One line on standard error. */
 void ht_log(const char *format, ...) HT_PRINTF(1);
 

@@ -103,6 +103,17 @@ char *ht_reader_content(struct ht_reader *reader, const char *marks)
     return NULL;
 }
 
+size_t ht_read_start(const char *path, char text[], size_t size)
+{
+    FILE *file = fopen(path, "re");
+    const size_t length = file ? fread(text, 1, size - 1, file) : 0;
+
+    if (file)
+        fclose(file);
+    text[length] = '\0';
+    return length;
+}
+
 int ht_path_beside(const char *from, const char *name, char **path)
 {
     const char *slash = strrchr(from, '/');

@@ -47,6 +47,10 @@ static inline int ht_at_origin(struct ht_origin origin, int status)
     ht_origin_fail(((struct ht_origin){(reader)->name, (reader)->line}), HIERTOPO_ERR_FILE,        \
                    __VA_ARGS__)
 
+/* The start of a file as a string, and its length; empty if it cannot be read. For /proc and /sys
+ * too, whose files claim sizes that they do not have. */
+size_t ht_read_start(const char *path, char text[], size_t size);
+
 /* Sets *path to where `name` leads when it is written in the file `from`. */
 int ht_path_beside(const char *from, const char *name, char **path);
 

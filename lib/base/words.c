@@ -37,9 +37,14 @@ const char *ht_past_comments(const char *text)
     return text;
 }
 
+const char *ht_after(const char *prefix, const char *text)
+{
+    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
 bool ht_starts_with_word(const char *line, const char *word)
 {
-    return strcspn(line, HT_BLANKS) == strlen(word) && strncasecmp(line, word, strlen(word)) == 0;
+    return strcspn(line, HT_BLANKS) == strlen(word) && ht_after(word, line);
 }
 
 bool ht_holds_address(const char *name)
@@ -74,6 +79,20 @@ bool ht_parse_integer(const char *word, int64_t least, int64_t most, int64_t *va
         return false;
     *value = number;
     return true;
+}
+
+const char *ht_getenv_text(const char *name)
+{
+    const char *text = getenv(name);
+
+    return text ? text : "";
+}
+
+int ht_getenv_count(const char *name)
+{
+    int64_t number;
+
+    return name && ht_parse_integer(ht_getenv_text(name), 0, INT_MAX, &number) ? (int)number : -1;
 }
 
 bool ht_parse_switch(const char *word, bool *on)
@@ -148,7 +167,7 @@ const char *ht_nearest_name(const char *word, const void *table, size_t count, s
 
     for (size_t row = 0; row < count; row++) {
         const char *name = name_at(table, row, stride);
-        const bool is_cut_short = strlen(word) > 1 && strncasecmp(word, name, strlen(word)) == 0;
+        const bool is_cut_short = strlen(word) > 1 && ht_after(word, name);
         int distance = 2 * typing_errors(word, name);
 
         if (is_cut_short) /* less likely than one typing error, and more than two */

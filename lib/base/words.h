@@ -1,4 +1,4 @@
-/* Words and numbers within a line. */
+/* Words and numbers within a line, or in a variable. */
 #ifndef HT_BASE_WORDS_H
 #define HT_BASE_WORDS_H
 
@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define HT_DIGITS "0123456789"
 #define HT_BLANKS " \t\v\f\r\n"
 
 /* Cuts the blanks off both ends, in place. */
@@ -13,6 +14,9 @@ char *ht_trim(char *text);
 
 /* Cuts a pair of single or double quotes off its ends, in place. */
 char *ht_unquote(char *text);
+
+/* What follows the prefix, in any letter case; NULL if the text starts otherwise. */
+const char *ht_after(const char *prefix, const char *text);
 
 /* In any letter case. */
 bool ht_starts_with_word(const char *line, const char *word);
@@ -33,6 +37,12 @@ char *ht_next_word(char **cursor, const char *separators);
 
 /* Whether the whole word is a decimal integer in [least, most]. */
 bool ht_parse_integer(const char *word, int64_t least, int64_t most, int64_t *value);
+
+/* Empty if it is not set. */
+const char *ht_getenv_text(const char *name);
+
+/* -1 unless it is set to a number from 0 to INT_MAX. `name` may be NULL. */
+int ht_getenv_count(const char *name);
 
 /* Whether the word is one of on, true, yes, 1, off, false, no, 0, in any letter case. */
 bool ht_parse_switch(const char *word, bool *on);

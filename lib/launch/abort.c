@@ -1,5 +1,6 @@
 /* Ending a job in which one process cannot start. A script between the launcher and us may have
  * its own way to go on, so only the launcher's own child does that. */
+#include "base/words.h"
 #include "launch/launcher.h"
 #include "launch/pmi.h"
 
@@ -50,9 +51,7 @@ static void end_step(int rank)
 
 static bool is_task_of_step(void)
 {
-    const char *task = getenv("SLURM_TASK_PID");
-
-    return task && strtol(task, NULL, 10) == getpid() && getenv("SLURM_JOB_ID") &&
+    return ht_getenv_count("SLURM_TASK_PID") == getpid() && getenv("SLURM_JOB_ID") &&
            getenv("SLURM_STEP_ID");
 }
 

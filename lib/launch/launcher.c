@@ -11,15 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* -1 if it is not set to a count. */
-static int number_in(const char *variable)
-{
-    const char *text = variable ? getenv(variable) : NULL;
-    int64_t number;
-
-    return text && ht_parse_integer(text, 0, INT_MAX, &number) ? (int)number : -1;
-}
-
 bool ht_slurm_next_count(const char **list, long *tasks, long *nodes)
 {
     char *end;
@@ -39,8 +30,8 @@ static int slurm_size(void)
 
     list = list ? list : getenv("SLURM_TASKS_PER_NODE");
     if (!list)
-        return number_in("SLURM_NTASKS_PER_NODE");
-    for (long node = number_in("SLURM_NODEID"); ht_slurm_next_count(&list, &tasks, &nodes);
+        return ht_getenv_count("SLURM_NTASKS_PER_NODE");
+    for (long node = ht_getenv_count("SLURM_NODEID"); ht_slurm_next_count(&list, &tasks, &nodes);
          node -= nodes)
         if (node < nodes)
             return (int)tasks;
@@ -51,10 +42,10 @@ static int slurm_size(void)
  * have one task more, or else goes round. */
 static int flux_size(void)
 {
-    const int tasks = number_in("FLUX_JOB_SIZE");
-    const int nodes = number_in("FLUX_JOB_NNODES");
-    const int rank = number_in("FLUX_TASK_RANK");
-    const int local_rank = number_in("FLUX_TASK_LOCAL_ID");
+    const int tasks = ht_getenv_count("FLUX_JOB_SIZE");
+    const int nodes = ht_getenv_count("FLUX_JOB_NNODES");
+    const int rank = ht_getenv_count("FLUX_TASK_RANK");
+    const int local_rank = ht_getenv_count("FLUX_TASK_LOCAL_ID");
 
     if (nodes < 1 || tasks < nodes)
         return -1;
@@ -75,17 +66,17 @@ static int flux_size(void)
 /* Older releases leave it to their PMI. */
 static int pals_size(void)
 {
-    return number_in(getenv("PALS_LOCAL_SIZE") ? "PALS_LOCAL_SIZE" : "PMI_LOCAL_SIZE");
+    return ht_getenv_count(getenv("PALS_LOCAL_SIZE") ? "PALS_LOCAL_SIZE" : "PMI_LOCAL_SIZE");
 }
 
 /* A batch script and an interactive shell are task 0 too, and an unknown launcher would pass that
  * on to all. Their step, if they have one, has a number beyond INT_MAX. */
 static bool is_slurm_shell(void)
 {
-    if (number_in("SLURM_PROCID") > 0 || number_in("SLURM_LOCALID") > 0)
+    if (ht_getenv_count("SLURM_PROCID") > 0 || ht_getenv_count("SLURM_LOCALID") > 0)
         return false;
     if (getenv("SLURM_STEP_ID"))
-        return number_in("SLURM_STEP_ID") < 0 || getenv("SLURM_PTY_PORT");
+        return ht_getenv_count("SLURM_STEP_ID") < 0 || getenv("SLURM_PTY_PORT");
     return !getenv("SLURM_STEP_TASKS_PER_NODE") &&
            (getenv("SLURM_JOB_ID") || !getenv("SLURM_LOCALID"));
 }
@@ -146,12 +137,12 @@ static uint64_t key_of(int which)
 static struct ht_launch read_variables(int which)
 {
     const struct launcher *at = &launchers[which];
-    struct ht_launch launch = {number_in(at->rank), number_in(at->size), number_in(at->local_rank),
-                               at->local_size ? number_in(at->local_size) : at->compute_size(),
-                               key_of(which)};
+    struct ht_launch launch = {
+        ht_getenv_count(at->rank), ht_getenv_count(at->size), ht_getenv_count(at->local_rank),
+        at->local_size ? ht_getenv_count(at->local_size) : at->compute_size(), key_of(which)};
 
     if (which == SLURM && launch.size < 0)
-        launch.size = number_in("SLURM_NTASKS");
+        launch.size = ht_getenv_count("SLURM_NTASKS");
     return launch;
 }
 
@@ -221,11 +212,11 @@ static int find_launcher(struct ht_launch *launch)
         *launch = launches[best];
 
     /* An unknown launcher speaks PMI too, and may have had srun start its daemons. */
-    const int pmi_rank = number_in(getenv("PMI_RANK") ? "PMI_RANK" : "PMIX_RANK");
+    const int pmi_rank = ht_getenv_count(getenv("PMI_RANK") ? "PMI_RANK" : "PMIX_RANK");
     if (pmi_rank >= 0 && (launch->rank < 0 || (present == 1U << SLURM && launch->local_size <= 1)))
         launch->rank = pmi_rank;
     if (launch->size < 0)
-        launch->size = number_in("PMI_SIZE");
+        launch->size = ht_getenv_count("PMI_SIZE");
     return best;
 }
 
@@ -242,7 +233,7 @@ struct ht_launch ht_launch_ask(void)
     struct ht_launch launch;
 
     if (find_launcher(&launch) == FLUX && launch.rank >= 0 &&
-        number_in("PMI_RANK") == launch.rank) {
+        ht_getenv_count("PMI_RANK") == launch.rank) {
         const int local_size = ht_pmi_local_size(launch.rank, launch.size);
 
         launch.local_size = local_size > 0 ? local_size : launch.local_size;

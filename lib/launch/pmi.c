@@ -12,31 +12,25 @@
 #define LINE_SIZE 2048 /* PMI's values have at most 1,024 characters */
 #define PATIENCE_MILLISECONDS 60000
 
-static int find_socket(void)
-{
-    const char *text = getenv("PMI_FD");
-    int64_t number;
-
-    return text && ht_parse_integer(text, 0, INT_MAX, &number) ? (int)number : -1;
-}
-
 pid_t ht_pmi_server(void)
 {
     struct ucred server;
     socklen_t size = sizeof server;
 
-    return getsockopt(find_socket(), SOL_SOCKET, SO_PEERCRED, &server, &size) == 0 ? server.pid : 0;
+    return getsockopt(ht_getenv_count("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &server, &size) == 0
+               ? server.pid
+               : 0;
 }
 
 void ht_pmi_abort(int exit_status)
 {
-    dprintf(find_socket(), "cmd=abort exitcode=%d\n", exit_status);
+    dprintf(ht_getenv_count("PMI_FD"), "cmd=abort exitcode=%d\n", exit_status);
 }
 
 /* Sends the line, and replaces it by the answer. Yields what follows `key` there, or NULL. */
 static const char *ask(char line[LINE_SIZE], const char *key)
 {
-    struct pollfd server = {.fd = find_socket(), .events = POLLIN};
+    struct pollfd server = {.fd = ht_getenv_count("PMI_FD"), .events = POLLIN};
 
     if (send(server.fd, line, strlen(line), MSG_NOSIGNAL) < 0)
         return NULL;

@@ -99,20 +99,22 @@ int ht_cpuset_parse(const char *list, struct ht_cpuset *set)
                    list);
 }
 
+int ht_cpuset_print_ranges(const struct ht_cpuset *set, const char *joint, FILE *file)
+{
+    int width = 0;
+
+    for (int first = ht_cpuset_next(set, -1), last; first >= 0; first = ht_cpuset_next(set, last)) {
+        for (last = first; ht_cpuset_next(set, last) == last + 1;)
+            last++;
+        width += fprintf(file, "%s%d", width ? joint : "", first);
+        if (last > first)
+            width += fprintf(file, "-%d", last);
+    }
+    return width;
+}
+
 void ht_cpuset_print(const struct ht_cpuset *set, FILE *file)
 {
-    const char *separator = "";
-
-    for (int cpu = ht_cpuset_next(set, -1); cpu >= 0; cpu = ht_cpuset_next(set, cpu)) {
-        int first = cpu;
-
-        while (cpu + 1 < HT_MAX_CPUS && ht_cpuset_has(set, cpu + 1))
-            cpu++;
-        fprintf(file, "%s%d", separator, first);
-        if (cpu > first)
-            fprintf(file, "-%d", cpu);
-        separator = ",";
-    }
-    if (!*separator)
+    if (ht_cpuset_print_ranges(set, ",", file) == 0)
         fputc('-', file);
 }

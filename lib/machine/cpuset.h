@@ -32,6 +32,9 @@ bool ht_cpuset_overlaps(const struct ht_cpuset *a, const struct ht_cpuset *b);
 
 /* A list as `taskset -c` takes it, such as 0,4-7,8-15:2. "-" is the empty set. */
 int ht_cpuset_parse(const char *list, struct ht_cpuset *set);
-void ht_cpuset_print(const struct ht_cpuset *set, FILE *file);
+
+/* Such as 0-3,8, with `joint` for the comma. Returns the number of characters. */
+int ht_cpuset_print_ranges(const struct ht_cpuset *set, const char *joint, FILE *file);
+void ht_cpuset_print(const struct ht_cpuset *set, FILE *file); /* "-" if it is empty */
 
 #endif

@@ -36,11 +36,9 @@ int ht_host_share_out(struct ht_host *host)
         /* The remainder is dealt out too, so that the shares add up to the whole. */
         place->memory = host->node->memory / (uint64_t)host->count +
                         ((uint64_t)i < host->node->memory % (uint64_t)host->count);
-        place->gpu = HT_ABSENT;
-        place->nic = HT_ABSENT;
     }
 
-    int status = host->node->device_count > 0 ? ht_devices_assign(host) : HIERTOPO_SUCCESS;
+    int status = ht_devices_assign(host);
     int gpus = count_gpus_in_use(host);
     for (int i = 0; i < host->count; i++)
         host->processes[i].place.gpu_width = gpus ? (host->node->cpu_count + gpus - 1) / gpus : 0;

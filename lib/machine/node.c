@@ -2,6 +2,7 @@
 #include "machine/node.h"
 
 #include "base/alloc.h"
+#include "base/integers.h"
 
 #include <string.h>
 
@@ -12,17 +13,12 @@ void ht_node_free(struct ht_node *node)
     memset(node, 0, sizeof *node);
 }
 
-static int compare_number(const void *number, const void *cpu)
-{
-    return *(const int *)number - ((const struct ht_cpu *)cpu)->number;
-}
-
 const struct ht_cpu *ht_node_cpu(const struct ht_node *node, int number)
 {
     if (node->cpu_count == 0)
         return NULL;
     return bsearch(&number, node->cpus, (size_t)node->cpu_count, sizeof *node->cpus,
-                   compare_number);
+                   ht_compare_ints);
 }
 
 int ht_node_check_binding(const struct ht_node *node, const struct ht_cpuset *binding, int rank)

@@ -41,7 +41,7 @@ struct ht_objects {
 };
 
 struct ht_cpu {
-    int number;        /* the OS's */
+    int number;        /* the OS's; first, for ht_compare_ints() */
     int package_index; /* hwloc's logical numbers, which launchers use; -1 if there is none */
     int core_index;
     int numa_number; /* the OS's, of the nearest node of ordinary memory; -1 if there is none */

@@ -12,19 +12,10 @@
 #define MAX_NAMES (1 << 28)
 #define ROOM_FOR_SUFFIX 12
 
-static size_t hash(int tag, const char *text)
-{
-    uint64_t sum = ht_hash((unsigned)tag);
-
-    for (; *text; text++)
-        sum = ht_hash(sum ^ (unsigned char)*text);
-    return (size_t)sum;
-}
-
 /* The bucket that holds the name, or the empty one where it belongs. */
 static int *bucket_of(const struct ht_names *names, int tag, const char *text)
 {
-    for (size_t i = hash(tag, text);; i++) {
+    for (size_t i = ht_hash_bytes(ht_hash((unsigned)tag), text, strlen(text));; i++) {
         int *bucket = &names->buckets[i & (names->bucket_count - 1)];
         int number = *bucket - 1;
 

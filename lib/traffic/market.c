@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 struct market {
     struct ht_reader *text;
@@ -50,8 +49,7 @@ static int parse_banner(struct market *market)
     int object, layout, symmetry;
     char *line;
 
-    while ((line = ht_reader_line(text)) &&
-           strncasecmp(line, HT_MARKET_BANNER, strlen(HT_MARKET_BANNER)) != 0)
+    while ((line = ht_reader_line(text)) && !ht_after(HT_MARKET_BANNER, line))
         continue;
     if (!line)
         return ht_reader_fail(text, "no line starts with %s", HT_MARKET_BANNER);

@@ -11,7 +11,6 @@
 #include <dirent.h>
 #include <limits.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #define SUFFIX ".prof"
@@ -19,11 +18,6 @@
 
 /* Another kind of file shows within so many lines, even under a pasted prompt. */
 #define FOREIGN_LINES 8
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncasecmp(text, start, strlen(start)) == 0;
-}
 
 /* The number of words up to the line's end or comment; -1 unless all are whole numbers. */
 static int count_integers(const char *line)
@@ -79,9 +73,9 @@ static enum ht_input recognize(const char *text)
 
     /* A banner may stand among the comments at the top. */
     while (*(text += strspn(text, HT_BLANKS)) && text != content) {
-        if (starts_with(text, HT_MARKET_BANNER))
+        if (ht_after(HT_MARKET_BANNER, text))
             return HT_INPUT_MARKET;
-        if (starts_with(text, HT_MONITORING_BANNER))
+        if (ht_after(HT_MONITORING_BANNER, text))
             return HT_INPUT_MONITORING;
         text += strcspn(text, "\r\n");
     }
@@ -125,7 +119,7 @@ static const char *foreign_kind(const char *text)
         const char *line = ht_peek_content(text, HT_BLANKS);
 
         for (int n = 0; line && n < FOREIGN_LINES; n++, line = ht_peek_next(line, HT_BLANKS))
-            if (starts_with(line, kinds[i][0]) && (n == 0 || kinds[i][0][1]))
+            if (ht_after(kinds[i][0], line) && (n == 0 || kinds[i][0][1]))
                 return kinds[i][1];
     }
     return NULL;

@@ -7,7 +7,6 @@
 #include "traffic/parsers.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 struct arc {
     int64_t from, to, weight;

@@ -4,8 +4,6 @@
 
 #include "traffic/parsers.h"
 
-#define HT_DIGITS "0123456789"
-
 struct ht_sheet {
     struct ht_reader *text;
     struct ht_source *source;

@@ -20,7 +20,7 @@
 
 /* Marks a run of positions that starts `at`. */
 struct ht_mark {
-    int at;
+    int at;   /* first, for ht_compare_ints() */
     int to;   /* for a run: where its first position goes */
     int step; /* for a run: how much further it goes in each period; for a segment: its period */
 };

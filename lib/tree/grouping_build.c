@@ -1,5 +1,6 @@
 /* From the colors of all ranks to a grouping. */
 #include "base/alloc.h"
+#include "base/integers.h"
 #include "tree/grouping.h"
 
 #include <string.h>
@@ -143,11 +144,6 @@ static int record_runs(struct builder *b, const int went[], struct ht_grouping_l
     return HIERTOPO_SUCCESS;
 }
 
-static int compare_marks(const void *left, const void *right)
-{
-    return ((const struct ht_mark *)left)->at - ((const struct ht_mark *)right)->at;
-}
-
 static int invert_runs(struct builder *b, struct ht_grouping_level *level)
 {
     int count = level->inward.runs.count;
@@ -161,7 +157,7 @@ static int invert_runs(struct builder *b, struct ht_grouping_level *level)
         int period = outer[ht_mark_index(outer, level->inward.segments.count, runs[i].at)].step;
         inverse[i] = (struct ht_mark){runs[i].to, runs[i].at, period};
     }
-    qsort(inverse, (size_t)count, sizeof *inverse, compare_marks);
+    qsort(inverse, (size_t)count, sizeof *inverse, ht_compare_ints);
     return HIERTOPO_SUCCESS;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/output.h"
+#include "base/reader.h"
 #include "base/words.h"
 #include "machine/save.h"
 
@@ -39,15 +40,9 @@ static bool has_content(const char *path)
 /* The file's first lines. False unless they are text. */
 static bool read_start(const char *path, char start[START_SIZE + 1])
 {
-    FILE *file = fopen(path, "re");
+    const size_t size = ht_read_start(path, start, START_SIZE + 1);
 
-    if (!file)
-        return false;
-
-    const size_t size = fread(start, 1, START_SIZE, file);
-    fclose(file);
-    start[size] = '\0';
-    if (strlen(start) < size)
+    if (size == 0 || strlen(start) < size)
         return false;
     if (size == START_SIZE && strrchr(start, '\n'))
         *strrchr(start, '\n') = '\0';

@@ -9,16 +9,16 @@
 static bool is_idle_gpu(const hiertopo_machine *machine, int host, int index)
 {
     const struct ht_device *gpu = &ht_host_node(machine, host)->devices[index];
-    bool is_offered = false;
+    bool is_allowed = false;
     int count;
     const int *ranks = ht_host_ranks(machine, host, &count);
 
     for (int i = 0; gpu->kind == HT_DEVICE_GPU && i < count; i++) {
         if (machine->places[ranks[i]].gpu == index)
             return false;
-        is_offered = is_offered || !ht_gpu_is_hidden(&machine->places[ranks[i]].hidden_gpus, gpu);
+        is_allowed = is_allowed || !ht_gpu_is_hidden(&machine->places[ranks[i]].hidden_gpus, gpu);
     }
-    return is_offered;
+    return is_allowed;
 }
 
 /* Most hosts have a plain Ethernet port without a cable. */

@@ -77,12 +77,6 @@ static int deliver(const struct ht_comm *comm, const struct ht_messages *outgoin
     return HIERTOPO_SUCCESS;
 }
 
-static int compare_peers(const void *left, const void *right)
-{
-    return ht_compare_ints(&((const struct ht_message *)left)->peer,
-                           &((const struct ht_message *)right)->peer);
-}
-
 static int send_all(const struct ht_comm *comm, const struct ht_messages *outgoing,
                     struct ht_messages *incoming, MPI_Request sends[])
 {
@@ -91,7 +85,7 @@ static int send_all(const struct ht_comm *comm, const struct ht_messages *outgoi
     int status = announce(comm, outgoing, incoming, sends);
     status = ht_agree(comm, status ? status : HT_ALLOC(receives, incoming->count));
     if (incoming->count > 1)
-        qsort(incoming->items, incoming->count, sizeof *incoming->items, compare_peers);
+        qsort(incoming->items, incoming->count, sizeof *incoming->items, ht_compare_ints);
     if (status == HIERTOPO_SUCCESS)
         status = deliver(comm, outgoing, incoming, receives);
     free(receives);

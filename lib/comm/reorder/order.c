@@ -57,7 +57,6 @@ static int lead(const struct ht_survey *survey, enum ht_mode mode, struct ht_gat
     HT_TRY(ht_graph_among(count, problem->members, edges->items, (size_t)edges->starts[count],
                           &problem->graph, &problem->leaving));
     ht_gathered_free(edges);
-    *edges = (struct ht_gathered){0};
     HT_TRY(HT_ALLOC(problem->mapping, count));
     HT_TRY(HT_ALLOC(problem->new_ranks, count));
     if (mode == HT_MODE_DISTRIBUTED)

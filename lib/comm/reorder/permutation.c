@@ -12,12 +12,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int shared_key;
 static int key_users;
 
-/* Counts one more user and returns the key. If there is none, `offered` becomes the key, unless it
- * is MPI_KEYVAL_INVALID too. */
-static int hold_key(int offered)
+/* Counts one more user and returns the key. If there is none, `candidate` becomes the key, unless
+ * it is MPI_KEYVAL_INVALID too. */
+static int hold_key(int candidate)
 {
     pthread_mutex_lock(&lock);
-    const int key = shared_key = key_users > 0 ? shared_key : offered;
+    const int key = shared_key = key_users > 0 ? shared_key : candidate;
     key_users += key != MPI_KEYVAL_INVALID;
     pthread_mutex_unlock(&lock);
     return key;

@@ -38,12 +38,7 @@ int ht_survey_read_placement(struct ht_survey *survey, bool with_devices)
         status = read_job(comm, all.items, with_devices, &world, &survey->job.machine);
     hiertopo_machine_free(world);
     ht_gathered_free(&all);
-    HT_TRY(ht_agree_with_root(comm, comm->mpi, status));
-
-    int host_count = survey->job.machine ? survey->job.machine->hosts.count : 0;
-    HT_TRY_MPI(MPI_Bcast(&host_count, 1, MPI_INT, 0, comm->mpi));
-    survey->is_one_host = host_count == 1;
-    return HIERTOPO_SUCCESS;
+    return ht_agree_with_root(comm, comm->mpi, status);
 }
 
 /* For each rank the number of its host; for a leader, then the host itself. */

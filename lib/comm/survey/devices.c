@@ -3,8 +3,11 @@
 #include "base/alloc.h"
 #include "base/integers.h"
 #include "base/log.h"
+#include "base/reader.h"
 #include "comm/survey/steps.h"
 #include "machine/affinity.h"
+
+#include <string.h>
 
 /* Collective over the part, whose root has the places. */
 static int receive_place(const struct ht_survey_part *part, struct ht_place *mine)
@@ -91,15 +94,11 @@ int ht_survey_hide_devices(struct ht_survey *survey)
 static uint64_t identify_host(void)
 {
     char text[MPI_MAX_PROCESSOR_NAME + 64] = "";
-    FILE *boot_id = fopen("/proc/sys/kernel/random/boot_id", "re");
     int length = 0;
 
     MPI_Get_processor_name(text, &length);
-    if (boot_id) {
-        length += (int)fread(text + length, 1, sizeof text - (size_t)length, boot_id);
-        fclose(boot_id);
-    }
-    return ht_hash_bytes(0, text, (size_t)length);
+    ht_read_start("/proc/sys/kernel/random/boot_id", text + length, sizeof text - (size_t)length);
+    return ht_hash_bytes(0, text, strlen(text));
 }
 
 /* A color has 31 bits, in which two of ten thousand hosts may well agree. So it takes two. */

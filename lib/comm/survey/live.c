@@ -30,18 +30,6 @@ static int split_hosts(const struct ht_comm *comm, bool with_devices)
     return status;
 }
 
-/* Collective; agreed. */
-static int enter_host(struct ht_survey *survey, bool with_devices)
-{
-    int size;
-
-    HT_TRY(split_hosts(survey->comm, with_devices));
-    survey->host.ranks = survey->comm->context->host;
-    MPI_Comm_size(survey->host.ranks, &size);
-    survey->is_one_host = size == survey->comm->size;
-    return HIERTOPO_SUCCESS;
-}
-
 static int pack_described_node(const struct ht_options *options, bool with_devices,
                                struct ht_bytes *bytes)
 {
@@ -132,7 +120,8 @@ int ht_survey_live_hosts(struct ht_survey *survey, bool with_devices)
     void *described_node = NULL;
     int host_rank;
 
-    HT_TRY(enter_host(survey, with_devices));
+    HT_TRY(split_hosts(comm, with_devices));
+    survey->host.ranks = comm->context->host;
     MPI_Comm_rank(survey->host.ranks, &host_rank);
 
     int status = *comm->options.node ? share_described_node(comm, with_devices, &described_node)

@@ -1,22 +1,16 @@
 /* The leaders send their live hosts to rank 0. */
 #include "base/alloc.h"
+#include "base/words.h"
 #include "comm/gather.h"
 #include "comm/survey/steps.h"
 #include "machine/wire.h"
 #include "network/sources/node_name.h"
 
-static const char *variable_or_empty(const char *name)
-{
-    const char *value = getenv(name);
-
-    return value ? value : "";
-}
-
 /* A rank's path; and if it leads a host, Slurm's name for that and the host. Most ranks give
  * nothing. */
 static int pack_own_part(const hiertopo_machine *host, struct ht_bytes *bytes)
 {
-    const char *path = variable_or_empty(HT_PATH_VARIABLE);
+    const char *path = ht_getenv_text(HT_PATH_VARIABLE);
 
     if (host || *path)
         HT_TRY(ht_bytes_add(bytes, path, strlen(path) + 1));
@@ -24,9 +18,8 @@ static int pack_own_part(const hiertopo_machine *host, struct ht_bytes *bytes)
         return HIERTOPO_SUCCESS;
 
     struct ht_host_facts facts = {.name = ht_host_name(host, 0),
-                                  .slurm_address = variable_or_empty("SLURM_TOPOLOGY_ADDR"),
-                                  .slurm_pattern =
-                                      variable_or_empty("SLURM_TOPOLOGY_ADDR_PATTERN")};
+                                  .slurm_address = ht_getenv_text("SLURM_TOPOLOGY_ADDR"),
+                                  .slurm_pattern = ht_getenv_text("SLURM_TOPOLOGY_ADDR_PATTERN")};
     char *node_name;
 
     HT_TRY(ht_node_name_read(&node_name));

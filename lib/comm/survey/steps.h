@@ -20,7 +20,6 @@ struct ht_survey {
     const struct ht_comm *comm;
     struct ht_survey_part host;
     struct ht_survey_part job;
-    bool is_one_host;
     int pinned;       /* how many ranks of the job `bind` has pinned */
     int pins_refused; /* and for how many the OS refused */
 

@@ -26,21 +26,6 @@ static struct ht_cpuset cpus_of(const struct ht_launch_file *launch, int rank)
     return process.cpus;
 }
 
-/* Such as 0-3,8. Returns the number of characters. */
-static int print_ranges(const struct ht_cpuset *set, const char *joint, FILE *file)
-{
-    int width = 0;
-
-    for (int first = ht_cpuset_next(set, -1), last; first >= 0; first = ht_cpuset_next(set, last)) {
-        for (last = first; ht_cpuset_next(set, last) == last + 1;)
-            last++;
-        width += fprintf(file, "%s%d", width ? joint : "", first);
-        if (last > first)
-            width += fprintf(file, "-%d", last);
-    }
-    return width;
-}
-
 /* The first rank after `rank` that is on another host. */
 static int end_of_run(const struct ht_launch_file *launch, int rank, int limit)
 {
@@ -83,7 +68,7 @@ static int write_rankfile_line(const struct ht_launch_file *launch, int rank,
         fprintf(file, "rank %d=+n%d slot=", rank, place_of(launch, rank)->host);
     else
         fprintf(file, "rank %d=%s slot=", rank, host_name_of(launch, rank));
-    if (print_ranges(&numbers, ",", file) == 0)
+    if (ht_cpuset_print_ranges(&numbers, ",", file) == 0)
         return ht_fail(HIERTOPO_ERR_ARG,
                        "the place of rank %d on %s has no processor that its node allows",
                        launch->mapping[rank], host_name_of(launch, rank));
@@ -144,7 +129,7 @@ static int write_hydra_line(const struct ht_launch_file *launch, int first, int 
             const struct ht_cpuset cpus = cpus_of(launch, rank);
 
             width += fprintf(file, "%s", joint);
-            width += print_ranges(&cpus, "+", file);
+            width += ht_cpuset_print_ranges(&cpus, "+", file);
         }
     }
     fputc('\n', file);

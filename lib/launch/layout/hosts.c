@@ -9,8 +9,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define DIGITS "0123456789"
-
 /* A host, each time that the list names it. */
 struct mention {
     int host;
@@ -30,7 +28,7 @@ struct parser {
 
 static bool is_number(const char *word)
 {
-    return !word[strspn(word, "+-." DIGITS)] && strchr(word, '.') == strrchr(word, '.');
+    return !word[strspn(word, "+-." HT_DIGITS)] && strchr(word, '.') == strrchr(word, '.');
 }
 
 static int parse_count(const char *digits, const char *word, int *count)
@@ -255,7 +253,7 @@ static int parse_lines(struct parser *parser, struct ht_reader *text)
 /* As in 1,2:4,n3. With no name before it, that number cannot be a count. */
 static bool starts_with_numeric_name(const char *list)
 {
-    const char *end = list + strspn(list, "." DIGITS);
+    const char *end = list + strspn(list, "." HT_DIGITS);
 
     return end > list && (*end == ',' || !*end);
 }

@@ -5,6 +5,7 @@
 
 #include "base/integers.h"
 #include "base/log.h"
+#include "launch/ancestors.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -75,25 +76,6 @@ void ht_claims_end_turn(const struct ht_claims *claims)
     flock(claims->file, LOCK_UN);
 }
 
-/* 0 if it is not known. */
-static pid_t parent_of(pid_t process)
-{
-    char text[512];
-
-    snprintf(text, sizeof text, "/proc/%ld/stat", (long)process);
-
-    FILE *file = fopen(text, "re");
-    if (!file)
-        return 0;
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
-
-    const char *name_end = strrchr(text, ')');
-    return name_end && strlen(name_end) > strlen(") S ")
-               ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10)
-               : 0;
-}
-
 static void count_claim(struct reading *reading, const struct flock *lock)
 {
     const off_t resource = (lock->l_start - reading->claims->start) >> PROCESS_BITS;
@@ -129,7 +111,7 @@ void ht_claims_read(const struct ht_claims *claims, struct ht_usage *usage)
     struct reading reading = {claims, usage, 0, {0}};
 
     for (pid_t above = getppid(); above > 0 && reading.ancestor_count < MAX_ANCESTORS;
-         above = parent_of(above))
+         above = ht_parent_of(above))
         reading.ancestors[reading.ancestor_count++] = above;
     read_range(&reading, claims->start,
                claims->start + ((off_t)1 << (RESOURCE_BITS + PROCESS_BITS)));

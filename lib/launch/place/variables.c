@@ -16,10 +16,10 @@ static char *add(struct ht_variables *variables, const char *name)
     return variables->items[variables->count++].value;
 }
 
-static void offer(struct ht_variables *variables, const char *name, const char *format, ...)
+static void set_default(struct ht_variables *variables, const char *name, const char *format, ...)
     HT_PRINTF(3);
 
-static void offer(struct ht_variables *variables, const char *name, const char *format, ...)
+static void set_default(struct ht_variables *variables, const char *name, const char *format, ...)
 {
     va_list arguments;
 
@@ -60,7 +60,7 @@ static void list_selectors(const struct ht_runtime *runtime, const char *const s
     if (getenv("KOKKOS_VISIBLE_DEVICES"))
         number_from_zero(variables, "KOKKOS_VISIBLE_DEVICES", count);
     if (count > 1)
-        offer(variables, "KOKKOS_DEVICE_ID", "0");
+        set_default(variables, "KOKKOS_DEVICE_ID", "0");
     variables->listed_gpus = count;
 }
 
@@ -101,7 +101,7 @@ static void select_gpu(const struct ht_rank_setting *setting, struct ht_variable
     if (!*own->selector)
         return;
     if (runtime->order_variable)
-        offer(variables, runtime->order_variable, "%s", runtime->order_value);
+        set_default(variables, runtime->order_variable, "%s", runtime->order_value);
     if (in_sight > 1 || runtime->is_repeated ||
         (!getenv(runtime->variable) && !runtime->inner_variable))
         list_selectors(runtime, selectors, count, variables);
@@ -120,23 +120,24 @@ static void select_nics(const struct ht_rank_setting *setting, const struct ht_d
     ht_list_rank_nics(placing, setting->rank, nic->driver == HT_DRIVER_VERBS, own);
     ht_list_host_nics(placing->host.node, nic->driver, all);
     if (nic->driver == HT_DRIVER_VERBS) {
-        offer(variables, "UCX_NET_DEVICES", "%s", own);
-        offer(variables, "FI_VERBS_DEVICE_NAME", "%s", name);
+        set_default(variables, "UCX_NET_DEVICES", "%s", own);
+        set_default(variables, "FI_VERBS_DEVICE_NAME", "%s", name);
         if (setting->named_nics)
-            offer(variables, "NCCL_IB_HCA", "=%s", all);
+            set_default(variables, "NCCL_IB_HCA", "=%s", all);
         if (strncmp(name, "hfi1_", strlen("hfi1_")) == 0)
-            offer(variables, "FI_OPX_HFI_SELECT", "%s", name + strlen("hfi1_"));
+            set_default(variables, "FI_OPX_HFI_SELECT", "%s", name + strlen("hfi1_"));
     } else if (nic->driver != HT_DRIVER_SOCKETS) {
         const bool has_gpu = ht_placing_gpu_key(placing, setting->rank) != 0;
 
         if (!has_gpu || setting->named_nics)
-            offer(variables, nic->driver == HT_DRIVER_EFA ? "FI_EFA_IFACE" : "FI_CXI_DEVICE_NAME",
-                  "%s", has_gpu ? all : own);
+            set_default(variables,
+                        nic->driver == HT_DRIVER_EFA ? "FI_EFA_IFACE" : "FI_CXI_DEVICE_NAME", "%s",
+                        has_gpu ? all : own);
     } else if (setting->named_nics) {
         /* Only the site knows which plain Ethernet reaches the other hosts. */
-        offer(variables, "UCX_NET_DEVICES", "%s", own);
-        offer(variables, "FI_TCP_IFACE", "%s", name);
-        offer(variables, "NCCL_SOCKET_IFNAME", "=%s", all);
+        set_default(variables, "UCX_NET_DEVICES", "%s", own);
+        set_default(variables, "FI_TCP_IFACE", "%s", name);
+        set_default(variables, "NCCL_SOCKET_IFNAME", "=%s", all);
     }
 }
 
@@ -147,10 +148,10 @@ static void set_up_threads(const struct ht_rank_setting *setting, struct ht_vari
     const int sharers = setting->placing->shares[setting->rank].core_sharers;
     const int cores = ht_count_cores(setting->placing->host.node, &process_of(setting)->cpus);
 
-    offer(variables, "OMP_NUM_THREADS", "%d", cores > sharers ? cores / sharers : 1);
+    set_default(variables, "OMP_NUM_THREADS", "%d", cores > sharers ? cores / sharers : 1);
     if (getenv("OMP_PROC_BIND") && sharers == 1 && !getenv("KMP_AFFINITY") &&
         !getenv("GOMP_CPU_AFFINITY"))
-        offer(variables, "OMP_PLACES", ht_threads_wanted() > cores ? "threads" : "cores");
+        set_default(variables, "OMP_PLACES", ht_threads_wanted() > cores ? "threads" : "cores");
 }
 
 /* MPI_Init would bind each rank anew, to one core. Under srun nothing tells which MPI it will be.
@@ -158,9 +159,9 @@ static void set_up_threads(const struct ht_rank_setting *setting, struct ht_vari
 static void stop_mvapich_binding(struct ht_variables *variables)
 {
     if (!getenv("MV2_CPU_MAPPING") && !getenv("MV2_CPU_BINDING_POLICY"))
-        offer(variables, "MV2_ENABLE_AFFINITY", "0");
+        set_default(variables, "MV2_ENABLE_AFFINITY", "0");
     if (!getenv("MVP_CPU_MAPPING") && !getenv("MVP_CPU_BINDING_POLICY"))
-        offer(variables, "MVP_ENABLE_AFFINITY", "0");
+        set_default(variables, "MVP_ENABLE_AFFINITY", "0");
 }
 
 void ht_variables_choose(const struct ht_rank_setting *setting, struct ht_variables *variables)

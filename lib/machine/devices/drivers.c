@@ -1,5 +1,6 @@
 #include "machine/devices/drivers.h"
 
+#include "base/reader.h"
 #include "base/status.h"
 #include "base/words.h"
 
@@ -18,8 +19,7 @@ static const char *rooted(char path[PATH_MAX], const char *format, ...) HT_PRINT
 
 static const char *rooted(char path[PATH_MAX], const char *format, ...)
 {
-    const char *root = getenv("HWLOC_FSROOT");
-    int used = snprintf(path, PATH_MAX, "%.2000s", root ? root : "");
+    int used = snprintf(path, PATH_MAX, "%.2000s", ht_getenv_text("HWLOC_FSROOT"));
     va_list arguments;
 
     va_start(arguments, format);
@@ -28,14 +28,9 @@ static const char *rooted(char path[PATH_MAX], const char *format, ...)
     return path;
 }
 
-/* Empty if it cannot be read. These files claim sizes that they do not have. */
 static const char *read_text(const char *path, char text[TEXT_SIZE])
 {
-    FILE *file = fopen(path, "re");
-
-    text[file ? fread(text, 1, TEXT_SIZE - 1, file) : 0] = '\0';
-    if (file)
-        fclose(file);
+    ht_read_start(path, text, TEXT_SIZE);
     return text;
 }
 

@@ -28,21 +28,14 @@ static const struct ht_device *device_at(const struct list *list, int position)
     return device == HT_ABSENT ? NULL : &list->node->devices[device];
 }
 
-static const char *text_of(const char *variable)
-{
-    const char *text = getenv(variable);
-
-    return text ? text : "";
-}
-
 static bool variable_is(const char *name, const char *value)
 {
-    return strcasecmp(text_of(name), value) == 0;
+    return strcasecmp(ht_getenv_text(name), value) == 0;
 }
 
 static bool has_text(const char *name)
 {
-    return *text_of(name);
+    return *ht_getenv_text(name);
 }
 
 static void append(struct list *list, int device, const char *uuid)
@@ -158,8 +151,7 @@ static int find_word(struct list *list, const char *word)
 {
     int64_t number;
 
-    if (strncasecmp(word, "GPU-", strlen("GPU-")) == 0 ||
-        strncmp(word, "MIG-", strlen("MIG-")) == 0)
+    if (ht_after("GPU-", word) || strncmp(word, "MIG-", strlen("MIG-")) == 0)
         return find_uuid(list, word);
     return ht_parse_integer(word, 0, list->count - 1, &number) ? (int)number : HT_ABSENT;
 }
@@ -239,7 +231,7 @@ static void note_doubt(struct list *list, const char *variable, struct ht_visibl
                  "%s=%.90s cannot be tied to PCI devices: %s", variable, getenv(variable),
                  list->doubt);
     if (list->doubt)
-        list->entry_count = ht_list_entry(text_of(variable), 0, NULL);
+        list->entry_count = ht_list_entry(ht_getenv_text(variable), 0, NULL);
 }
 
 static void follow(struct list *list, const char *variable, bool as_selectors,
@@ -315,8 +307,9 @@ static void read_rocm(struct list *list, bool is_live, struct ht_visible *visibl
         follow(list, runtime->variable, true, visible);
     } else if (has_text("CUDA_VISIBLE_DEVICES")) {
         runtime->inner_variable = "CUDA_VISIBLE_DEVICES";
-        runtime->is_repeated = variable_is(runtime->variable, text_of(runtime->inner_variable)) &&
-                               !counts_from_zero(list);
+        runtime->is_repeated =
+            variable_is(runtime->variable, ht_getenv_text(runtime->inner_variable)) &&
+            !counts_from_zero(list);
         if (runtime->is_repeated)
             list->is_order_known = false;
         else
@@ -327,7 +320,7 @@ static void read_rocm(struct list *list, bool is_live, struct ht_visible *visibl
 static void read_level_zero(struct list *list, bool is_live, struct ht_visible *visible)
 {
     struct ht_runtime *runtime = &visible->runtimes[HT_DRIVER_LEVEL_ZERO];
-    const char *mask = text_of("ZE_AFFINITY_MASK");
+    const char *mask = ht_getenv_text("ZE_AFFINITY_MASK");
 
     *runtime = (struct ht_runtime){
         "ZE_AFFINITY_MASK", NULL, "ZE_ENABLE_PCI_ID_DEVICE_ORDER", "1", false, false};
@@ -381,8 +374,8 @@ static void publish(const struct list *list, struct ht_visible *visible)
 
 static bool is_opaque(const struct list *list, const char *variable)
 {
-    return variable && ht_list_entry(text_of(variable), 0, NULL) > 0 &&
-           (list->doubt || (list->count > 0 && strstr(text_of(variable), "MIG-")));
+    return variable && ht_list_entry(ht_getenv_text(variable), 0, NULL) > 0 &&
+           (list->doubt || (list->count > 0 && strstr(ht_getenv_text(variable), "MIG-")));
 }
 
 /* A program is built for one vendor: that whose variable is set, or else that with the most GPUs.

@@ -11,17 +11,10 @@
 #include <string.h>
 #include <strings.h>
 
-#define DIGITS "0123456789"
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz_.-" DIGITS
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz_.-" HT_DIGITS
 #define HWLOC_PREFIX "hwloc://"
 
 #define malformed(...) ht_fail(HIERTOPO_ERR_HINT, __VA_ARGS__)
-
-/* What follows the prefix; NULL if the text starts otherwise. */
-static const char *after(const char *prefix, const char *text)
-{
-    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
 
 static bool is_made_of(const char *text, const char *letters)
 {
@@ -41,7 +34,7 @@ static int parse_bytes(const char *argument, struct ht_hint *hint)
 {
     static const char *const units[] = {"",    "",  "B",  "K",   "KB", "KiB", "M",  "MB",
                                         "MiB", "G", "GB", "GiB", "T",  "TB",  "TiB"};
-    const char *unit = argument + strspn(argument, DIGITS);
+    const char *unit = argument + strspn(argument, HT_DIGITS);
     int found = ht_find_name(unit + strspn(unit, HT_BLANKS), HT_TABLE(units));
     int shift = found / 3 * 10;
     unsigned long long count = strtoull(argument, NULL, 10);
@@ -55,7 +48,7 @@ static int parse_bytes(const char *argument, struct ht_hint *hint)
 /* A hexadecimal number up to `most`, and the mark that ends it. */
 static bool take_hex(const char **text, unsigned most, char mark, unsigned *value)
 {
-    size_t length = strspn(*text, DIGITS "abcdefABCDEF");
+    size_t length = strspn(*text, HT_DIGITS "abcdefABCDEF");
 
     if (length < 1 || length > 8 || (*text)[length] != mark)
         return false;
@@ -167,8 +160,8 @@ static int take_row(const struct ht_hint_row *row, const char *argument, struct 
 static bool is_device_name(const char *name)
 {
     for (int i = 0; i < HT_DEVICE_FAMILIES; i++) {
-        const char *rest = after(ht_device_families[i], name);
-        if (rest && (!*rest || strpbrk(rest, DIGITS)))
+        const char *rest = ht_after(ht_device_families[i], name);
+        if (rest && (!*rest || strpbrk(rest, HT_DIGITS)))
             return true;
     }
     return false;
@@ -176,7 +169,7 @@ static bool is_device_name(const char *name)
 
 static int parse_trimmed(char *text, struct ht_hint *hint)
 {
-    const char *type = after(HWLOC_PREFIX, text);
+    const char *type = ht_after(HWLOC_PREFIX, text);
     if (type) {
         const struct ht_hint_row *row = find_row(type, false);
         return row && is_hwloc_type(row) ? take_row(row, NULL, hint) : unknown(type, true);
@@ -184,12 +177,12 @@ static int parse_trimmed(char *text, struct ht_hint *hint)
 
     const char *name = ht_trim(strsep(&text, ":"));
     const char *argument = text ? ht_trim(text) : NULL;
-    const char *gpu_number = after("gpu", name);
+    const char *gpu_number = ht_after("gpu", name);
     const struct ht_hint_row *row = find_row(name, argument != NULL);
 
     if (row)
         return take_row(row, argument, hint);
-    if (!argument && gpu_number && is_made_of(gpu_number, DIGITS))
+    if (!argument && gpu_number && is_made_of(gpu_number, HT_DIGITS))
         return take_row(find_row("gpu", true), gpu_number, hint);
     if (!argument && is_device_name(name))
         return take_row(find_row("device", true), name, hint);

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 struct ht_message {
-    int peer; /* the rank that it goes to, or came from */
+    int peer; /* the rank that it goes to, or came from; first, for ht_compare_ints() */
     size_t size;
     void *bytes;
 };

@@ -10,7 +10,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #define MAX_SWITCHES 49151 /* the addresses of a subnet */
 #define MAX_PORTS (1 << 22)
@@ -52,7 +51,7 @@ struct parser {
 static bool is_other_line(const char *line)
 {
     for (size_t i = 0; i < HT_COUNT(other_lines); i++)
-        if (strncasecmp(line, other_lines[i], strlen(other_lines[i])) == 0)
+        if (ht_after(other_lines[i], line))
             return true;
     /* A warning starts with its place in the source: src/query_smp.c:197; */
     return memmem(line, strcspn(line, HT_BLANKS), ".c:", strlen(".c:"));

@@ -12,16 +12,14 @@ static const char *name_under_hydra(struct ht_hostlist *nodes)
 {
     const char *told = getenv("MPIR_CVAR_CH3_INTERFACE_HOSTNAME");
     const char *list = getenv(told ? "SLURM_JOB_NODELIST" : "SLURM_STEP_NODELIST");
-    const char *id = getenv("SLURM_NODEID");
-    int64_t number;
+    const int id = ht_getenv_count("SLURM_NODEID");
 
     if (!list || ht_hostlist_expand(list, nodes) != HIERTOPO_SUCCESS)
         return NULL;
     for (int i = 0; told && i < nodes->count; i++)
         if (strcmp(nodes->names[i], told) == 0)
             return told;
-    return !told && id && ht_parse_integer(id, 0, nodes->count - 1, &number) ? nodes->names[number]
-                                                                             : NULL;
+    return !told && id >= 0 && id < nodes->count ? nodes->names[id] : NULL;
 }
 
 int ht_node_name_read(char **name)
