@@ -138,26 +138,25 @@ static int show(const struct ht_arguments *arguments, const hiertopo_machine *ma
 {
     const char *folder = ht_flag_text(arguments, "save");
     bool json = ht_flag_text(arguments, "json");
-    struct view view = {.machine = machine, .fold = !ht_flag_text(arguments, "all")};
+    HT_AUTO_FREE struct ht_binding *bindings = NULL;
+    HT_AUTO_FREE int *ranks = NULL;
 
     if (folder)
         HT_TRY(ht_check_saved_folder(arguments, folder, machine));
 
-    int status = ht_bindings_examine(machine, &view.bindings);
-    if (status == HIERTOPO_SUCCESS)
-        status = HT_ALLOC(view.ranks, machine->size);
-    if (status == HIERTOPO_SUCCESS && folder)
-        status = ht_machine_save(machine, folder);
-    if (status == HIERTOPO_SUCCESS && json)
-        print_json(&view);
-    else if (status == HIERTOPO_SUCCESS)
-        status = print_tree(&view);
-    if (status == HIERTOPO_SUCCESS && folder && !json)
-        print_replay(machine, folder);
+    HT_TRY(ht_bindings_examine(machine, &bindings));
+    HT_TRY(HT_ALLOC(ranks, machine->size));
+    if (folder)
+        HT_TRY(ht_machine_save(machine, folder));
 
-    free(view.bindings);
-    free(view.ranks);
-    return status;
+    const struct view view = {machine, bindings, ranks, .fold = !ht_flag_text(arguments, "all")};
+    if (json)
+        print_json(&view);
+    else
+        HT_TRY(print_tree(&view));
+    if (folder && !json)
+        print_replay(machine, folder);
+    return HIERTOPO_SUCCESS;
 }
 
 static int run(const struct ht_arguments *arguments)

@@ -27,6 +27,19 @@ void *ht_reserve(void *array, size_t *capacity, size_t count, size_t size);
 /* A copy of `count` elements; or NULL, with the message set. */
 void *ht_copy(const void *elements, size_t count, size_t size);
 
+/* Before a local variable: release(&variable) is called wherever its block is left, so that steps
+ * can return with HT_TRY(). The variable must have an initializer. Not for what MPI's collective
+ * calls release. */
+#define HT_AUTO(release) __attribute__((cleanup(release)))
+
+/* The same for a pointer to memory. */
+#define HT_AUTO_FREE HT_AUTO(ht_free_at)
+
+static inline void ht_free_at(void *pointer)
+{
+    free(*(void **)pointer);
+}
+
 /* Sets *text to a new formatted string. */
 int ht_format(char **text, const char *format, ...) HT_PRINTF(2);
 

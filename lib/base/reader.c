@@ -37,16 +37,15 @@ static int cannot_read(const char *path)
 
 static int append_file(struct ht_reader *reader, FILE *file)
 {
+    HT_AUTO_FREE char *chunk = NULL;
     size_t capacity = 0;
-    char *chunk;
-    int status = HT_ALLOC(chunk, CHUNK);
 
-    while (status == HIERTOPO_SUCCESS && !feof(file)) {
+    HT_TRY(HT_ALLOC(chunk, CHUNK));
+    while (!feof(file)) {
         size_t count = fread(chunk, 1, CHUNK, file);
-        status = ferror(file) ? cannot_read(reader->name) : append(reader, &capacity, chunk, count);
+        HT_TRY(ferror(file) ? cannot_read(reader->name) : append(reader, &capacity, chunk, count));
     }
-    free(chunk);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 int ht_reader_open(struct ht_reader *reader, const char *path)

@@ -14,8 +14,8 @@ void ht_set_error(const char *format, ...) HT_PRINTF(1);
 /* return ht_fail(HIERTOPO_ERR_ARG, "radix %d is less than 2", radix); */
 #define ht_fail(status, ...) (ht_set_error(__VA_ARGS__), (status))
 
-/* The one way for local steps to stop at the first failure. A function that has something to free
- * leaves its steps to a helper. Never between collectives, unless the status is agreed. */
+/* The one way for local steps to stop at the first failure; HT_AUTO() frees what they hold. Never
+ * between collectives, unless the status is agreed. */
 #define HT_TRY(call)                                                                               \
     do {                                                                                           \
         const int tried = (call);                                                                  \

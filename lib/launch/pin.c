@@ -22,18 +22,22 @@ static void widen_to_lone_core(const struct ht_cores *cores, const struct ht_cpu
     }
 }
 
-static void pin_all(const struct ht_host *host, const struct ht_cores *cores, int loads[],
-                    struct ht_cpuset pins[])
+int ht_choose_pins(const struct ht_host *host, struct ht_cpuset pins[])
 {
+    HT_AUTO(ht_cores_free) struct ht_cores cores = {0};
+    HT_AUTO_FREE int *loads = NULL;
     const struct ht_process *all = host->processes;
     const bool is_shared = host->count > 1 && ht_share_one_binding(host);
 
+    memset(pins, 0, (size_t)host->count * sizeof *pins);
+    HT_TRY(ht_cores_list(host->node, &host->node->cpuset, &cores));
+    HT_TRY(HT_ALLOC(loads, HT_MAX_CPUS));
     for (int i = 0; i < host->count && !is_shared; i++)
         if (!ht_cpuset_within(&host->node->allowed, &all[i].cpus))
             for (int cpu = -1; (cpu = ht_cpuset_next(&all[i].cpus, cpu)) >= 0;)
                 loads[cpu]++;
     for (int i = 0; i < host->count; i++) {
-        const struct ht_cpu *idlest = ht_cores_idlest(cores, &all[i].cpus, loads);
+        const struct ht_cpu *idlest = ht_cores_idlest(&cores, &all[i].cpus, loads);
 
         if (idlest && (is_shared || ht_cpuset_within(&host->node->allowed, &all[i].cpus))) {
             loads[idlest->number]++;
@@ -41,22 +45,6 @@ static void pin_all(const struct ht_host *host, const struct ht_cores *cores, in
         }
     }
     for (int i = 0; i < host->count; i++)
-        widen_to_lone_core(cores, &all[i].cpus, loads, &pins[i]);
-}
-
-int ht_choose_pins(const struct ht_host *host, struct ht_cpuset pins[])
-{
-    struct ht_cores cores;
-    int *loads = NULL;
-
-    memset(pins, 0, (size_t)host->count * sizeof *pins);
-
-    int status = ht_cores_list(host->node, &host->node->cpuset, &cores);
-    if (status == HIERTOPO_SUCCESS)
-        status = HT_ALLOC(loads, HT_MAX_CPUS);
-    if (status == HIERTOPO_SUCCESS)
-        pin_all(host, &cores, loads, pins);
-    ht_cores_free(&cores);
-    free(loads);
-    return status;
+        widen_to_lone_core(&cores, &all[i].cpus, loads, &pins[i]);
+    return HIERTOPO_SUCCESS;
 }

@@ -62,7 +62,7 @@ int ht_machine_list_nics(const hiertopo_machine *machine, int host, struct ht_ho
 {
     const struct ht_machine_node *own =
         &machine->nodes[machine->places[ht_host_leader(machine, host)].node];
-    struct ht_node with_devices;
+    HT_AUTO(ht_node_free) struct ht_node with_devices = {0};
 
     if (*machine->options.network)
         return HIERTOPO_SUCCESS;
@@ -71,29 +71,24 @@ int ht_machine_list_nics(const hiertopo_machine *machine, int host, struct ht_ho
         return HIERTOPO_SUCCESS;
     }
 
-    int status = own->description ? ht_node_read(own->description, true, &with_devices)
-                                  : ht_node_discover(true, &with_devices);
-    if (status == HIERTOPO_SUCCESS)
-        list_nics(&with_devices, facts);
-    ht_node_free(&with_devices);
-    return status;
+    HT_TRY(own->description ? ht_node_read(own->description, true, &with_devices)
+                            : ht_node_discover(true, &with_devices));
+    list_nics(&with_devices, facts);
+    return HIERTOPO_SUCCESS;
 }
 
 int ht_machine_read_network(hiertopo_machine *machine, struct ht_reader *file)
 {
-    struct ht_live_facts facts = {0};
-    int status = HT_ALLOC(facts.hosts, machine->hosts.count);
+    HT_AUTO_FREE struct ht_host_facts *hosts = NULL;
 
-    for (int host = 0; status == HIERTOPO_SUCCESS && host < machine->hosts.count; host++) {
-        facts.hosts[host] = (struct ht_host_facts){ht_host_name(machine, host), "", "", {0}};
+    HT_TRY(HT_ALLOC(hosts, machine->hosts.count));
+    for (int host = 0; host < machine->hosts.count; host++) {
+        hosts[host] = (struct ht_host_facts){ht_host_name(machine, host), "", "", {0}};
         /* A description that stands for several hosts has the addresses of one at most. */
         if (!file && machine->node_count >= machine->hosts.count)
-            status = ht_machine_list_nics(machine, host, &facts.hosts[host]);
+            HT_TRY(ht_machine_list_nics(machine, host, &hosts[host]));
     }
-    if (status == HIERTOPO_SUCCESS)
-        status = locate(machine, &facts, file);
-    free(facts.hosts);
-    return status;
+    return locate(machine, &(struct ht_live_facts){.hosts = hosts}, file);
 }
 
 int ht_machine_connect(hiertopo_machine *machine, const struct ht_live_facts *live)

@@ -123,8 +123,11 @@ static uint64_t memory_of(hwloc_topology_t topology)
     return bytes;
 }
 
-static int flatten(hwloc_topology_t topology, hwloc_obj_t pus[], struct ht_node *node)
+int ht_flatten(hwloc_topology_t topology, struct ht_node *node)
 {
+    HT_AUTO_FREE hwloc_obj_t *pus = NULL;
+
+    HT_TRY(HT_ALLOC(pus, HT_MAX_CPUS));
     HT_TRY(index_pus(topology, pus, node));
     HT_TRY(HT_ALLOC(node->cpus, ht_cpuset_count(&node->cpuset)));
     for (int number = -1; (number = ht_cpuset_next(&node->cpuset, number)) >= 0;)
@@ -133,14 +136,4 @@ static int flatten(hwloc_topology_t topology, hwloc_obj_t pus[], struct ht_node 
     ht_node_locate(node, &node->cpuset, &node->whole);
     node->memory = memory_of(topology);
     return HIERTOPO_SUCCESS;
-}
-
-int ht_flatten(hwloc_topology_t topology, struct ht_node *node)
-{
-    hwloc_obj_t *pus;
-
-    HT_TRY(HT_ALLOC(pus, HT_MAX_CPUS));
-    int status = flatten(topology, pus, node);
-    free(pus);
-    return status;
 }

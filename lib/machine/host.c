@@ -1,7 +1,13 @@
 #include "machine/host.h"
 
+#include "base/alloc.h"
 #include "base/status.h"
 #include "machine/devices/device.h"
+
+void ht_host_free(struct ht_host *host)
+{
+    free(host->processes);
+}
 
 void ht_process_place(const struct ht_node *node, const struct ht_cpuset *binding,
                       struct ht_process *process)

@@ -30,6 +30,8 @@ struct ht_host {
     struct ht_process *processes; /* by ascending rank */
 };
 
+void ht_host_free(struct ht_host *host);
+
 /* Places a process on a node. An empty binding means none. */
 void ht_process_place(const struct ht_node *node, const struct ht_cpuset *binding,
                       struct ht_process *process);

@@ -69,7 +69,7 @@ static int load_synthetic(hwloc_topology_t topology, const char *text)
 /* hwloc's own parser takes neither CRLF nor a byte order mark, so it gets clean lines. */
 static int load_lines(hwloc_topology_t topology, struct ht_reader *reader)
 {
-    char *xml;
+    HT_AUTO_FREE char *xml = NULL;
 
     HT_TRY(ht_refuse_foreign(reader, "hwloc's XML of a node; write that with 'lstopo node.xml'"));
     if (reader->size > INT_MAX - 2)
@@ -86,26 +86,21 @@ static int load_lines(hwloc_topology_t topology, struct ht_reader *reader)
     for (const char *line; (line = ht_reader_content(reader, ""));)
         end = stpcpy(stpcpy(end, line), "\n");
 
-    int status = HIERTOPO_SUCCESS;
     if (hwloc_topology_set_xmlbuffer(topology, xml, (int)(end - xml) + 1) != 0 ||
         hwloc_topology_load(topology) != 0)
-        status = ht_fail(HIERTOPO_ERR_FILE,
-                         "%s is no XML that hwloc %s reads; write one with 'lstopo node.xml', "
-                         "adding '--export-xml-flags v2' under hwloc 3",
-                         reader->name, HWLOC_VERSION);
-    free(xml);
-    return status;
+        return ht_fail(HIERTOPO_ERR_FILE,
+                       "%s is no XML that hwloc %s reads; write one with 'lstopo node.xml', "
+                       "adding '--export-xml-flags v2' under hwloc 3",
+                       reader->name, HWLOC_VERSION);
+    return HIERTOPO_SUCCESS;
 }
 
 static int load_xml(hwloc_topology_t topology, const char *path)
 {
-    struct ht_reader reader;
+    HT_AUTO(ht_reader_close) struct ht_reader reader = {0};
 
-    int status = ht_reader_open(&reader, path);
-    if (status == HIERTOPO_SUCCESS)
-        status = load_lines(topology, &reader);
-    ht_reader_close(&reader);
-    return status;
+    HT_TRY(ht_reader_open(&reader, path));
+    return load_lines(topology, &reader);
 }
 
 static int load_here(hwloc_topology_t topology)

@@ -184,15 +184,13 @@ int ht_machine_leaders(const hiertopo_machine *machine, int **leaders)
 int ht_machine_share_out(hiertopo_machine *machine)
 {
     for (int index = 0; index < machine->hosts.count; index++) {
-        struct ht_host host;
+        HT_AUTO(ht_host_free) struct ht_host host = {0};
 
         HT_TRY(ht_machine_host(machine, index, &host));
-        int status = ht_host_share_out(&host);
+        HT_TRY(ht_host_share_out(&host));
         for (int i = 0; i < host.count; i++)
             machine->places[machine->by_host[machine->host_start[index] + i]] =
                 host.processes[i].place;
-        free(host.processes);
-        HT_TRY(status);
     }
     return HIERTOPO_SUCCESS;
 }

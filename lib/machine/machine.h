@@ -100,7 +100,7 @@ void ht_machine_binding(const hiertopo_machine *machine, int rank, struct ht_cpu
 
 void ht_machine_get(const hiertopo_machine *machine, int rank, struct ht_process *process);
 
-/* The caller frees host->processes; the node is borrowed. */
+/* Release with ht_host_free(); the node is borrowed. */
 int ht_machine_host(const hiertopo_machine *machine, int index, struct ht_host *host);
 
 /* Sets a caller's structs, which may be NULL, to no device. Fails if a `size` is not set. */

@@ -118,13 +118,10 @@ int ht_placement_parse(struct ht_reader *text, bool with_devices, hiertopo_machi
 
 int ht_placement_read(bool with_devices, hiertopo_machine *machine)
 {
-    struct ht_reader text;
+    HT_AUTO(ht_reader_close) struct ht_reader text = {0};
 
-    int status = ht_reader_open(&text, machine->options.placement);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_placement_parse(&text, with_devices, machine);
-    ht_reader_close(&text);
-    return status;
+    HT_TRY(ht_reader_open(&text, machine->options.placement));
+    return ht_placement_parse(&text, with_devices, machine);
 }
 
 int ht_placement_select(hiertopo_machine *world, int count, const int world_ranks[],

@@ -10,16 +10,9 @@
 
 #define NODE_FILE "node%d.xml"
 
-struct printer {
-    const hiertopo_machine *machine;
-    struct ht_names hosts; /* host h is name h */
-    int *leaders;
-};
-
-static void print_placement(const struct printer *printer, FILE *file)
+static void print_placement(const hiertopo_machine *machine, const struct ht_names *hosts,
+                            FILE *file)
 {
-    const hiertopo_machine *machine = printer->machine;
-
     fprintf(file, "# HOST CPUS NODE of each rank, for HIERTOPO_PLACEMENT or --placement.\n");
     if (ht_machine_has_network(machine))
         fputs("# The file '" HT_SAVED_NETWORK "' is for HIERTOPO_NETWORK or --network.\n", file);
@@ -27,35 +20,34 @@ static void print_placement(const struct printer *printer, FILE *file)
         struct ht_cpuset binding;
 
         ht_machine_binding(machine, rank, &binding);
-        fprintf(file, "%s ", ht_names_text(&printer->hosts, machine->places[rank].host));
+        fprintf(file, "%s ", ht_names_text(hosts, machine->places[rank].host));
         ht_cpuset_print(&binding, file);
         fprintf(file, " " NODE_FILE "\n", machine->places[rank].node);
     }
 }
 
 /* Never a copy of the network's file, which tells of the whole site. */
-static int print_network(struct printer *printer, FILE *file)
+static int print_network(const hiertopo_machine *machine, const struct ht_names *hosts, FILE *file)
 {
-    const hiertopo_machine *machine = printer->machine;
+    HT_AUTO_FREE int *leaders = NULL;
 
     if (machine->network.has_coordinates_file) {
         ht_network_write_coordinates(&machine->network, file);
         return HIERTOPO_SUCCESS;
     }
-    HT_TRY(ht_machine_leaders(machine, &printer->leaders));
-    return ht_network_write(&machine->network, &printer->hosts, printer->leaders, file);
+    HT_TRY(ht_machine_leaders(machine, &leaders));
+    return ht_network_write(&machine->network, hosts, leaders, file);
 }
 
-static int print(struct printer *printer, struct ht_file_set *saved)
+int ht_machine_print(const hiertopo_machine *machine, struct ht_file_set *saved)
 {
-    const hiertopo_machine *machine = printer->machine;
+    HT_AUTO(ht_names_free) struct ht_names hosts = {0}; /* host h is name h */
     FILE *file;
 
     HT_ASSERT(machine->hosts.count > 0);
     /* Hosts that MPI tells apart may have one name, which in a file would make them one host. */
     for (int host = 0; host < machine->hosts.count; host++)
-        HT_TRY(ht_names_add_distinct(&printer->hosts, ht_host_name(machine, host),
-                                     HT_MAX_HOSTLIST_NAME));
+        HT_TRY(ht_names_add_distinct(&hosts, ht_host_name(machine, host), HT_MAX_HOSTLIST_NAME));
     for (int node = 0; node < machine->node_count; node++) {
         char name[32];
 
@@ -65,46 +57,27 @@ static int print(struct printer *printer, struct ht_file_set *saved)
     }
     if (ht_machine_has_network(machine)) {
         HT_TRY(ht_file_set_add(saved, HT_SAVED_NETWORK, &file));
-        HT_TRY(print_network(printer, file));
+        HT_TRY(print_network(machine, &hosts, file));
     }
     HT_TRY(ht_file_set_add(saved, HT_SAVED_PLACEMENT, &file));
-    print_placement(printer, file);
+    print_placement(machine, &hosts, file);
     return ht_file_set_finish(saved);
 }
 
-int ht_machine_print(const hiertopo_machine *machine, struct ht_file_set *saved)
-{
-    struct printer printer = {.machine = machine};
-    int status = print(&printer, saved);
-
-    ht_names_free(&printer.hosts);
-    free(printer.leaders);
-    return status;
-}
-
 /* The placement finds a node that is loaded already by its name, and so opens no file. */
-static int restore_file(struct ht_reader *text, bool with_devices, hiertopo_machine *machine)
-{
-    struct ht_machine_node *node;
-
-    if (strcmp(text->name, HT_SAVED_PLACEMENT) == 0)
-        return ht_placement_parse(text, with_devices, machine);
-    if (strcmp(text->name, HT_SAVED_NETWORK) == 0)
-        return ht_machine_read_network(machine, text);
-    HT_TRY(ht_machine_add_node(machine, &node));
-    HT_TRY(ht_format(&node->description, "%s", text->name));
-    return ht_node_parse(text, with_devices, &node->node);
-}
-
 static int load(const struct ht_named_file *file, bool with_devices, hiertopo_machine *machine)
 {
-    struct ht_reader text;
+    HT_AUTO(ht_reader_close) struct ht_reader text = {0};
+    struct ht_machine_node *node;
 
-    int status = ht_reader_open_text(&text, file->name, file->content.text, file->content.size);
-    if (status == HIERTOPO_SUCCESS)
-        status = restore_file(&text, with_devices, machine);
-    ht_reader_close(&text);
-    return status;
+    HT_TRY(ht_reader_open_text(&text, file->name, file->content.text, file->content.size));
+    if (strcmp(text.name, HT_SAVED_PLACEMENT) == 0)
+        return ht_placement_parse(&text, with_devices, machine);
+    if (strcmp(text.name, HT_SAVED_NETWORK) == 0)
+        return ht_machine_read_network(machine, &text);
+    HT_TRY(ht_machine_add_node(machine, &node));
+    HT_TRY(ht_format(&node->description, "%s", text.name));
+    return ht_node_parse(&text, with_devices, &node->node);
 }
 
 static int restore(const struct ht_file_set *saved, bool with_devices, hiertopo_machine *machine)

@@ -60,7 +60,7 @@ int ht_slots_parse(struct ht_reader *text, hiertopo_slots **slots)
     int64_t costs[HT_MAX_LEVELS];
     int64_t count = 0;
     int64_t levels = 0;
-    int *ids = NULL;
+    HT_AUTO_FREE int *ids = NULL;
 
     *slots = NULL;
     HT_TRY(parse_header(text, &count, &levels));
@@ -68,21 +68,15 @@ int ht_slots_parse(struct ht_reader *text, hiertopo_slots **slots)
         HT_TRY(parse_row(text, levels, "a level's cost", 0, INT64_MAX, costs));
     HT_TRY(HT_ALLOC(ids, count * levels));
 
-    int status = parse_ids(text, count, levels, ids);
-    if (status == HIERTOPO_SUCCESS)
-        status = hiertopo_slots_create((int)count, (int)levels, costs, ids, slots);
-    free(ids);
-    return status;
+    HT_TRY(parse_ids(text, count, levels, ids));
+    return hiertopo_slots_create((int)count, (int)levels, costs, ids, slots);
 }
 
 int ht_slots_read(const char *path, hiertopo_slots **slots)
 {
-    struct ht_reader text;
+    HT_AUTO(ht_reader_close) struct ht_reader text = {0};
 
     *slots = NULL;
-    int status = ht_reader_open(&text, path);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_slots_parse(&text, slots);
-    ht_reader_close(&text);
-    return status;
+    HT_TRY(ht_reader_open(&text, path));
+    return ht_slots_parse(&text, slots);
 }

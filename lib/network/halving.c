@@ -112,17 +112,13 @@ static int fill_ids(const struct box boxes[], struct ht_network *network)
 
 int ht_network_nest(struct ht_network *network)
 {
-    if (network->dimension_count == 0)
-        return fill_ids(NULL, network);
+    HT_AUTO_FREE struct box *boxes = NULL;
+    HT_AUTO_FREE struct projection *projections = NULL;
 
-    struct box *boxes = ht_alloc((size_t)network->endpoint_count, sizeof *boxes);
-    struct projection *projections = ht_alloc((size_t)network->endpoint_count, sizeof *projections);
-
-    for (int d = 0; boxes && projections && d < network->dimension_count; d++)
+    if (network->dimension_count > 0 && (HT_ALLOC(boxes, network->endpoint_count) ||
+                                         HT_ALLOC(projections, network->endpoint_count)))
+        return HIERTOPO_ERR_NOMEM;
+    for (int d = 0; d < network->dimension_count; d++)
         fit_dimension(network, d, projections, boxes);
-
-    int status = boxes && projections ? fill_ids(boxes, network) : HIERTOPO_ERR_NOMEM;
-    free(boxes);
-    free(projections);
-    return status;
+    return fill_ids(boxes, network);
 }

@@ -1,5 +1,6 @@
 #include "network/locate.h"
 
+#include "base/alloc.h"
 #include "base/foreign.h"
 #include "base/log.h"
 #include "base/words.h"
@@ -63,15 +64,12 @@ int ht_network_read(struct ht_reader *reader, const struct ht_network_query *que
 int ht_network_locate(const char *path, const struct ht_network_query *query,
                       struct ht_network *network)
 {
-    struct ht_reader reader;
+    HT_AUTO(ht_reader_close) struct ht_reader reader = {0};
 
     *network = (struct ht_network){0};
     if (!*path)
         return finish(discover(query, network), network);
 
-    int status = ht_reader_open(&reader, path);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_network_read(&reader, query, network);
-    ht_reader_close(&reader);
-    return status;
+    HT_TRY(ht_reader_open(&reader, path));
+    return ht_network_read(&reader, query, network);
 }

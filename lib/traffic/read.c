@@ -240,33 +240,19 @@ static int find_prefix(const char *path, char **prefix)
     return HIERTOPO_SUCCESS;
 }
 
-static int read_one_file(const char *path, enum ht_input format, bool pattern,
-                         struct ht_traffic *traffic)
-{
-    struct ht_reader text;
-
-    int status = ht_reader_open(&text, path);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_traffic_parse(&text, format, pattern, traffic);
-    ht_reader_close(&text);
-    return status;
-}
-
 int ht_traffic_read(const char *path, enum ht_input format, bool pattern,
                     struct ht_traffic *traffic)
 {
     struct ht_source source = {.traffic = traffic};
-    char *prefix = NULL;
-    int status = HIERTOPO_SUCCESS;
+    HT_AUTO(ht_reader_close) struct ht_reader text = {0};
+    HT_AUTO_FREE char *prefix = NULL;
 
     *traffic = (struct ht_traffic){0};
     if (format == HT_INPUT_AUTO || format == HT_INPUT_MONITORING)
-        status = find_prefix(path, &prefix);
-    if (!prefix)
-        return status == HIERTOPO_SUCCESS ? read_one_file(path, format, pattern, traffic) : status;
-    if (status == HIERTOPO_SUCCESS)
-        status =
-            pattern ? refuse_pattern(path) : finish(&source, ht_monitoring_read(prefix, &source));
-    free(prefix);
-    return status;
+        HT_TRY(find_prefix(path, &prefix));
+    if (prefix)
+        return pattern ? refuse_pattern(path)
+                       : finish(&source, ht_monitoring_read(prefix, &source));
+    HT_TRY(ht_reader_open(&text, path));
+    return ht_traffic_parse(&text, format, pattern, traffic);
 }

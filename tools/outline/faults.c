@@ -66,11 +66,10 @@ int ht_bindings_examine(const hiertopo_machine *machine, struct ht_binding **bin
 {
     HT_TRY(HT_ALLOC(*bindings, machine->size));
     for (int index = 0; index < machine->hosts.count; index++) {
-        struct ht_host host;
+        HT_AUTO(ht_host_free) struct ht_host host = {0};
 
         HT_TRY(ht_machine_host(machine, index, &host));
         examine_host(&host, *bindings);
-        free(host.processes);
     }
     return HIERTOPO_SUCCESS;
 }

@@ -106,17 +106,6 @@ static int add_parts_around(struct builder *builder, const struct ht_cpu *cpu)
     return HIERTOPO_SUCCESS;
 }
 
-static int add_parts(struct builder *builder)
-{
-    struct ht_cores cores;
-
-    int status = ht_cores_list(builder->node, &builder->node->cpuset, &cores);
-    for (int i = 0; status == HIERTOPO_SUCCESS && i < cores.cpu_count; i++)
-        status = add_parts_around(builder, ht_node_cpu(builder->node, cores.cpus[i].number));
-    ht_cores_free(&cores);
-    return status;
-}
-
 /* The innermost item around some processors, of which `number` is one. */
 static int holder_of(const struct builder *builder, int number, const struct ht_objects *objects)
 {
@@ -166,23 +155,23 @@ static int add_host(struct ht_outline *outline, int host, int parent)
     const hiertopo_machine *machine = outline->machine;
     int count;
     const int *ranks = ht_host_ranks(machine, host, &count);
-    struct builder builder = {.outline = outline,
-                              .node = ht_rank_node(machine, ranks[0]),
-                              .host = host,
-                              .host_item = outline->count};
+    const struct ht_node *node = ht_rank_node(machine, ranks[0]);
+    HT_AUTO(ht_cores_free) struct ht_cores cores = {0};
+    HT_AUTO_FREE int *innermost = NULL;
 
-    int status =
-        add_item(outline, (struct ht_item){.type = HT_ITEM_HOST, .parent = parent, .index = host});
-    if (status == HIERTOPO_SUCCESS)
-        status = HT_ALLOC(builder.innermost, builder.node->cpu_count);
-    if (status == HIERTOPO_SUCCESS)
-        status = add_parts(&builder);
-    for (int i = 0; status == HIERTOPO_SUCCESS && i < count; i++)
-        status = add_rank(&builder, ranks[i]);
-    for (int i = 0; status == HIERTOPO_SUCCESS && i < builder.node->device_count; i++)
-        status = add_device(&builder, i, ranks, count);
-    free(builder.innermost);
-    return status;
+    HT_TRY(HT_ALLOC(innermost, node->cpu_count));
+    HT_TRY(ht_cores_list(node, &node->cpuset, &cores));
+
+    struct builder builder = {outline, node, host, outline->count, .innermost = innermost};
+    HT_TRY(
+        add_item(outline, (struct ht_item){.type = HT_ITEM_HOST, .parent = parent, .index = host}));
+    for (int i = 0; i < cores.cpu_count; i++)
+        HT_TRY(add_parts_around(&builder, ht_node_cpu(node, cores.cpus[i].number)));
+    for (int i = 0; i < count; i++)
+        HT_TRY(add_rank(&builder, ranks[i]));
+    for (int i = 0; i < node->device_count; i++)
+        HT_TRY(add_device(&builder, i, ranks, count));
+    return HIERTOPO_SUCCESS;
 }
 
 /* In the order of the network, a switch is new where the host before had another. */
@@ -215,15 +204,12 @@ static int add_hosts(struct ht_outline *outline, int leaders[])
 int ht_outline_build(const hiertopo_machine *machine, const struct ht_binding bindings[],
                      struct ht_outline *outline)
 {
-    int *leaders = NULL;
+    HT_AUTO_FREE int *leaders = NULL;
 
     *outline = (struct ht_outline){.machine = machine, .bindings = bindings};
-    int status = add_item(outline, (struct ht_item){.type = HT_ITEM_JOB});
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_machine_leaders(machine, &leaders);
-    if (status == HIERTOPO_SUCCESS)
-        status = add_hosts(outline, leaders);
-    free(leaders);
+    HT_TRY(add_item(outline, (struct ht_item){.type = HT_ITEM_JOB}));
+    HT_TRY(ht_machine_leaders(machine, &leaders));
+    HT_TRY(add_hosts(outline, leaders));
 
     /* A sum, so that the order of children does not count. */
     for (int i = outline->count - 1; i > 0; i--) {
@@ -232,5 +218,5 @@ int ht_outline_build(const hiertopo_machine *machine, const struct ht_binding bi
         item->shape = ht_hash(item->shape ^ item->kinds);
         outline->items[item->parent].shape += item->shape;
     }
-    return status;
+    return HIERTOPO_SUCCESS;
 }

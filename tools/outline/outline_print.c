@@ -191,16 +191,14 @@ static void print_children(struct printer *printer, const struct ht_item *parent
 
 int ht_outline_print(const struct ht_outline *outline, bool fold, FILE *file)
 {
-    struct printer printer = {.outline = outline, .file = file, .fold = fold};
-    int status = HIERTOPO_ERR_NOMEM;
+    HT_AUTO_FREE bool *folded = NULL;
+    HT_AUTO_FREE const char **names = NULL;
+    HT_AUTO_FREE int *ranks = NULL;
 
-    if (!HT_ALLOC(printer.folded, outline->count) && !HT_ALLOC(printer.names, outline->count) &&
-        !HT_ALLOC(printer.ranks, outline->machine->size)) {
-        print_children(&printer, outline->items, 0);
-        status = HIERTOPO_SUCCESS;
-    }
-    free(printer.folded);
-    free(printer.names);
-    free(printer.ranks);
-    return status;
+    HT_TRY(HT_ALLOC(folded, outline->count));
+    HT_TRY(HT_ALLOC(names, outline->count));
+    HT_TRY(HT_ALLOC(ranks, outline->machine->size));
+    print_children(&(struct printer){outline, file, fold, folded, ranks, .names = names},
+                   outline->items, 0);
+    return HIERTOPO_SUCCESS;
 }

@@ -36,26 +36,26 @@ int ht_cart_choose_dims(const struct ht_comm *comm, const int64_t extents[], str
     return ht_mpi_status(MPI_Bcast(grid, sizeof *grid, MPI_BYTE, 0, comm->mpi));
 }
 
-/* The caller frees *by_slot. */
-static int place_as_grid(const struct ht_comm *comm, const struct ht_grid *grid, int **by_slot,
+static int place_as_grid(const struct ht_comm *comm, const struct ht_grid *grid,
                          struct ht_order *order)
 {
     const hiertopo_map_options options = ht_options_for_map(&comm->options);
     const double start = ht_now();
     struct ht_grid_choice choice = {0};
+    HT_AUTO_FREE int *by_slot = NULL;
     hiertopo_slots *slots = NULL;
 
     int status = find_slots(comm, &slots, &order->report);
     if (status == HIERTOPO_SUCCESS && comm->rank == 0) {
-        status = HT_ALLOC(*by_slot, comm->size);
-        status = status ? status : ht_grid_choose(grid, slots, &options, &choice, *by_slot);
+        status = HT_ALLOC(by_slot, comm->size);
+        status = status ? status : ht_grid_choose(grid, slots, &options, &choice, by_slot);
     }
     hiertopo_slots_free(slots);
     HT_TRY(ht_agree(comm, status));
 
     HT_TRY_MPI(MPI_Bcast(&choice, sizeof choice, MPI_BYTE, 0, comm->mpi));
     if (choice.report.kept == HIERTOPO_KEPT_NOT) {
-        HT_TRY_MPI(MPI_Scatter(*by_slot, 1, MPI_INT, &order->new_rank, 1, MPI_INT, 0, comm->mpi));
+        HT_TRY_MPI(MPI_Scatter(by_slot, 1, MPI_INT, &order->new_rank, 1, MPI_INT, 0, comm->mpi));
         if (choice.in_blocks)
             order->new_rank = ht_blocks_cell(grid, &choice.blocks, order->new_rank);
     }
@@ -70,15 +70,12 @@ static int place_as_grid(const struct ht_comm *comm, const struct ht_grid *grid,
 static int place(const struct ht_comm *members, const struct ht_grid *grid, struct ht_order *order)
 {
     struct ht_edge edges[2 * HT_MAX_DIMS];
-    int *by_slot = NULL;
 
     if (members->options.mode == HT_MODE_NODE || members->options.mode == HT_MODE_HOSTS ||
         strcasecmp(members->options.mapper, "auto") != 0)
         return ht_order_find(members, edges, ht_grid_edges(grid, members->rank, edges), order);
 
-    int status = place_as_grid(members, grid, &by_slot, order);
-    free(by_slot);
-    return status;
+    return place_as_grid(members, grid, order);
 }
 
 int ht_cart_place(const struct ht_comm *comm, const struct ht_grid *grid, struct ht_order *order)

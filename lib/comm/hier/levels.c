@@ -64,14 +64,12 @@ static int color_by_hints(const struct ht_survey *survey, struct levels *levels)
         ht_hint_name(&levels->hints[level], levels->names[level], HT_LEVEL_NAME_SIZE);
     for (int level = 0; level <= levels->count; level++) {
         struct ht_verdict verdict;
-        struct ht_gathered all;
+        HT_AUTO(ht_gathered_free) struct ht_gathered all = {0};
 
         int status = ht_hint_color(survey, &levels->hints[level], false, &verdict);
-        status = ht_gather_after(comm, status, comm->mpi, &verdict.color, 1, sizeof(int), &all);
-        if (status == HIERTOPO_SUCCESS && rows)
+        HT_TRY(ht_gather_after(comm, status, comm->mpi, &verdict.color, 1, sizeof(int), &all));
+        if (rows)
             memcpy(levels->colors + level * rows, all.items, rows * sizeof(int));
-        ht_gathered_free(&all);
-        HT_TRY(status);
     }
     return HIERTOPO_SUCCESS;
 }
@@ -150,31 +148,26 @@ static int share(const struct ht_comm *comm, struct ht_grouping **grouping)
     return status;
 }
 
-static int resolve(const struct ht_comm *comm, const char *text, struct levels *levels,
-                   struct ht_grouping **grouping)
+static void free_levels(struct levels *levels)
 {
-    struct ht_argument count = {&levels->count, sizeof levels->count, .compare = compare_counts};
-    struct ht_argument hints[HT_MAX_HIER_LEVELS];
-
-    HT_TRY(ht_agree_on_arguments(comm, parse(text, levels), &count, 1));
-    for (int level = 0; level < levels->count; level++)
-        hints[level] = ht_hint_argument(&levels->hints[level]);
-    HT_TRY(ht_agree_on_arguments(comm, HIERTOPO_SUCCESS, hints, levels->count));
-    HT_TRY(color(comm, levels));
-    HT_TRY(ht_agree(comm, comm->rank == 0 ? build(comm, levels, grouping) : HIERTOPO_SUCCESS));
-    return share(comm, grouping);
+    free(levels->text);
+    free(levels->hints);
+    free(levels->colors);
+    hiertopo_slots_free(levels->slots);
 }
 
 int ht_levels_resolve(const struct ht_comm *comm, const char *text, struct ht_grouping **grouping)
 {
-    struct levels levels = {0};
+    HT_AUTO(free_levels) struct levels levels = {0};
+    struct ht_argument count = {&levels.count, sizeof levels.count, .compare = compare_counts};
+    struct ht_argument hints[HT_MAX_HIER_LEVELS];
 
     *grouping = NULL;
-
-    int status = resolve(comm, text ? text : "machine", &levels, grouping);
-    free(levels.text);
-    free(levels.hints);
-    free(levels.colors);
-    hiertopo_slots_free(levels.slots);
-    return status;
+    HT_TRY(ht_agree_on_arguments(comm, parse(text ? text : "machine", &levels), &count, 1));
+    for (int level = 0; level < levels.count; level++)
+        hints[level] = ht_hint_argument(&levels.hints[level]);
+    HT_TRY(ht_agree_on_arguments(comm, HIERTOPO_SUCCESS, hints, levels.count));
+    HT_TRY(color(comm, &levels));
+    HT_TRY(ht_agree(comm, comm->rank == 0 ? build(comm, &levels, grouping) : HIERTOPO_SUCCESS));
+    return share(comm, grouping);
 }

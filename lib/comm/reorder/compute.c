@@ -19,9 +19,14 @@ static int read_edges(const struct ht_comm *comm, int degree, const int destinat
     return HIERTOPO_SUCCESS;
 }
 
-static int compute(struct ht_reorder_call *call, int status, const struct ht_edge edges[],
-                   int degree)
+static int compute(struct ht_reorder_call *call, MPI_Comm user, int degree,
+                   const int destinations[], const int64_t weights[], const int *new_rank)
 {
+    HT_AUTO_FREE struct ht_edge *edges = NULL;
+
+    HT_TRY(ht_reorder_open(user, call));
+    const int status = new_rank ? read_edges(&call->comm, degree, destinations, weights, &edges)
+                                : ht_fail(HIERTOPO_ERR_ARG, "new_rank is NULL");
     HT_TRY(ht_reorder_agree(call, status, NULL, 0));
     HT_TRY(ht_order_find(&call->comm, edges, degree, &call->order));
     if (!call->wants_comm)
@@ -35,14 +40,7 @@ int hiertopo_reorder_compute(MPI_Comm comm, int degree, const int destinations[]
                              MPI_Comm *newcomm)
 {
     struct ht_reorder_call call = {.info = info, .reorder = true, .wants_comm = newcomm != NULL};
-    struct ht_edge *edges = NULL;
+    const int status = compute(&call, comm, degree, destinations, weights, new_rank);
 
-    int status = ht_reorder_open(comm, &call);
-    if (status == HIERTOPO_SUCCESS) {
-        status = new_rank ? read_edges(&call.comm, degree, destinations, weights, &edges)
-                          : ht_fail(HIERTOPO_ERR_ARG, "new_rank is NULL");
-        status = compute(&call, status, edges, degree);
-    }
-    free(edges);
     return ht_reorder_close(&call, status, new_rank, newcomm);
 }

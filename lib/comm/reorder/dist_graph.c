@@ -32,16 +32,12 @@ static int find_order(struct graph_call *call)
 {
     const struct ht_comm *comm = &call->base.comm;
     const struct ht_list out = ht_lists_side(call->lists, HT_OUT);
-    struct ht_edge *edges;
+    HT_AUTO_FREE struct ht_edge *edges = NULL;
 
-    int status = ht_agree(comm, HT_ALLOC(edges, out.degree));
-    if (status == HIERTOPO_SUCCESS) {
-        for (int i = 0; i < out.degree; i++)
-            edges[i] = ht_edge_from(comm->rank, out.ranks[i], out.weights[i]);
-        status = ht_order_find(comm, edges, out.degree, &call->base.order);
-    }
-    free(edges);
-    return status;
+    HT_TRY(ht_agree(comm, HT_ALLOC(edges, out.degree)));
+    for (int i = 0; i < out.degree; i++)
+        edges[i] = ht_edge_from(comm->rank, out.ranks[i], out.weights[i]);
+    return ht_order_find(comm, edges, out.degree, &call->base.order);
 }
 
 /* The lists name vertices, which are the new ranks, so they change hands as they are. */

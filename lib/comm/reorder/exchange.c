@@ -52,17 +52,14 @@ static int announce(const struct ht_comm *comm, const struct ht_messages *outgoi
 /* Receives the message if there is a request for that, and else sends it. */
 static int carry(const struct ht_comm *comm, const struct ht_message *message, MPI_Request *request)
 {
-    struct ht_span span;
+    HT_AUTO(ht_span_free) struct ht_span span = {0};
 
-    int status = ht_span_make((MPI_Count)message->size, MPI_BYTE, &span);
-    if (status == HIERTOPO_SUCCESS && request)
-        status = ht_mpi_status(MPI_Irecv(message->bytes, span.count, span.type, message->peer,
-                                         HT_TAG_EXCHANGE, comm->mpi, request));
-    else if (status == HIERTOPO_SUCCESS)
-        status = ht_mpi_status(MPI_Send(message->bytes, span.count, span.type, message->peer,
-                                        HT_TAG_EXCHANGE, comm->mpi));
-    ht_span_free(&span);
-    return status;
+    HT_TRY(ht_span_make((MPI_Count)message->size, MPI_BYTE, &span));
+    if (request)
+        return ht_mpi_status(MPI_Irecv(message->bytes, span.count, span.type, message->peer,
+                                       HT_TAG_EXCHANGE, comm->mpi, request));
+    return ht_mpi_status(
+        MPI_Send(message->bytes, span.count, span.type, message->peer, HT_TAG_EXCHANGE, comm->mpi));
 }
 
 static int deliver(const struct ht_comm *comm, const struct ht_messages *outgoing,
@@ -77,33 +74,23 @@ static int deliver(const struct ht_comm *comm, const struct ht_messages *outgoin
     return HIERTOPO_SUCCESS;
 }
 
-static int send_all(const struct ht_comm *comm, const struct ht_messages *outgoing,
-                    struct ht_messages *incoming, MPI_Request sends[])
-{
-    MPI_Request *receives = NULL;
-
-    int status = announce(comm, outgoing, incoming, sends);
-    status = ht_agree(comm, status ? status : HT_ALLOC(receives, incoming->count));
-    if (incoming->count > 1)
-        qsort(incoming->items, incoming->count, sizeof *incoming->items, ht_compare_ints);
-    if (status == HIERTOPO_SUCCESS)
-        status = deliver(comm, outgoing, incoming, receives);
-    free(receives);
-    return status;
-}
-
 int ht_exchange(const struct ht_comm *comm, int status, const struct ht_messages *outgoing,
                 struct ht_messages *incoming, bool *any_sent)
 {
     struct ht_argument messages = {.is_absent = outgoing->count == 0};
-    MPI_Request *sends = NULL;
+    HT_AUTO_FREE MPI_Request *sends = NULL;
+    HT_AUTO_FREE MPI_Request *receives = NULL;
 
     *incoming = (struct ht_messages){0};
     status = ht_agree_on_arguments(comm, status ? status : HT_ALLOC(sends, outgoing->count),
                                    &messages, 1);
     *any_sent = status == HIERTOPO_SUCCESS && !messages.is_absent;
-    if (*any_sent)
-        status = send_all(comm, outgoing, incoming, sends);
-    free(sends);
-    return status;
+    if (!*any_sent)
+        return status;
+
+    status = announce(comm, outgoing, incoming, sends);
+    HT_TRY(ht_agree(comm, status ? status : HT_ALLOC(receives, incoming->count)));
+    if (incoming->count > 1)
+        qsort(incoming->items, incoming->count, sizeof *incoming->items, ht_compare_ints);
+    return deliver(comm, outgoing, incoming, receives);
 }

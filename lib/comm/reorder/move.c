@@ -64,23 +64,21 @@ static int exchange_sizes(const struct ht_comm *comm, int status, struct ht_peer
 static int exchange_data(const struct ht_comm *comm, int status, struct ht_peers peers,
                          const struct ht_mpi_buffer *sent, const struct ht_mpi_buffer *received)
 {
-    struct ht_span out = {0};
-    struct ht_span in = {0};
+    HT_AUTO(ht_span_free) struct ht_span out = {0};
+    HT_AUTO(ht_span_free) struct ht_span in = {0};
     int code = MPI_SUCCESS;
 
     if (status == HIERTOPO_SUCCESS)
         status = ht_span_make(sent->count, sent->type, &out);
-    status = ht_agree(comm, status ? status : ht_span_make(received->count, received->type, &in));
-    if (status == HIERTOPO_SUCCESS && sent != received)
+    HT_TRY(ht_agree(comm, status ? status : ht_span_make(received->count, received->type, &in)));
+    if (sent != received)
         code =
             MPI_Sendrecv(sent->start, out.count, out.type, peers.to, HT_TAG_MOVE, received->start,
                          in.count, in.type, peers.from, HT_TAG_MOVE, comm->mpi, MPI_STATUS_IGNORE);
-    else if (status == HIERTOPO_SUCCESS && peers.to != comm->rank)
+    else if (peers.to != comm->rank)
         code = MPI_Sendrecv_replace(received->start, in.count, in.type, peers.to, HT_TAG_MOVE,
                                     peers.from, HT_TAG_MOVE, comm->mpi, MPI_STATUS_IGNORE);
-    ht_span_free(&out);
-    ht_span_free(&in);
-    return status ? status : ht_agree(comm, ht_mpi_status(code));
+    return ht_agree(comm, ht_mpi_status(code));
 }
 
 static int check_buffers(const struct ht_mpi_buffer *sent, const struct ht_mpi_buffer *received,

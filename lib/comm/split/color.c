@@ -32,12 +32,20 @@ int ht_hint_survey_flags(const struct ht_hint *hint)
     return ht_hint_is_per_host(hint) || hint->rule == HT_RULE_FILESYSTEM ? 0 : HT_SURVEY_JOB;
 }
 
-/* Collective over the part, whose root completes the verdicts: by `keys` if it has those. */
-static int ask_root(const struct ht_survey_part *part, const struct ht_hint *hint, const int keys[],
-                    int count, struct ht_verdict all[], struct ht_verdict *verdict)
+/* Collective over the host or the job, whose root completes the verdicts: by `keys` if it has
+ * those. */
+static int color(const struct ht_survey *survey, const struct ht_hint *hint, const int keys[],
+                 struct ht_verdict *verdict)
 {
+    const struct ht_survey_part *part =
+        ht_hint_is_per_host(hint) ? ht_survey_source(survey) : &survey->job;
+    HT_AUTO_FREE struct ht_verdict *all = NULL;
     int status = HIERTOPO_SUCCESS;
+    int count;
 
+    MPI_Comm_size(part->ranks, &count);
+    HT_TRY(ht_agree_with_root(survey->comm, part->ranks,
+                              part->machine || keys ? HT_ALLOC(all, count) : HIERTOPO_SUCCESS));
     HT_TRY_MPI(
         MPI_Gather(verdict, sizeof *all, MPI_BYTE, all, sizeof *all, MPI_BYTE, 0, part->ranks));
     if (all)
@@ -49,28 +57,11 @@ static int ask_root(const struct ht_survey_part *part, const struct ht_hint *hin
     return status;
 }
 
-static int color(const struct ht_survey *survey, const struct ht_hint *hint, const int keys[],
-                 struct ht_verdict *verdict)
-{
-    const struct ht_survey_part *part =
-        ht_hint_is_per_host(hint) ? ht_survey_source(survey) : &survey->job;
-    struct ht_verdict *all = NULL;
-    int count;
-
-    MPI_Comm_size(part->ranks, &count);
-    int status = ht_agree_with_root(
-        survey->comm, part->ranks, part->machine || keys ? HT_ALLOC(all, count) : HIERTOPO_SUCCESS);
-    if (status == HIERTOPO_SUCCESS)
-        status = ask_root(part, hint, keys, count, all, verdict);
-    free(all);
-    return status;
-}
-
 int ht_hint_color(const struct ht_survey *survey, const struct ht_hint *hint, bool left_out,
                   struct ht_verdict *verdict)
 {
     const struct ht_comm *comm = survey->comm;
-    struct ht_gathered keys;
+    HT_AUTO(ht_gathered_free) struct ht_gathered keys = {0};
     int key;
 
     verdict->color = HIERTOPO_NONE;
@@ -79,9 +70,6 @@ int ht_hint_color(const struct ht_survey *survey, const struct ht_hint *hint, bo
         return color(survey, hint, NULL, verdict);
 
     int status = ht_filesystem_key(comm, hint->text, &key, verdict);
-    status = ht_gather_after(comm, status, comm->mpi, &key, 1, sizeof key, &keys);
-    if (status == HIERTOPO_SUCCESS)
-        status = color(survey, hint, keys.items, verdict);
-    ht_gathered_free(&keys);
-    return status;
+    HT_TRY(ht_gather_after(comm, status, comm->mpi, &key, 1, sizeof key, &keys));
+    return color(survey, hint, keys.items, verdict);
 }

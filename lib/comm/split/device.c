@@ -28,15 +28,12 @@ static int answer_all(const hiertopo_machine *machine, struct answer **all)
 static int ask_leader(const struct ht_survey *survey, struct answer *mine)
 {
     const struct ht_survey_part *part = ht_survey_source(survey);
-    struct answer *all = NULL;
+    HT_AUTO_FREE struct answer *all = NULL;
 
-    int status =
-        ht_agree(survey->comm, part->machine ? answer_all(part->machine, &all) : HIERTOPO_SUCCESS);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_mpi_status(
-            MPI_Scatter(all, sizeof *all, MPI_BYTE, mine, sizeof *mine, MPI_BYTE, 0, part->ranks));
-    free(all);
-    return status;
+    HT_TRY(
+        ht_agree(survey->comm, part->machine ? answer_all(part->machine, &all) : HIERTOPO_SUCCESS));
+    return ht_mpi_status(
+        MPI_Scatter(all, sizeof *all, MPI_BYTE, mine, sizeof *mine, MPI_BYTE, 0, part->ranks));
 }
 
 /* What only the process itself can know. */

@@ -18,19 +18,15 @@ static int take_key(MPI_Info info, const char *key, const char *prefix, struct h
 {
     struct ht_hint found;
     char names[2][HT_HINT_NAME_SIZE];
-    char *value;
-    char *text;
+    HT_AUTO_FREE char *value = NULL;
+    HT_AUTO_FREE char *text = NULL;
 
     HT_TRY(ht_info_get(info, key, &value));
     if (!value)
         return HIERTOPO_SUCCESS;
 
-    int status = ht_format(&text, "%s%s", prefix, value);
-    free(value);
-    HT_TRY(status);
-    status = ht_hint_parse(text, &found);
-    free(text);
-    if (status != HIERTOPO_SUCCESS)
+    HT_TRY(ht_format(&text, "%s%s", prefix, value));
+    if (ht_hint_parse(text, &found) != HIERTOPO_SUCCESS)
         return ht_fail(HIERTOPO_ERR_HINT, "info key %s: %s", key, hiertopo_last_error());
     if (hint->rule != HT_RULE_NONE && !ht_hint_equal(hint, &found))
         return ht_fail(HIERTOPO_ERR_HINT, "info key %s gives the hint '%s', but another gives '%s'",

@@ -85,20 +85,15 @@ static int enter_host(struct ht_survey *survey, const char *data, int size)
 int ht_survey_deal_hosts(struct ht_survey *survey)
 {
     const struct ht_comm *comm = survey->comm;
-    struct ht_gathered all = {0};
+    HT_AUTO(ht_gathered_free) struct ht_gathered all = {0};
     struct ht_bytes bytes = {0};
-    void *mine = NULL;
+    HT_AUTO_FREE void *mine = NULL;
     int size;
 
     int status =
         comm->rank ? HIERTOPO_SUCCESS : pack_hosts(survey->job.machine, &bytes, &all.starts);
     all.items = bytes.data;
-    status = ht_agree_with_root(comm, comm->mpi, status);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_scatter(comm, comm->mpi, &all, 1, &mine, &size);
-    if (status == HIERTOPO_SUCCESS)
-        status = enter_host(survey, mine, size);
-    ht_gathered_free(&all);
-    free(mine);
-    return status;
+    HT_TRY(ht_agree_with_root(comm, comm->mpi, status));
+    HT_TRY(ht_scatter(comm, comm->mpi, &all, 1, &mine, &size));
+    return enter_host(survey, mine, size);
 }

@@ -10,30 +10,22 @@
 #include <hiertopo/discover.h>
 #include <inttypes.h>
 
-/* Sets the pin of each rank of a host that would be bound more narrowly by it. */
-static int choose_host_pins(const hiertopo_machine *machine, int index, struct ht_cpuset by_rank[])
+/* Sets the pin of each rank that would be bound more narrowly by it. */
+static int choose_pins(const hiertopo_machine *machine, struct ht_cpuset **by_rank)
 {
-    struct ht_cpuset *pins;
-    struct ht_host host;
-    const int *ranks = ht_host_ranks(machine, index, &host.count);
+    HT_TRY(HT_ALLOC(*by_rank, machine->size));
+    for (int index = 0; index < machine->hosts.count; index++) {
+        HT_AUTO_FREE struct ht_cpuset *pins = NULL;
+        HT_AUTO(ht_host_free) struct ht_host host = {0};
+        const int *ranks = ht_host_ranks(machine, index, &host.count);
 
-    HT_TRY(HT_ALLOC(pins, host.count));
-    int status = ht_machine_host(machine, index, &host);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_choose_pins(&host, pins);
-    for (int i = 0; status == HIERTOPO_SUCCESS && i < host.count; i++)
-        if (!ht_cpuset_within(&host.processes[i].cpus, &pins[i]))
-            by_rank[ranks[i]] = pins[i];
-    free(host.processes);
-    free(pins);
-    return status;
-}
-
-static int choose_pins(const hiertopo_machine *machine, struct ht_cpuset **pins)
-{
-    HT_TRY(HT_ALLOC(*pins, machine->size));
-    for (int host = 0; host < machine->hosts.count; host++)
-        HT_TRY(choose_host_pins(machine, host, *pins));
+        HT_TRY(HT_ALLOC(pins, host.count));
+        HT_TRY(ht_machine_host(machine, index, &host));
+        HT_TRY(ht_choose_pins(&host, pins));
+        for (int i = 0; i < host.count; i++)
+            if (!ht_cpuset_within(&host.processes[i].cpus, &pins[i]))
+                (*by_rank)[ranks[i]] = pins[i];
+    }
     return HIERTOPO_SUCCESS;
 }
 
@@ -63,18 +55,16 @@ static int apply_pins(struct ht_survey *survey, struct ht_cpuset pins[])
 static int pin_unbound(struct ht_survey *survey, int status)
 {
     hiertopo_machine *machine = ht_survey_source(survey)->machine;
-    struct ht_cpuset *pins = NULL;
+    HT_AUTO_FREE struct ht_cpuset *pins = NULL;
 
     if (status == HIERTOPO_SUCCESS && machine)
         status = choose_pins(machine, &pins);
-    status = ht_agree(survey->comm, status);
-    if (status == HIERTOPO_SUCCESS)
-        status = apply_pins(survey, pins);
-    for (int rank = 0; status == HIERTOPO_SUCCESS && machine && rank < machine->size; rank++)
+    HT_TRY(ht_agree(survey->comm, status));
+    HT_TRY(apply_pins(survey, pins));
+    for (int rank = 0; machine && rank < machine->size; rank++)
         if (ht_cpuset_count(&pins[rank]) > 0)
-            status = ht_machine_bind(machine, rank, &pins[rank]);
-    free(pins);
-    return status;
+            HT_TRY(ht_machine_bind(machine, rank, &pins[rank]));
+    return HIERTOPO_SUCCESS;
 }
 
 static int share_out(const struct ht_survey *survey, int status)

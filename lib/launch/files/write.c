@@ -79,14 +79,11 @@ static int write_rankfile_line(const struct ht_launch_file *launch, int rank,
 static int write_rankfile(const struct ht_launch_file *launch, FILE *file)
 {
     for (int rank = 0, end; rank < launch->size; rank = end) {
-        struct ht_cores cores;
+        HT_AUTO(ht_cores_free) struct ht_cores cores = {0};
 
-        int status = list_allowed_cores(launch->machine, place_of(launch, rank)->host, &cores);
-        for (end = end_of_run(launch, rank, launch->size); status == HIERTOPO_SUCCESS && rank < end;
-             rank++)
-            status = write_rankfile_line(launch, rank, &cores, file);
-        ht_cores_free(&cores);
-        HT_TRY(status);
+        HT_TRY(list_allowed_cores(launch->machine, place_of(launch, rank)->host, &cores));
+        for (end = end_of_run(launch, rank, launch->size); rank < end; rank++)
+            HT_TRY(write_rankfile_line(launch, rank, &cores, file));
     }
     return HIERTOPO_SUCCESS;
 }

@@ -41,23 +41,10 @@ static int parse_count(const char *digits, const char *word, int *count)
     return HIERTOPO_SUCCESS;
 }
 
-static int add_mentions(struct parser *parser, const struct ht_hostlist *list, int ranks)
-{
-    HT_TRY(HT_RESERVE(parser->mentions, parser->capacity, parser->count + (size_t)list->count));
-    parser->open = parser->count;
-    for (int i = 0; i < list->count; i++) {
-        struct mention *mention = &parser->mentions[parser->count++];
-
-        *mention = (struct mention){.ranks = ranks};
-        HT_TRY(ht_names_add(&parser->hosts->names, 0, list->names[i], &mention->host));
-    }
-    return HIERTOPO_SUCCESS;
-}
-
 /* [USER@]NAMES, where the names may have Slurm's brackets. */
 static int add_hosts(struct parser *parser, const char *names, int ranks)
 {
-    struct ht_hostlist list;
+    HT_AUTO(ht_hostlist_free) struct ht_hostlist list = {0};
 
     if (strchr(names, '@'))
         names = strchr(names, '@') + 1;
@@ -69,11 +56,15 @@ static int add_hosts(struct parser *parser, const char *names, int ranks)
         return refuse("'%.80s' is no host's name, so this is no host list", names);
     HT_TRY(ht_hostlist_measure(names, &parser->size));
 
-    int status = ht_hostlist_expand(names, &list);
-    if (status == HIERTOPO_SUCCESS)
-        status = add_mentions(parser, &list, ranks);
-    ht_hostlist_free(&list);
-    return status;
+    HT_TRY(ht_hostlist_expand(names, &list));
+    HT_TRY(HT_RESERVE(parser->mentions, parser->capacity, parser->count + (size_t)list.count));
+    parser->open = parser->count;
+    for (int i = 0; i < list.count; i++) {
+        struct mention *mention = &parser->mentions[parser->count++];
+        *mention = (struct mention){.ranks = ranks};
+        HT_TRY(ht_names_add(&parser->hosts->names, 0, list.names[i], &mention->host));
+    }
+    return HIERTOPO_SUCCESS;
 }
 
 /* RANKS*HOST:RANKS*HOST..., as LSF's bjobs prints a job's hosts. */
@@ -278,13 +269,10 @@ int ht_hosts_parse(struct ht_reader *text, struct ht_hosts *hosts)
 
 static int parse_text(const char *list, struct ht_hosts *hosts)
 {
-    struct ht_reader text;
+    HT_AUTO(ht_reader_close) struct ht_reader text = {0};
 
-    int status = ht_reader_open_text(&text, "the host list", list, strlen(list));
-    if (status == HIERTOPO_SUCCESS)
-        status = parse(&text, false, hosts);
-    ht_reader_close(&text);
-    return status;
+    HT_TRY(ht_reader_open_text(&text, "the host list", list, strlen(list)));
+    return parse(&text, false, hosts);
 }
 
 static bool names_a_file(const char *word)
@@ -298,17 +286,14 @@ static bool names_a_file(const char *word)
 
 int ht_hosts_read(const char *list_or_path, struct ht_hosts *hosts)
 {
-    struct ht_reader text;
+    HT_AUTO(ht_reader_close) struct ht_reader text = {0};
 
     *hosts = (struct ht_hosts){0};
     if (!names_a_file(list_or_path))
         return parse_text(list_or_path, hosts);
 
-    int status = ht_reader_open(&text, list_or_path);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_hosts_parse(&text, hosts);
-    ht_reader_close(&text);
-    return status;
+    HT_TRY(ht_reader_open(&text, list_or_path));
+    return ht_hosts_parse(&text, hosts);
 }
 
 static bool parse_tasks(const char *tasks, struct ht_hosts *hosts)

@@ -16,32 +16,22 @@ static int compare_turns(const void *left, const void *right)
     return a->position != b->position ? a->position - b->position : a->index - b->index;
 }
 
-static int assign_in_turn(struct ht_host *host, struct turn turns[], struct ht_host *sorted)
+int ht_devices_follow(struct ht_host *host)
 {
+    HT_AUTO_FREE struct ht_process *sorted = NULL;
+    HT_AUTO_FREE struct turn *turns = NULL;
+
+    HT_TRY(HT_ALLOC(turns, host->count));
+    HT_TRY(HT_ALLOC(sorted, host->count));
     for (int i = 0; i < host->count; i++)
         turns[i] = (struct turn){ht_first_core(host->node, &host->processes[i].cpus), i};
     qsort(turns, (size_t)host->count, sizeof *turns, compare_turns);
     for (int i = 0; i < host->count; i++)
-        sorted->processes[i] = host->processes[turns[i].index];
-    HT_TRY(ht_devices_assign(sorted));
+        sorted[i] = host->processes[turns[i].index];
+    HT_TRY(ht_devices_assign(&(struct ht_host){host->node, host->count, sorted}));
     for (int i = 0; i < host->count; i++)
-        host->processes[turns[i].index] = sorted->processes[i];
+        host->processes[turns[i].index] = sorted[i];
     return HIERTOPO_SUCCESS;
-}
-
-int ht_devices_follow(struct ht_host *host)
-{
-    struct ht_host sorted = {host->node, host->count, NULL};
-    struct turn *turns;
-
-    HT_TRY(HT_ALLOC(turns, host->count));
-
-    int status = HT_ALLOC(sorted.processes, host->count);
-    if (status == HIERTOPO_SUCCESS)
-        status = assign_in_turn(host, turns, &sorted);
-    free(sorted.processes);
-    free(turns);
-    return status;
 }
 
 bool ht_is_far_from_gpu(const struct ht_node *node, const struct ht_process *process)

@@ -67,25 +67,27 @@ static int place_alike(struct ht_host *host, const struct ht_cpuset *allowed,
 
 /* `last` is the host that was last placed on a whole node: most hosts of a job are alike. */
 static int place_host(hiertopo_machine *machine, int index, struct ht_rank_width width, bool unbind,
-                      struct ht_host *host, struct ht_host *last)
+                      struct ht_host *last)
 {
-    HT_TRY(ht_machine_host(machine, index, host));
-    if (host->node->cpu_count == 0)
+    HT_AUTO(ht_host_free) struct ht_host host = {0};
+
+    HT_TRY(ht_machine_host(machine, index, &host));
+    if (host.node->cpu_count == 0)
         return HIERTOPO_SUCCESS;
 
-    const bool is_shared = ht_share_one_binding(host);
-    const bool has_node = unbind || (is_shared && !host->processes[0].bound);
-    const struct ht_cpuset allowed = has_node ? host->node->allowed : host->processes[0].cpus;
-    if (has_node && is_alike(host, last))
+    const bool is_shared = ht_share_one_binding(&host);
+    const bool has_node = unbind || (is_shared && !host.processes[0].bound);
+    const struct ht_cpuset allowed = has_node ? host.node->allowed : host.processes[0].cpus;
+    if (has_node && is_alike(&host, last))
         return copy_places(last, index, machine);
-    if (has_node || (is_shared && host->count > 1))
-        HT_TRY(place_alike(host, &allowed, width));
-    HT_TRY(ht_devices_follow(host));
-    HT_TRY(copy_places(host, index, machine));
+    if (has_node || (is_shared && host.count > 1))
+        HT_TRY(place_alike(&host, &allowed, width));
+    HT_TRY(ht_devices_follow(&host));
+    HT_TRY(copy_places(&host, index, machine));
     if (has_node) {
-        free(last->processes);
-        *last = *host;
-        host->processes = NULL;
+        ht_host_free(last);
+        *last = host;
+        host.processes = NULL;
     }
     return HIERTOPO_SUCCESS;
 }
@@ -93,15 +95,9 @@ static int place_host(hiertopo_machine *machine, int index, struct ht_rank_width
 int ht_machine_place(hiertopo_machine *machine, int cores, bool unbind)
 {
     const struct ht_rank_width width = {cores, ht_threads_wanted()};
-    struct ht_host last = {0};
-    int status = HIERTOPO_SUCCESS;
+    HT_AUTO(ht_host_free) struct ht_host last = {0};
 
-    for (int index = 0; status == HIERTOPO_SUCCESS && index < machine->hosts.count; index++) {
-        struct ht_host host = {0};
-
-        status = place_host(machine, index, width, unbind, &host, &last);
-        free(host.processes);
-    }
-    free(last.processes);
-    return status;
+    for (int index = 0; index < machine->hosts.count; index++)
+        HT_TRY(place_host(machine, index, width, unbind, &last));
+    return HIERTOPO_SUCCESS;
 }

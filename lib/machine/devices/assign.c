@@ -7,9 +7,8 @@
 struct pool {
     struct ht_host *host;
     int device_count, user_count;
-    int *devices; /* indices of node->devices */
-    int *users;   /* indices of host->processes */
-    int *distances;
+    int *devices;      /* indices of node->devices */
+    int *users;        /* indices of host->processes */
     int *choices;      /* by user: a position in `devices` */
     int best_nic_kind; /* of those in the pool */
 };
@@ -23,11 +22,12 @@ static const struct ht_device *device_at(const struct pool *pool, int position)
 
 static int share(struct pool *pool, measure *distance, enum ht_share_goal goal)
 {
-    free(pool->distances);
-    HT_TRY(HT_ALLOC(pool->distances, (size_t)pool->host->count * (size_t)pool->device_count));
+    HT_AUTO_FREE int *distances = NULL;
+
+    HT_TRY(HT_ALLOC(distances, (size_t)pool->host->count * (size_t)pool->device_count));
     pool->user_count = 0;
     for (int i = 0; i < pool->host->count; i++) {
-        int *row = pool->distances + (size_t)pool->user_count * (size_t)pool->device_count;
+        int *row = distances + (size_t)pool->user_count * (size_t)pool->device_count;
         bool may_use_one = false;
 
         for (int d = 0; d < pool->device_count; d++) {
@@ -39,7 +39,7 @@ static int share(struct pool *pool, measure *distance, enum ht_share_goal goal)
     }
     if (pool->user_count == 0)
         return HIERTOPO_SUCCESS;
-    return ht_share(pool->user_count, pool->device_count, pool->distances, goal, pool->choices);
+    return ht_share(pool->user_count, pool->device_count, distances, goal, pool->choices);
 }
 
 static int gpu_distance(const struct pool *pool, const struct ht_process *process, int position)
@@ -133,13 +133,8 @@ static void assign_ports(const struct pool *pool, int position)
     }
 }
 
-static int assign_both(struct pool *pool)
+static int assign_nics(struct pool *pool)
 {
-    HT_TRY(HT_ALLOC(pool->devices, pool->host->node->device_count));
-    HT_TRY(HT_ALLOC(pool->users, pool->host->count));
-    HT_TRY(HT_ALLOC(pool->choices, pool->host->count));
-    HT_TRY(assign_gpus(pool));
-
     /* A GPU that sends through a far NIC loses more than even loads gain. */
     bool with_gpus = pool->user_count > 0;
     fill_with_cards(pool, with_gpus);
@@ -151,15 +146,20 @@ static int assign_both(struct pool *pool)
 
 int ht_devices_assign(struct ht_host *host)
 {
-    struct pool pool = {.host = host};
+    HT_AUTO_FREE int *devices = NULL;
+    HT_AUTO_FREE int *users = NULL;
+    HT_AUTO_FREE int *choices = NULL;
 
     for (int i = 0; i < host->count; i++)
         host->processes[i].place.gpu = host->processes[i].place.nic = HT_ABSENT;
 
-    int status = host->node->device_count > 0 ? assign_both(&pool) : HIERTOPO_SUCCESS;
-    free(pool.devices);
-    free(pool.users);
-    free(pool.distances);
-    free(pool.choices);
-    return status;
+    if (host->node->device_count == 0)
+        return HIERTOPO_SUCCESS;
+    HT_TRY(HT_ALLOC(devices, host->node->device_count));
+    HT_TRY(HT_ALLOC(users, host->count));
+    HT_TRY(HT_ALLOC(choices, host->count));
+
+    struct pool pool = {.host = host, .devices = devices, .users = users, .choices = choices};
+    HT_TRY(assign_gpus(&pool));
+    return assign_nics(&pool);
 }

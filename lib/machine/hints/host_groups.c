@@ -53,15 +53,14 @@ static enum ht_why why_none(const struct ht_node *node, const struct ht_hint *hi
 static int assigned_device_keys(const struct ht_hint *hint, const struct ht_host *host, int keys[],
                                 struct ht_verdict verdicts[])
 {
-    struct ht_host users = {.node = host->node};
-    int status = HIERTOPO_SUCCESS;
+    HT_AUTO(ht_host_free) struct ht_host users = {.node = host->node};
 
     HT_TRY(HT_ALLOC(users.processes, host->count));
     for (int i = 0; i < host->count; i++)
         if (!verdicts[i].why)
             users.processes[users.count++] = host->processes[i];
     if (users.count < host->count)
-        status = ht_devices_assign(&users);
+        HT_TRY(ht_devices_assign(&users));
 
     const struct ht_process *user = users.processes;
     for (int i = 0; i < host->count; i++) {
@@ -72,8 +71,7 @@ static int assigned_device_keys(const struct ht_hint *hint, const struct ht_host
             verdicts[i].why = why_none(host->node, hint);
         user++;
     }
-    free(users.processes);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 static int count_host_bridges(const struct ht_node *node)
@@ -139,15 +137,13 @@ int ht_group_host(const struct ht_hint *hint, const struct ht_host *host,
                   struct ht_verdict verdicts[])
 {
     int width = hint->rule == HT_RULE_HOST_BRIDGES ? count_host_bridges(host->node) : 1;
-    int *keys;
+    HT_AUTO_FREE int *keys = NULL;
 
     HT_TRY(HT_ALLOC(keys, (size_t)host->count * (size_t)width));
-    int status = fill_keys(hint, host, width, keys, verdicts);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_color_by_keys(host->count, width, keys, verdicts);
-    for (int i = 0; status == HIERTOPO_SUCCESS && i < host->count; i++)
+    HT_TRY(fill_keys(hint, host, width, keys, verdicts));
+    HT_TRY(ht_color_by_keys(host->count, width, keys, verdicts));
+    for (int i = 0; i < host->count; i++)
         if (!verdicts[i].why)
             verdicts[i].color = host->processes[verdicts[i].color].place.rank;
-    free(keys);
-    return status;
+    return HIERTOPO_SUCCESS;
 }

@@ -130,8 +130,7 @@ static int group_job(const struct ht_hint *hint, const hiertopo_machine *machine
                      struct ht_verdict verdicts[])
 {
     int width = hint->rule == HT_RULE_TORUS ? machine->network.dimension_count : 1;
-    int *keys;
-    int status = HIERTOPO_SUCCESS;
+    HT_AUTO_FREE int *keys = NULL;
 
     HT_TRY(HT_ALLOC(keys, (size_t)machine->size * (size_t)width));
     if (hint->rule == HT_RULE_AUTO)
@@ -141,33 +140,26 @@ static int group_job(const struct ht_hint *hint, const hiertopo_machine *machine
     else if (hint->rule == HT_RULE_TORUS)
         torus_keys(hint, machine, keys, verdicts);
     else if (hint->rule != HT_RULE_CLUSTER)
-        status = ht_pack_keys(hint, machine, keys, verdicts);
-
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_color_by_keys(machine->size, width, keys, verdicts);
-    free(keys);
-    return status;
+        HT_TRY(ht_pack_keys(hint, machine, keys, verdicts));
+    return ht_color_by_keys(machine->size, width, keys, verdicts);
 }
 
 static int group_host(const struct ht_hint *hint, const hiertopo_machine *machine, int index,
                       struct ht_verdict by_rank[])
 {
-    struct ht_verdict *verdicts;
-    struct ht_host host;
+    HT_AUTO_FREE struct ht_verdict *verdicts = NULL;
+    HT_AUTO(ht_host_free) struct ht_host host = {0};
     const int *ranks = ht_host_ranks(machine, index, &host.count);
 
     HT_TRY(HT_ALLOC(verdicts, host.count));
     for (int i = 0; i < host.count; i++)
         verdicts[i] = by_rank[ranks[i]];
 
-    int status = ht_machine_host(machine, index, &host);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_group_host(hint, &host, verdicts);
+    HT_TRY(ht_machine_host(machine, index, &host));
+    HT_TRY(ht_group_host(hint, &host, verdicts));
     for (int i = 0; i < host.count; i++)
         by_rank[ranks[i]] = verdicts[i];
-    free(verdicts);
-    free(host.processes);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 int ht_group_machine(const struct ht_hint *hint, const hiertopo_machine *machine,

@@ -96,30 +96,22 @@ static void sort_by_part(const hiertopo_slots *slots, int part_count, const int 
 int ht_cut_apply(const struct ht_task *task, const int mapping[],
                  int (*take)(const struct ht_task *part, void *context), void *context)
 {
-    const int count = task->slots->count;
+    const size_t count = (size_t)task->slots->count;
     const int part_count = part_count_of(task->slots);
-    struct sorted sorted = {0};
-    int status = HIERTOPO_ERR_NOMEM;
+    HT_AUTO_FREE int *lists = NULL;
 
-    if (!HT_ALLOC(sorted.vertices, count) && !HT_ALLOC(sorted.slots, count) &&
-        !HT_ALLOC(sorted.new_vertices, count)) {
-        sort_by_part(task->slots, part_count, mapping, &sorted);
-        status = HIERTOPO_SUCCESS;
-    }
-    for (int p = 0; status == HIERTOPO_SUCCESS && p < part_count; p++) {
+    HT_TRY(HT_ALLOC(lists, 3 * count));
+    struct sorted sorted = {{0}, lists, lists + count, lists + 2 * count};
+    sort_by_part(task->slots, part_count, mapping, &sorted);
+    for (int p = 0; p < part_count; p++) {
         const int start = sorted.starts[p];
         const struct ht_selection selection = {sorted.starts[p + 1] - start,
                                                sorted.vertices + start, sorted.slots + start,
                                                sorted.new_vertices};
-        struct ht_task part;
+        HT_AUTO(ht_task_free) struct ht_task part = {0};
 
-        status = ht_task_select(task, &selection, &part);
-        if (status == HIERTOPO_SUCCESS)
-            status = take(&part, context);
-        ht_task_free(&part);
+        HT_TRY(ht_task_select(task, &selection, &part));
+        HT_TRY(take(&part, context));
     }
-    free(sorted.vertices);
-    free(sorted.slots);
-    free(sorted.new_vertices);
-    return status;
+    return HIERTOPO_SUCCESS;
 }

@@ -188,7 +188,7 @@ static int take_places(struct ht_divider *divider, const struct ht_message *mess
 int ht_divider_start(struct ht_divider *divider, const hiertopo_graph *graph,
                      const hiertopo_slots *slots, int mapping[], struct ht_messages *outgoing)
 {
-    struct ht_task whole;
+    HT_AUTO(ht_task_free) struct ht_task whole = {0};
     int64_t cost;
 
     divider->graph = graph;
@@ -204,11 +204,8 @@ int ht_divider_start(struct ht_divider *divider, const hiertopo_graph *graph,
     ht_old_order(slots->count, mapping);
     HT_TRY(HT_ALLOC(divider->assembled, slots->count));
 
-    int status = ht_task_whole(graph, slots, &whole);
-    if (status == HIERTOPO_SUCCESS)
-        status = send_task(&whole, true, outgoing);
-    ht_task_free(&whole);
-    return status;
+    HT_TRY(ht_task_whole(graph, slots, &whole));
+    return send_task(&whole, true, outgoing);
 }
 
 int ht_divider_step(struct ht_divider *divider, const struct ht_messages *incoming,

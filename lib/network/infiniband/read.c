@@ -45,10 +45,12 @@ static void add_port(struct ht_network *network, const struct ht_host_port *port
 }
 
 static int attach_hosts(struct ht_subnet *subnet, const char *file,
-                        const struct ht_network_query *query, struct attachment hosts[])
+                        const struct ht_network_query *query)
 {
     struct ht_network *network = subnet->network;
+    HT_AUTO_FREE struct attachment *hosts = NULL;
 
+    HT_TRY(HT_ALLOC(hosts, subnet->hosts.names.count));
     /* Until the ports are summed up, an endpoint's `leaf` is its host in the table. */
     HT_TRY(ht_network_add_endpoints(network, query, false));
     for (int i = 0; i < query->host_count; i++) {
@@ -72,28 +74,19 @@ static int attach_hosts(struct ht_subnet *subnet, const char *file,
     return HIERTOPO_SUCCESS;
 }
 
-static int build(struct ht_reader *reader, const struct ht_network_query *query,
-                 struct ht_subnet *subnet)
+static void free_subnet(struct ht_subnet *subnet)
 {
-    struct attachment *hosts;
-
-    HT_TRY(ht_subnet_read(reader, subnet));
-    HT_TRY(ht_subnet_find_leaves(subnet));
-    set_levels(subnet->network);
-    HT_TRY(HT_ALLOC(hosts, subnet->hosts.names.count));
-
-    int status = attach_hosts(subnet, reader->name, query, hosts);
-    free(hosts);
-    return status;
+    ht_host_table_free(&subnet->hosts);
+    free(subnet->ports);
 }
 
 int ht_read_ibnetdiscover(struct ht_reader *reader, const struct ht_network_query *query,
                           struct ht_network *network)
 {
-    struct ht_subnet subnet = {.network = network};
-    int status = build(reader, query, &subnet);
+    HT_AUTO(free_subnet) struct ht_subnet subnet = {.network = network};
 
-    ht_host_table_free(&subnet.hosts);
-    free(subnet.ports);
-    return status;
+    HT_TRY(ht_subnet_read(reader, &subnet));
+    HT_TRY(ht_subnet_find_leaves(&subnet));
+    set_levels(network);
+    return attach_hosts(&subnet, reader->name, query);
 }

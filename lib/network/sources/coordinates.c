@@ -107,7 +107,7 @@ static int attach_ranks(struct ht_reader *reader, const struct ht_network_query 
 int ht_read_coordinates(struct ht_reader *reader, const struct ht_network_query *query,
                         struct ht_network *network)
 {
-    struct entry *entries;
+    HT_AUTO_FREE struct entry *entries = NULL;
     int64_t count = 0;
 
     for (int rank = 0; rank < query->size; rank++) {
@@ -119,7 +119,5 @@ int ht_read_coordinates(struct ht_reader *reader, const struct ht_network_query 
     }
     HT_TRY(HT_ALLOC(entries, count));
 
-    int status = attach_ranks(reader, query, entries, count, network);
-    free(entries);
-    return status;
+    return attach_ranks(reader, query, entries, count, network);
 }

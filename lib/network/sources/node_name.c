@@ -38,18 +38,15 @@ int ht_node_name_read(char **name)
 int ht_node_names_check(int count, const struct ht_host_facts hosts[], const char *names[],
                         struct ht_names *distinct)
 {
-    struct ht_names pairs = {0};
-    int status = HIERTOPO_SUCCESS;
+    HT_AUTO(ht_names_free) struct ht_names pairs = {0};
 
-    for (int host = 0, number; status == HIERTOPO_SUCCESS && host < count; host++) {
+    for (int host = 0, number; host < count; host++) {
         if (!*names[host])
             continue;
-        status = ht_names_add(distinct, 0, names[host], &number);
-        if (status == HIERTOPO_SUCCESS)
-            status = ht_names_add(&pairs, number, hosts[host].name, &number);
+        HT_TRY(ht_names_add(distinct, 0, names[host], &number));
+        HT_TRY(ht_names_add(&pairs, number, hosts[host].name, &number));
     }
     for (int host = 0; pairs.count > distinct->count && host < count; host++)
         names[host] = "";
-    ht_names_free(&pairs);
-    return status;
+    return HIERTOPO_SUCCESS;
 }

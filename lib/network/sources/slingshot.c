@@ -1,5 +1,6 @@
 /* Slingshot gives a NIC a MAC address that tells where it is plugged in: a fixed prefix, and then
  * the dragonfly group, the switch and the port. */
+#include "base/alloc.h"
 #include "base/log.h"
 #include "network/sources/sources.h"
 
@@ -18,8 +19,10 @@ static int location_of(const struct ht_host_facts *host, int nic)
 }
 
 /* Counts no hosts if two are on one port, as when one node's XML file stands for several. */
-static int count_placed(const struct ht_network_query *query, struct ht_names *ports, int *placed)
+static int count_placed(const struct ht_network_query *query, int *placed)
 {
+    HT_AUTO(ht_names_free) struct ht_names ports = {0};
+
     for (int host = 0; host < query->host_count; host++) {
         int location = -1;
         int number;
@@ -27,10 +30,10 @@ static int count_placed(const struct ht_network_query *query, struct ht_names *p
         for (int nic = 0; location < 0 && nic < HT_MAX_HOST_NICS; nic++)
             location = location_of(&query->hosts[host], nic);
         if (location >= 0)
-            HT_TRY(ht_names_add(ports, location, "", &number));
+            HT_TRY(ht_names_add(&ports, location, "", &number));
         *placed += location >= 0;
     }
-    if (ports->count < *placed) {
+    if (ports.count < *placed) {
         ht_log("network: the Slingshot addresses are not trusted, since two hosts share one");
         *placed = 0;
     }
@@ -57,13 +60,11 @@ static int attach_host(const struct ht_network_query *query, int host, struct ht
 
 int ht_read_slingshot(const struct ht_network_query *query, struct ht_network *network)
 {
-    struct ht_names ports = {0};
     int placed = 0;
 
-    const int status = count_placed(query, &ports, &placed);
-    ht_names_free(&ports);
-    if (status != HIERTOPO_SUCCESS || placed == 0)
-        return status;
+    HT_TRY(count_placed(query, &placed));
+    if (placed == 0)
+        return HIERTOPO_SUCCESS;
 
     ht_log("network: Slingshot addresses place %d of %d hosts", placed, query->host_count);
     HT_TRY(ht_network_add_endpoints(network, query, false));

@@ -130,7 +130,7 @@ static int parse_address(const struct ht_host_facts *host, struct address *addre
 static int add_field(struct ht_network *network, int level, const char *field, int *number)
 {
     struct ht_hostlist_size size = {0};
-    struct ht_hostlist list;
+    HT_AUTO(ht_hostlist_free) struct ht_hostlist list = {0};
     int count = network->names.count;
 
     HT_TRY(ht_network_add_switch(network, level, field, number));
@@ -138,14 +138,12 @@ static int add_field(struct ht_network *network, int level, const char *field, i
         size.names > MAX_FIELD_NAMES)
         return HIERTOPO_SUCCESS;
 
-    int status = ht_hostlist_expand(field, &list);
-    for (int i = 0, member; status == HIERTOPO_SUCCESS && i < list.count; i++) {
-        status = ht_network_add_switch(network, level, list.names[i], &member);
-        if (status == HIERTOPO_SUCCESS)
-            ht_switches_merge(network->switches, member, *number);
+    HT_TRY(ht_hostlist_expand(field, &list));
+    for (int i = 0, member; i < list.count; i++) {
+        HT_TRY(ht_network_add_switch(network, level, list.names[i], &member));
+        ht_switches_merge(network->switches, member, *number);
     }
-    ht_hostlist_free(&list);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 static int attach_host(struct ht_network *network, const struct ht_network_query *query,

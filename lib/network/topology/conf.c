@@ -51,8 +51,8 @@ static int read_lines(struct reading *reading, struct ht_reader *reader);
 
 static int include(struct reading *reading, struct ht_origin origin, const char *name)
 {
-    struct ht_reader reader;
-    char *path;
+    HT_AUTO(ht_reader_close) struct ht_reader reader = {0};
+    HT_AUTO_FREE char *path = NULL;
 
     if (!*name)
         return ht_origin_fail(origin, HIERTOPO_ERR_FILE, "Include names no file");
@@ -65,15 +65,11 @@ static int include(struct reading *reading, struct ht_origin origin, const char 
                               "Include %s is past the limit of %d files", name, MAX_INCLUDES);
 
     HT_TRY(ht_path_beside(origin.file, name, &path));
+    HT_TRY(ht_at_origin(origin, ht_reader_open(&reader, path)));
     reading->depth++;
-
-    int status = ht_at_origin(origin, ht_reader_open(&reader, path));
-    if (status == HIERTOPO_SUCCESS)
-        status = read_lines(reading, &reader);
+    HT_TRY(read_lines(reading, &reader));
     reading->depth--;
-    ht_reader_close(&reader);
-    free(path);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 static int read_lines(struct reading *reading, struct ht_reader *reader)

@@ -30,19 +30,18 @@ static int link_blocks(const struct ht_topology *topology)
 
 static int link_children(const struct ht_definition *parent, struct ht_network *network)
 {
-    struct ht_hostlist children;
-    int status = ht_hostlist_expand(parent->children, &children);
+    HT_AUTO(ht_hostlist_free) struct ht_hostlist children = {0};
 
-    for (int i = 0; status == HIERTOPO_SUCCESS && i < children.count; i++) {
+    HT_TRY(ht_hostlist_expand(parent->children, &children));
+    for (int i = 0; i < children.count; i++) {
         int child = ht_names_find(&network->names, 0, children.names[i]);
-
-        status = child >= 0 ? ht_network_add_link(network, parent->number, child, 0)
-                            : ht_origin_fail(parent->origin, HIERTOPO_ERR_FILE,
-                                             "switch %s, under switch %s, is not defined",
-                                             children.names[i], parent->name);
+        if (child < 0)
+            return ht_origin_fail(parent->origin, HIERTOPO_ERR_FILE,
+                                  "switch %s, under switch %s, is not defined", children.names[i],
+                                  parent->name);
+        HT_TRY(ht_network_add_link(network, parent->number, child, 0));
     }
-    ht_hostlist_free(&children);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 /* A switch's part in a depth-first search, which keeps its path here and not on the stack. */
@@ -92,10 +91,12 @@ static int set_levels(const struct ht_definition definitions[], int root, struct
     return HIERTOPO_SUCCESS;
 }
 
-static int link_tree(const struct ht_topology *topology, struct visit visits[])
+static int link_tree(const struct ht_topology *topology)
 {
     struct ht_network *network = topology->network;
+    HT_AUTO_FREE struct visit *visits = NULL;
 
+    HT_TRY(HT_ALLOC(visits, topology->count));
     for (int i = 0; i < topology->count; i++) {
         visits[i].next_link = network->link_count;
         if (topology->definitions[i].children)
@@ -109,13 +110,5 @@ static int link_tree(const struct ht_topology *topology, struct visit visits[])
 
 int ht_topology_link(const struct ht_topology *topology)
 {
-    struct visit *visits;
-
-    if (topology->kind == HT_TOPOLOGY_BLOCK)
-        return link_blocks(topology);
-    HT_TRY(HT_ALLOC(visits, topology->count));
-
-    int status = link_tree(topology, visits);
-    free(visits);
-    return status;
+    return topology->kind == HT_TOPOLOGY_BLOCK ? link_blocks(topology) : link_tree(topology);
 }
