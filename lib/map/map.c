@@ -37,11 +37,15 @@ static int map_ranks(const hiertopo_graph *graph, const hiertopo_slots *slots,
                      const hiertopo_map_options *options, int mapping[],
                      hiertopo_map_report *report)
 {
-    int status = ht_map_for_distance(graph, slots, options, mapping, report);
+    struct ht_starts starts = {0};
 
-    if (status != HIERTOPO_SUCCESS && graph->vertex_count == slots->count)
+    int status = ht_map_for_distance(graph, slots, options, &starts, mapping, report);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_refine_starts(graph, slots, options, &starts, mapping, report);
+    else if (graph->vertex_count == slots->count)
         ht_old_order(slots->count, mapping);
-    return status ? status : ht_refine_mapping(graph, slots, options, true, mapping, report);
+    ht_starts_free(&starts);
+    return status;
 }
 
 /* Hosts may differ inside, which the search does not see. So the ranks' figures decide. */

@@ -1,10 +1,11 @@
 #include "map/parts.h"
 
 #include "base/alloc.h"
-#include "map/graph.h"
+#include "map/cost.h"
 #include "map/order.h"
 #include "map/registry.h"
-#include "map/slots.h"
+
+#include <string.h>
 
 /* A class is mapped anew if more than this part of it had to move. */
 #define MOST_DISPLACED 0.05
@@ -68,7 +69,7 @@ static int map_part(struct part *part, const int classes[])
         return HIERTOPO_SUCCESS;
     HT_TRY(ht_graph_build(part->count, false, walk_part, part, &part->graph));
     options.classes = classes ? part->classes : NULL;
-    HT_TRY(ht_map_for_distance(part->graph, part->slots, &options, part->mapping,
+    HT_TRY(ht_map_for_distance(part->graph, part->slots, &options, NULL, part->mapping,
                                &(hiertopo_map_report){0}));
     for (int i = 0; i < part->count; i++)
         whole->mapping[whole->vertices[part->positions[i]]] = part->slot_list[part->mapping[i]];
@@ -269,13 +270,49 @@ int ht_keep_classes(const hiertopo_graph *graph, const hiertopo_slots *slots,
     return close_whole(&whole, status ? status : keep_classes(&whole));
 }
 
-int ht_map_for_distance(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                        const hiertopo_map_options *options, int mapping[],
+/* Classes can spoil the cheaper of two orders more, so each start gets its turn. */
+static int choose_start(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                        hiertopo_map_options options, const struct ht_starts *starts, int mapping[],
                         hiertopo_map_report *report)
 {
-    HT_TRY(ht_mapper_run(graph, slots, options, mapping, report));
-    if (!options->classes || report->kept != HIERTOPO_KEPT_NOT)
-        return HIERTOPO_SUCCESS;
-    HT_TRY(ht_keep_classes(graph, slots, options, mapping));
-    return ht_keep_unless_gain(graph, slots, mapping, report);
+    ht_old_order(slots->count, mapping);
+    ht_report_old_order(report, report->cost_before, true, false);
+    for (const struct ht_start *start = starts->at; start < starts->at + starts->count; start++) {
+        struct ht_level_sums sums;
+        int64_t cost;
+
+        options.effort = start->effort;
+        if (options.classes)
+            HT_TRY(ht_keep_classes(graph, slots, &options, start->mapping));
+        HT_TRY(ht_level_sums_count(graph, slots, start->mapping, &sums));
+        ht_level_sums_cost(&sums, slots, &cost);
+        if (ht_report_consider(report, cost))
+            memcpy(mapping, start->mapping, (size_t)slots->count * sizeof *mapping);
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+static int map_with_starts(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                           const hiertopo_map_options *options, struct ht_starts *starts,
+                           int mapping[], hiertopo_map_report *report)
+{
+    HT_TRY(ht_mapper_run(graph, slots, options, starts, mapping, report));
+
+    const bool is_new = starts->count > 0 || report->kept == HIERTOPO_KEPT_NOT;
+    HT_TRY(ht_starts_default(starts, options->effort, slots->count, mapping));
+    /* A mapper compares its orders by the arcs, which may be only a sample. */
+    return is_new && (options->classes || graph->is_sample)
+               ? choose_start(graph, slots, *options, starts, mapping, report)
+               : HIERTOPO_SUCCESS;
+}
+
+int ht_map_for_distance(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                        const hiertopo_map_options *options, struct ht_starts *starts,
+                        int mapping[], hiertopo_map_report *report)
+{
+    struct ht_starts own = {0};
+
+    int status = map_with_starts(graph, slots, options, starts ? starts : &own, mapping, report);
+    ht_starts_free(&own);
+    return status;
 }

@@ -57,7 +57,8 @@ int ht_mapper_find(const char *name, struct ht_mapper *mapper)
 }
 
 int ht_mapper_run(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                  const hiertopo_map_options *options, int mapping[], hiertopo_map_report *report)
+                  const hiertopo_map_options *options, struct ht_starts *starts, int mapping[],
+                  hiertopo_map_report *report)
 {
     struct ht_mapper mapper;
     int64_t cost;
@@ -70,7 +71,8 @@ int ht_mapper_run(const hiertopo_graph *graph, const hiertopo_slots *slots,
     if (!ht_report_old_order(report, cost, graph->total_weight > 0, ht_slots_are_flat(slots)))
         return HIERTOPO_SUCCESS;
 
-    int status = mapper.run(graph, slots, options, mapping, mapper.context);
+    int status =
+        mapper.run(graph, slots, options, mapping, mapper.built_in ? starts : mapper.context);
     if (status != HIERTOPO_SUCCESS && !mapper.built_in)
         return ht_fail(HIERTOPO_ERR_MAPPER, "the mapper '%s' returned %d", mapper.name, status);
     HT_TRY(status);

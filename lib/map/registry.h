@@ -2,7 +2,8 @@
 #ifndef HT_MAP_REGISTRY_H
 #define HT_MAP_REGISTRY_H
 
-#include <hiertopo/map.h>
+#include "map/starts.h"
+
 #include <stdbool.h>
 
 struct ht_mapper {
@@ -18,10 +19,13 @@ struct ht_mapper {
 int ht_mapper_find(const char *name, struct ht_mapper *mapper);
 
 /* Runs options->mapper, trusting nothing that it returns, and keeps its order if that lowers J. The
- * options have their defaults filled in; their classes do not count. */
+ * options have their defaults filled in; their classes do not count. A built-in mapper adds to
+ * `starts`, which may be NULL. */
 int ht_mapper_run(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                  const hiertopo_map_options *options, int mapping[], hiertopo_map_report *report);
+                  const hiertopo_map_options *options, struct ht_starts *starts, int mapping[],
+                  hiertopo_map_report *report);
 
+/* Their context is those starts. */
 hiertopo_mapper ht_greedy_map;
 hiertopo_mapper ht_scotch_map;
 

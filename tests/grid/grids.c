@@ -61,7 +61,8 @@ hiertopo_graph *graph_of_grid(const struct ht_grid *grid)
 struct ht_grid_choice choose_order(const struct ht_grid *grid, const hiertopo_slots *slots,
                                    int effort)
 {
-    hiertopo_map_options options = {.size = sizeof options, .effort = effort};
+    hiertopo_map_options options = {
+        .size = sizeof options, .mapper = "auto", .effort = effort, .threads = 1};
     hiertopo_graph *graph = graph_of_grid(grid);
     struct ht_grid_choice choice;
     int *by_slot, *mapping;

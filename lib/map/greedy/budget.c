@@ -23,7 +23,7 @@ static const struct ht_budget normal = {
     .exact_size = 10,
     .tries = 1,
     .seeds = 3,
-    .stages = 20,
+    .stages = 16,
     .rounds = 8,
     .least_gain = 0.0055,
 };

@@ -3,6 +3,9 @@
 /* Weights are classed by their highest bit, and a gap is so many empty classes in a row. */
 #define GAP_WIDTH 2
 
+/* Above the noise, a class counts as empty if that weighs so many times more. */
+#define NEARLY_EMPTY 16
+
 /* Shares of the total weight: what may lie under a gap at all, and under that of the noise. */
 #define MINOR (1.0 / 4)
 #define NEGLIGIBLE (1.0 / 256)
@@ -41,11 +44,13 @@ void ht_gaps_find(const hiertopo_graph *input, struct ht_gaps *gaps)
     weigh_classes(input, factor, classes);
     *gaps = (struct ht_gaps){.count = 1};
     for (int bit = 0, last = 0; bit < 63 && (double)under <= MINOR * (double)total; bit++) {
-        if (classes[bit] == 0)
-            continue;
-
         const bool is_wide = bit - last > GAP_WIDTH;
         const bool is_low = (double)under <= NEGLIGIBLE * (double)total;
+
+        if (classes[bit] <= (is_low ? under / NEARLY_EMPTY : 0)) {
+            under += classes[bit];
+            continue;
+        }
         if (under > 0 && (is_wide || (is_low && (double)classes[bit] >= CLIFF * (double)total))) {
             if (is_wide && is_low)
                 gaps->noise = gaps->count;

@@ -1,5 +1,6 @@
 /* The built-in matcher: candidates from a grid's coordinates and from walks down the tree, of which
- * the cheapest wins. docs/matcher.md gives an account of the whole. */
+ * the cheapest wins. Each effort goes on from the result of the one below. docs/matcher.md gives an
+ * account of the whole. */
 #include "map/cost.h"
 #include "map/greedy/layout.h"
 #include "map/greedy/partition.h"
@@ -44,47 +45,41 @@ static void keep_if_cheapest(struct candidates *candidates)
     }
 }
 
+/* What the efforts share. */
+struct search {
+    struct ht_worker worker;
+    struct candidates candidates;
+    struct ht_gaps gaps;
+    struct ht_arena before_graph;
+    struct ht_subgraph graph; /* as it was last imported */
+    struct ht_stencil stencil;
+    struct ht_layout layout; /* open if the graph is a grid */
+    bool fits;               /* see ht_layout_fits() */
+    int layout_count;
+};
+
 /* Tries mappings by coordinates, and cuts the budget down where they leave little to gain. */
-static int try_layouts(struct ht_worker *worker, const struct ht_layout *layout,
-                       struct candidates *candidates)
+static int try_layouts(struct search *search)
 {
-    const struct ht_stencil *stencil = layout->stencil;
-    struct ht_budget *budget = &worker->budget;
-    bool fits;
+    const struct ht_stencil *stencil = &search->stencil;
+    struct ht_budget *budget = &search->worker.budget;
 
     budget->on_grid = true;
-    HT_TRY(ht_layout_fits(layout, &fits));
     if (budget->trust == HT_TRUST_EVEN && stencil->even && !stencil->skewed &&
-        ht_slots_are_even(layout->slots))
+        ht_slots_are_even(search->layout.slots))
         budget->walks = 0;
-    if (fits) {
+    if (search->fits) {
         *budget = ht_budget_share(*budget, SHARE_AFTER_BLOCKS);
         budget->walks = budget->trust == HT_TRUST_NONE;
     }
-    if (fits && !stencil->diagonal)
+    if (search->fits && !stencil->diagonal)
         budget->layouts = 1;
-    for (int i = 0; i < budget->layouts; i++) {
-        HT_TRY(ht_layout_map(worker, layout, i, candidates->trial));
-        keep_if_cheapest(candidates);
+    while (search->layout_count < budget->layouts) {
+        HT_TRY(ht_layout_map(&search->worker, &search->layout, search->layout_count++,
+                             search->candidates.trial));
+        keep_if_cheapest(&search->candidates);
     }
     return HIERTOPO_SUCCESS;
-}
-
-static int try_coordinates(struct ht_worker *worker, const struct ht_gaps *gaps,
-                           const struct ht_subgraph *graph, struct candidates *candidates)
-{
-    struct ht_stencil stencil;
-    struct ht_layout layout;
-
-    HT_TRY(ht_stencil_find(&worker->arena, candidates->graph, gaps, graph, &stencil));
-    if (stencil.grid.ndims == 0)
-        return HIERTOPO_SUCCESS;
-
-    int status = ht_layout_open(&stencil, candidates->slots, &layout);
-    if (status == HIERTOPO_SUCCESS)
-        status = try_layouts(worker, &layout, candidates);
-    ht_layout_close(&layout);
-    return status;
 }
 
 /* The graph may fall into pieces only without more of its edges than count as noise. */
@@ -135,37 +130,85 @@ static bool noise_matters(const struct candidates *candidates, int64_t noise)
                             NOISE_THAT_MATTERS * (double)cost_of(candidates, candidates->best);
 }
 
-static int search(struct ht_worker *worker, struct candidates candidates)
+/* Leaves out the edges under `floor`. */
+static int walk(struct search *search, bool builds_on_best, int64_t floor)
 {
-    struct ht_subgraph graph;
-    struct ht_gaps gaps;
+    struct candidates *candidates = &search->candidates;
+    struct ht_worker *worker = &search->worker;
 
-    HT_TRY(HT_TAKE(&worker->arena, candidates.trial, candidates.slots->count));
-    ht_gaps_find(candidates.graph, &gaps);
-
-    const struct ht_gap noise = gaps.at[gaps.noise];
-    const struct ht_arena before = worker->arena;
-    HT_TRY(ht_subgraph_import(&worker->arena, candidates.graph, noise.floor, NULL, &graph));
-    HT_TRY(try_coordinates(worker, &gaps, &graph, &candidates));
-    HT_TRY(try_islands(worker, &gaps, graph, &candidates));
-
-    /* Walks build on the best mapping so far and start afresh in turn. */
-    for (int i = 0; i < worker->budget.walks; i++) {
-        bool builds_on_best = candidates.count > 0 && i % 2 == 0;
-        if (builds_on_best) {
-            worker->arena = before;
-            HT_TRY(import_in_order(&worker->arena, &candidates, noise.floor, &graph));
-        }
-        HT_TRY(ht_walk(worker, &graph, candidates.slots, builds_on_best, candidates.trial));
-        keep_if_cheapest(&candidates);
+    if (builds_on_best) {
+        worker->arena = search->before_graph;
+        HT_TRY(import_in_order(&worker->arena, candidates, floor, &search->graph));
     }
-    if (worker->budget.walks == 0 || !noise_matters(&candidates, noise.weight_under))
-        return HIERTOPO_SUCCESS;
+    HT_TRY(ht_walk(worker, &search->graph, candidates->slots, builds_on_best, candidates->trial));
+    keep_if_cheapest(candidates);
+    return HIERTOPO_SUCCESS;
+}
 
-    worker->arena = before;
-    HT_TRY(import_in_order(&worker->arena, &candidates, 0, &graph));
-    HT_TRY(ht_walk(worker, &graph, candidates.slots, true, candidates.trial));
-    keep_if_cheapest(&candidates);
+static int spend(struct search *search, int effort)
+{
+    const struct ht_gap noise = search->gaps.at[search->gaps.noise];
+    struct candidates *candidates = &search->candidates;
+    struct ht_worker *worker = &search->worker;
+
+    if (effort == HIERTOPO_EFFORT_BEST && candidates->slots->count <= HT_MAX_EXACT) {
+        ht_map_exactly(candidates->graph, candidates->slots, candidates->best);
+        return HIERTOPO_SUCCESS;
+    }
+    worker->budget = ht_budget_for(effort);
+    if (search->layout.stencil)
+        HT_TRY(try_layouts(search));
+    HT_TRY(try_islands(worker, &search->gaps, search->graph, candidates));
+
+    /* Only the last walk builds on the best mapping so far, which would hold the others near it. */
+    for (int turn = 0; turn < worker->budget.walks; turn++)
+        HT_TRY(
+            walk(search, candidates->count > 0 && turn == worker->budget.walks - 1, noise.floor));
+    return worker->budget.walks > 0 && noise_matters(candidates, noise.weight_under)
+               ? walk(search, true, 0)
+               : HIERTOPO_SUCCESS;
+}
+
+static int examine(struct search *search)
+{
+    const hiertopo_graph *input = search->candidates.graph;
+    struct ht_arena *arena = &search->worker.arena;
+
+    HT_TRY(HT_TAKE(arena, search->candidates.trial, input->vertex_count));
+    HT_TRY(HT_TAKE(arena, search->stencil.cells, input->vertex_count));
+    ht_gaps_find(input, &search->gaps);
+    search->before_graph = *arena;
+    HT_TRY(ht_subgraph_import(arena, input, search->gaps.at[search->gaps.noise].floor, NULL,
+                              &search->graph));
+    HT_TRY(ht_stencil_find(*arena, input, &search->gaps, &search->graph, &search->stencil));
+    if (search->stencil.grid.ndims == 0)
+        return HIERTOPO_SUCCESS;
+    HT_TRY(ht_layout_open(&search->stencil, search->candidates.slots, &search->layout));
+    return ht_layout_fits(&search->layout, &search->fits);
+}
+
+/* Where the cheapest mapping may have other shapes. */
+static int add_blocks(const struct search *search, struct ht_starts *starts)
+{
+    const struct candidates *candidates = &search->candidates;
+
+    if (!search->layout.stencil || search->fits || !ht_hosts_are_even(search->layout.slots))
+        return HIERTOPO_SUCCESS;
+    HT_TRY(ht_layout_map_blocks(search->worker.arena, &search->layout, candidates->trial));
+    return ht_starts_add(starts, HIERTOPO_EFFORT_FAST, candidates->slots->count, candidates->trial);
+}
+
+static int run(struct search *search, const hiertopo_map_options *options, struct ht_starts *starts)
+{
+    const struct candidates *candidates = &search->candidates;
+
+    HT_TRY(examine(search));
+    HT_EACH_EFFORT (effort, options->effort) {
+        HT_TRY(spend(search, effort));
+        HT_TRY(ht_starts_add(starts, effort, candidates->slots->count, candidates->best));
+        if (effort == HIERTOPO_EFFORT_FAST && options->objective != HIERTOPO_OBJECTIVE_DISTANCE)
+            HT_TRY(add_blocks(search, starts));
+    }
     return HIERTOPO_SUCCESS;
 }
 
@@ -173,19 +216,14 @@ int ht_greedy_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
                   const hiertopo_map_options *options, int mapping[], void *context)
 {
     atomic_int spare_threads = options->threads - 1;
-    struct ht_worker worker = {.budget = ht_budget_for(options->effort),
-                               .random = options->seed,
-                               .spare_threads = &spare_threads};
-    (void)context;
+    struct search search = {
+        .worker = {.random = options->seed, .spare_threads = &spare_threads},
+        .candidates = {.graph = graph, .slots = slots, .best = mapping},
+    };
 
-    if (options->effort == HIERTOPO_EFFORT_BEST && slots->count <= HT_MAX_EXACT) {
-        ht_map_exactly(graph, slots, mapping);
-        return HIERTOPO_SUCCESS;
-    }
-
-    HT_TRY(ht_worker_open(&worker));
-    int status =
-        search(&worker, (struct candidates){.graph = graph, .slots = slots, .best = mapping});
-    ht_worker_close(&worker);
+    HT_TRY(ht_worker_open(&search.worker));
+    int status = run(&search, options, context);
+    ht_layout_close(&search.layout);
+    ht_worker_close(&search.worker);
     return status;
 }

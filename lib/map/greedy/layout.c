@@ -51,6 +51,8 @@ static int set_spares_aside(struct ht_layout *layout, int sign)
 
     int status = ht_slots_select(all, count, list, all->level_count, &layout->subset);
     layout->slots = layout->subset;
+    if (status == HIERTOPO_SUCCESS)
+        layout->subset->host_levels = all->host_levels;
     free(list);
     return status;
 }
@@ -100,19 +102,11 @@ static void vary_weights(struct ht_grid *grid, bool even, int attempt, uint64_t 
                     pow(even ? GENTLE_SHAKE : HARD_SHAKE, ht_random_below(random, 1024) / 1024.0));
 }
 
-int ht_layout_map(struct ht_worker *worker, const struct ht_layout *layout, int attempt,
-                  int mapping[])
+static void place_vertices(const struct ht_layout *layout, const int slot_of_cell[], int mapping[])
 {
-    struct ht_arena arena = worker->arena; /* a copy, so that all is released on return */
     const int *cells = layout->stencil->cells, *order = layout->all_slots->order;
     const int count = layout->slots->count, spares = spare_count(layout);
-    struct ht_grid grid = layout->stencil->grid;
-    int *slot_of_cell;
 
-    if (attempt > 0)
-        vary_weights(&grid, layout->stencil->even, attempt, &worker->random);
-    HT_TRY(HT_TAKE(&arena, slot_of_cell, count));
-    HT_TRY(ht_grid_map(&grid, layout->slots, slot_of_cell));
     for (int cell = 0; cell < count; cell++) {
         int slot = slot_of_cell[cell];
         mapping[cells[cell]] =
@@ -120,5 +114,29 @@ int ht_layout_map(struct ht_worker *worker, const struct ht_layout *layout, int 
     }
     for (int i = 0; i < spares; i++)
         mapping[cells[count + i]] = order[layout->first_spare + i];
+}
+
+int ht_layout_map(struct ht_worker *worker, const struct ht_layout *layout, int attempt,
+                  int mapping[])
+{
+    struct ht_arena arena = worker->arena; /* a copy, so that all is released on return */
+    struct ht_grid grid = layout->stencil->grid;
+    int *slot_of_cell;
+
+    if (attempt > 0)
+        vary_weights(&grid, layout->stencil->even, attempt, &worker->random);
+    HT_TRY(HT_TAKE(&arena, slot_of_cell, layout->slots->count));
+    HT_TRY(ht_grid_map(&grid, layout->slots, slot_of_cell));
+    place_vertices(layout, slot_of_cell, mapping);
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_layout_map_blocks(struct ht_arena arena, const struct ht_layout *layout, int mapping[])
+{
+    int *slot_of_cell;
+
+    HT_TRY(HT_TAKE(&arena, slot_of_cell, layout->slots->count));
+    HT_TRY(ht_grid_map_blocks(&layout->stencil->grid, layout->slots, slot_of_cell));
+    place_vertices(layout, slot_of_cell, mapping);
     return HIERTOPO_SUCCESS;
 }

@@ -26,4 +26,7 @@ int ht_layout_fits(const struct ht_layout *layout, bool *fits);
 int ht_layout_map(struct ht_worker *worker, const struct ht_layout *layout, int attempt,
                   int mapping[]);
 
+/* As ht_grid_map_blocks(), for layout->slots. */
+int ht_layout_map_blocks(struct ht_arena arena, const struct ht_layout *layout, int mapping[]);
+
 #endif

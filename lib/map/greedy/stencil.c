@@ -1,5 +1,6 @@
-/* The graph is laid out as a grid as it is, or mended, or without its light edges. Each dimension
- * then gets the mean weight that a cut across it meets, diagonal edges included. */
+/* The graph is laid out as a grid as it is, or repaired, or around its holes, or without its light
+ * edges. Each dimension then gets the mean weight that a cut across it meets, diagonal edges
+ * included. */
 #include "map/greedy/stencil.h"
 
 #include <math.h>
@@ -130,7 +131,8 @@ static void weigh(struct survey *survey, struct ht_stencil *stencil)
         axis->crossing = fmax(1, axis->crossing) / joints;
         heaviest = fmax(heaviest, axis->crossing);
     }
-    stencil->even &= (double)survey->stray <= STRAY_WEIGHT * lightest;
+    stencil->strays = (double)survey->stray / fmax(1, lightest);
+    stencil->even &= stencil->strays <= STRAY_WEIGHT;
     stencil->diagonal = (double)survey->diagonal > STRAY_WEIGHT * lightest;
     for (int d = 0; d < grid->ndims; d++) {
         grid->weights[d] = grid_weight(survey->axes[d].crossing / heaviest);
@@ -157,58 +159,92 @@ static int survey_grid(struct ht_arena arena, const hiertopo_graph *input, int64
     return HIERTOPO_SUCCESS;
 }
 
-/* Here and elsewhere, the arena is a copy, so that all is released on return. */
-static int lay_out(struct ht_arena arena, const struct ht_subgraph *graph,
-                   struct ht_stencil *stencil)
+static void name_cells(struct ht_stencil *stencil, const struct ht_subgraph *graph, int count)
 {
-    const struct ht_arena before = arena;
-    struct ht_subgraph mended = *graph;
-    int *cells = stencil->cells;
+    for (int i = 0; stencil->grid.ndims > 0 && i < count; i++)
+        stencil->cells[i] = graph->name[i < graph->count ? stencil->cells[i] : i];
+}
 
-    HT_TRY(ht_lattice_find(&arena, graph, &stencil->grid, cells));
-    for (enum ht_adding adding = 0;
-         adding <= HT_ADD_NOWHERE && stencil->grid.ndims == 0 && mended.count > 0; adding++) {
-        arena = before;
-        HT_TRY(ht_mend(&arena, graph, adding, &mended));
-        if (mended.count >= (1 - OUTSIDERS) * graph->count)
-            HT_TRY(ht_lattice_find(&arena, &mended, &stencil->grid, cells));
+/* What the graph is measured against: the input's edges from `floor` up. */
+struct source {
+    const hiertopo_graph *input;
+    int64_t floor;
+};
+
+/* Takes the trial's grid if it is the first to be found, or an even one. */
+static void adopt(struct ht_stencil trial, int count, struct ht_stencil *stencil)
+{
+    if (trial.even || (trial.grid.ndims > 0 && stencil->grid.ndims == 0)) {
+        trial.cells = memcpy(stencil->cells, trial.cells, (size_t)count * sizeof *trial.cells);
+        *stencil = trial;
     }
-    for (int i = 0; stencil->grid.ndims > 0 && i < graph->count; i++)
-        cells[i] = mended.name[i < mended.count ? cells[i] : i];
+}
+
+/* Here and elsewhere, the arena is a copy, so that all is released on return. */
+static int try_holes(struct ht_arena arena, struct source source, struct ht_subgraph graph,
+                     struct ht_stencil *stencil)
+{
+    struct ht_stencil trial = {0};
+
+    if (stencil->grid.ndims > 0 && stencil->strays <= STRAY_WEIGHT)
+        return HIERTOPO_SUCCESS;
+    graph.count = source.input->vertex_count;
+    HT_TRY(HT_TAKE(&arena, trial.cells, graph.count));
+    HT_TRY(ht_lattice_find_with_holes(arena, &graph, &trial.grid, trial.cells));
+    name_cells(&trial, &graph, graph.count);
+    HT_TRY(survey_grid(arena, source.input, source.floor, &trial));
+    if (trial.strays < 1) /* else a grid of light edges, such as an allreduce, is all it found */
+        adopt(trial, graph.count, stencil);
     return HIERTOPO_SUCCESS;
 }
 
-/* Takes the grid that the edges above a gap form, if it is the first to be found or an even one. */
+/* Repairs can take the last edges from a vertex beside a hole, so there they come second. */
+static int lay_out(struct ht_arena arena, struct source source, const struct ht_subgraph *graph,
+                   struct ht_stencil *stencil)
+{
+    const struct ht_arena before = arena;
+    struct ht_subgraph repaired = *graph;
+
+    HT_TRY(ht_lattice_find(&arena, graph, &stencil->grid, stencil->cells));
+    for (enum ht_adding adding = 0;
+         adding <= HT_ADD_NOWHERE && stencil->grid.ndims == 0 && repaired.count > 0; adding++) {
+        arena = before;
+        HT_TRY(ht_repair_grid(&arena, graph, adding, &repaired));
+        if (repaired.count >= (1 - OUTSIDERS) * graph->count)
+            HT_TRY(ht_lattice_find(&arena, &repaired, &stencil->grid, stencil->cells));
+    }
+    name_cells(stencil, &repaired, graph->count);
+    HT_TRY(survey_grid(arena, source.input, source.floor, stencil));
+    HT_TRY(try_holes(arena, source, *graph, stencil));
+    return repaired.count > 0 && ht_arc_count(&repaired) != ht_arc_count(graph)
+               ? try_holes(arena, source, repaired, stencil)
+               : HIERTOPO_SUCCESS;
+}
+
+/* Tries the edges above a gap. */
 static int try_gap(struct ht_arena arena, const hiertopo_graph *input, const struct ht_gaps *gaps,
                    int gap, struct ht_stencil *stencil)
 {
+    const struct source source = {input, gaps->at[gap < gaps->noise ? gap : gaps->noise].floor};
     struct ht_stencil trial = {0};
     struct ht_subgraph graph;
 
     HT_TRY(HT_TAKE(&arena, trial.cells, input->vertex_count));
     HT_TRY(ht_subgraph_import(&arena, input, gaps->at[gap].floor, NULL, &graph));
-    HT_TRY(lay_out(arena, &graph, &trial));
-    HT_TRY(
-        survey_grid(arena, input, gaps->at[gap < gaps->noise ? gap : gaps->noise].floor, &trial));
-    if (trial.even || (trial.grid.ndims > 0 && stencil->grid.ndims == 0)) {
-        trial.cells = memcpy(stencil->cells, trial.cells, (size_t)graph.count * sizeof(int));
-        *stencil = trial;
-    }
+    HT_TRY(lay_out(arena, source, &graph, &trial));
+    adopt(trial, graph.count, stencil);
     return HIERTOPO_SUCCESS;
 }
 
-int ht_stencil_find(struct ht_arena *arena, const hiertopo_graph *input, const struct ht_gaps *gaps,
+int ht_stencil_find(struct ht_arena arena, const hiertopo_graph *input, const struct ht_gaps *gaps,
                     const struct ht_subgraph *graph, struct ht_stencil *stencil)
 {
-    *stencil = (struct ht_stencil){0};
-    HT_TRY(HT_TAKE(arena, stencil->cells, graph->count));
-    HT_TRY(lay_out(*arena, graph, stencil));
-    HT_TRY(survey_grid(*arena, input, gaps->at[gaps->noise].floor, stencil));
+    HT_TRY(lay_out(arena, (struct source){input, gaps->at[gaps->noise].floor}, graph, stencil));
 
     /* More may be noise than seems so; or less, as where a whole dimension is very light. */
     for (int gap = gaps->count - 1; gap >= 0 && !stencil->even; gap--)
         if (gap != gaps->noise)
-            HT_TRY(try_gap(*arena, input, gaps, gap, stencil));
+            HT_TRY(try_gap(arena, input, gaps, gap, stencil));
     return HIERTOPO_SUCCESS;
 }
 
@@ -223,7 +259,9 @@ int ht_recognize_grid(const hiertopo_graph *input, struct ht_grid *grid, int cel
     HT_TRY(ht_arena_open(&arena));
     int status = ht_subgraph_import(&arena, input, gaps.at[gaps.noise].floor, NULL, &graph);
     if (status == HIERTOPO_SUCCESS)
-        status = ht_stencil_find(&arena, input, &gaps, &graph, &stencil);
+        status = HT_TAKE(&arena, stencil.cells, graph.count);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_stencil_find(arena, input, &gaps, &graph, &stencil);
     *grid = stencil.grid;
     if (status == HIERTOPO_SUCCESS && cells && grid->ndims > 0)
         memcpy(cells, stencil.cells, (size_t)ht_grid_cell_count(grid) * sizeof *cells);

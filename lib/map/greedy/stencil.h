@@ -13,6 +13,7 @@ struct ht_stencil {
     int *cells;          /* the input's vertex in each; then the few that are in none */
     bool even;           /* adjacent cells are joined about equally along each dimension, and other
                           * edges weigh next to nothing */
+    double strays;       /* the weight of those over that of the lightest dimension */
     bool diagonal;       /* some edges run along several dimensions */
     bool skewed;         /* some dimension weighs far more than another */
 };
@@ -23,6 +24,11 @@ struct ht_stencil {
 int ht_lattice_find(struct ht_arena *arena, const struct ht_subgraph *graph, struct ht_grid *grid,
                     int cells[]);
 
+/* The same for lines and rings, where any few edges may be missing. The vertices that get no cell
+ * follow the others. The grid must have no dimension yet. */
+int ht_lattice_find_with_holes(struct ht_arena arena, const struct ht_subgraph *graph,
+                               struct ht_grid *grid, int cells[]);
+
 /* Where to look for missing edges, in the order in which that is tried. */
 enum ht_adding {
     HT_ADD_INSIDE, /* quickly: not at vertices that seem to lie on a border */
@@ -31,13 +37,13 @@ enum ht_adding {
 };
 
 /* The grid that the graph may have been before it lost or gained a few edges and vertices, without
- * strengths and masses; of no vertex if it looks like none. The names of the vertices that are left
- * out follow the others. */
-int ht_mend(struct ht_arena *arena, const struct ht_subgraph *graph, enum ht_adding adding,
-            struct ht_subgraph *mended);
+ * strengths and masses; of no vertex if it looks like none. The vertices that are left out follow
+ * the others, past its count and without edges. */
+int ht_repair_grid(struct ht_arena *arena, const struct ht_subgraph *graph, enum ht_adding adding,
+                   struct ht_subgraph *repaired);
 
-/* `graph` is the input without its noise. */
-int ht_stencil_find(struct ht_arena *arena, const hiertopo_graph *input, const struct ht_gaps *gaps,
+/* `graph` is the input without its noise. stencil->cells must have room for its vertices. */
+int ht_stencil_find(struct ht_arena arena, const hiertopo_graph *input, const struct ht_gaps *gaps,
                     const struct ht_subgraph *graph, struct ht_stencil *stencil);
 
 /* The same for a caller's graph. The grid may have fewer cells than the graph has vertices.

@@ -34,7 +34,7 @@ static inline int ht_random_below(uint64_t *state, int bound)
     return ht_scale_random((uint32_t)ht_random(state), bound);
 }
 
-/* The budget, the seed and the spare threads must be set. */
+/* The seed and the spare threads must be set. */
 int ht_worker_open(struct ht_worker *worker);
 void ht_worker_close(struct ht_worker *worker);
 

@@ -1,7 +1,9 @@
 #include "map/grid/choice.h"
 
 #include "base/alloc.h"
+#include "base/floats.h"
 #include "map/map.h"
+#include "map/parts.h"
 #include "map/routes/choice.h"
 #include "map/routes/refine.h"
 
@@ -17,6 +19,7 @@ struct search {
     int *by_slot;
     int *mapping;          /* room for one */
     hiertopo_graph *graph; /* built once it is needed */
+    struct ht_starts starts;
 };
 
 /* Puts an order in the report if it is the cheapest so far. A cost that overflows is not. The first
@@ -82,21 +85,71 @@ static int build_graph(struct search *search)
                                           &search->graph);
 }
 
+/* Leaves the choice so far in search->mapping. */
+static void expand_choice(const struct search *search)
+{
+    const struct ht_grid_choice *choice = search->choice;
+
+    ht_old_order(search->slots->count, search->mapping);
+    for (int slot = 0; choice->report.kept == HIERTOPO_KEPT_NOT && slot < search->slots->count;
+         slot++) {
+        const int entry = search->by_slot[slot];
+
+        search->mapping[choice->in_blocks ? ht_blocks_cell(search->grid, &choice->blocks, entry)
+                                          : entry] = slot;
+    }
+}
+
+/* Only the search for the links needs starts. */
+static int add_start(struct search *search, int effort)
+{
+    return ht_starts_add(search->slots->links ? &search->starts : NULL, effort,
+                         search->slots->count, search->mapping);
+}
+
+static bool takes_mapper(const struct search *search, int effort)
+{
+    return effort == HIERTOPO_EFFORT_BEST ||
+           (effort == HIERTOPO_EFFORT_DEFAULT && search->slots->count <= MOST_MATCHED_CELLS);
+}
+
+/* Gives each effort its start. `mapped` has the mapper's orders, if it has run. */
+static int consider_each_effort(struct search *search, int last, const struct ht_starts *mapped,
+                                const char *mapper)
+{
+    HT_EACH_EFFORT (effort, last) {
+        for (int i = 0; i < mapped->count; i++)
+            if (mapped->at[i].effort == effort && takes_mapper(search, effort))
+                search->choice->by_mapper |=
+                    consider_mapping(search, mapper, mapped->at[i].mapping);
+        expand_choice(search);
+        HT_TRY(add_start(search, effort));
+        if (effort == HIERTOPO_EFFORT_FAST && ht_hosts_are_even(search->slots)) {
+            HT_TRY(ht_grid_map_blocks(search->grid, search->slots, search->mapping));
+            HT_TRY(add_start(search, effort));
+        }
+    }
+    return HIERTOPO_SUCCESS;
+}
+
 static int try_irregular(struct search *search, const hiertopo_map_options *options)
 {
     const hiertopo_map_options for_distance = ht_options_for_distance(options);
-    hiertopo_map_report mapped = {.size = sizeof mapped};
+    hiertopo_map_report report = {.size = sizeof report};
+    struct ht_starts mapped = {0};
+    int status = HIERTOPO_SUCCESS;
 
     HT_TRY(ht_grid_map(search->grid, search->slots, search->mapping));
     consider_mapping(search, "geometric", search->mapping);
-    if (options->effort == HIERTOPO_EFFORT_FAST ||
-        (options->effort == HIERTOPO_EFFORT_DEFAULT && search->slots->count > MOST_MATCHED_CELLS))
-        return HIERTOPO_SUCCESS;
-
-    HT_TRY(build_graph(search));
-    HT_TRY(hiertopo_map(search->graph, search->slots, &for_distance, search->mapping, &mapped));
-    search->choice->by_mapper = consider_mapping(search, mapped.mapper, search->mapping);
-    return HIERTOPO_SUCCESS;
+    if (takes_mapper(search, options->effort)) {
+        HT_TRY(build_graph(search));
+        status = ht_map_for_distance(search->graph, search->slots, &for_distance, &mapped,
+                                     search->mapping, &report);
+    }
+    if (status == HIERTOPO_SUCCESS)
+        status = consider_each_effort(search, options->effort, &mapped, report.mapper);
+    ht_starts_free(&mapped);
+    return status;
 }
 
 static int choose_for_distance(struct search *search, const hiertopo_map_options *options)
@@ -145,21 +198,6 @@ static int score_grid(const struct search *search, const int mapping[], struct h
     return status;
 }
 
-/* Leaves the choice so far in search->mapping. */
-static void expand_choice(const struct search *search)
-{
-    const struct ht_grid_choice *choice = search->choice;
-
-    ht_old_order(search->slots->count, search->mapping);
-    for (int slot = 0; choice->report.kept == HIERTOPO_KEPT_NOT && slot < search->slots->count;
-         slot++) {
-        const int entry = search->by_slot[slot];
-
-        search->mapping[choice->in_blocks ? ht_blocks_cell(search->grid, &choice->blocks, entry)
-                                          : entry] = slot;
-    }
-}
-
 /* Scores the choice, and sets *stands unless `auto` finds it slower than the old order. */
 static int predict(const struct search *search, int objective, bool *stands)
 {
@@ -188,8 +226,8 @@ static int refine(struct search *search, const hiertopo_map_options *options)
 
     HT_TRY(build_graph(search));
     expand_choice(search);
-    HT_TRY(ht_refine_mapping(search->graph, search->slots, options, true, search->mapping,
-                             &choice->report));
+    HT_TRY(ht_refine_starts(search->graph, search->slots, options, &search->starts, search->mapping,
+                            &choice->report));
     take_mapping(search, search->mapping);
     ht_grid_measure(search->grid, search->slots, search->mapping, &traffic);
     choice->between_hosts_after = ht_level_sums_between_hosts(&traffic, search->slots);
@@ -217,12 +255,14 @@ int ht_grid_choose(const struct ht_grid *grid, const hiertopo_slots *slots,
                    const hiertopo_map_options *options, struct ht_grid_choice *choice,
                    int by_slot[])
 {
-    struct search search = {grid, slots, choice, by_slot, NULL, NULL};
+    HT_SHIELD_FLOATS();
+    struct search search = {grid, slots, choice, .by_slot = by_slot};
 
     *choice = (struct ht_grid_choice){0};
 
     int status = choose(&search, options);
     free(search.mapping);
     hiertopo_graph_free(search.graph);
+    ht_starts_free(&search.starts);
     return status;
 }

@@ -15,6 +15,7 @@ struct ht_grid_choice {
     struct ht_cuts blocks;
 };
 
+/* The options have their defaults filled in. */
 int ht_grid_choose(const struct ht_grid *grid, const hiertopo_slots *slots,
                    const hiertopo_map_options *options, struct ht_grid_choice *choice,
                    int by_slot[]);

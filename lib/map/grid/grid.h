@@ -45,6 +45,13 @@ void ht_grid_measure(const struct ht_grid *grid, const hiertopo_slots *slots, co
  * is even and they are compact, and else in the best of those and some geometric cuts. */
 int ht_grid_map(const struct ht_grid *grid, const hiertopo_slots *slots, int mapping[]);
 
+/* Whether the slots are those of a machine with several hosts, all of one size. */
+bool ht_hosts_are_even(const hiertopo_slots *slots);
+
+/* For such slots: a regular block for each host. Ragged pieces may cut less in all, but the busiest
+ * of them then has more to send. */
+int ht_grid_map_blocks(const struct ht_grid *grid, const hiertopo_slots *slots, int mapping[]);
+
 /* Recursive coordinate bisection, into pieces of any sizes. Each cell of `tiles` stands for a group
  * at `tile_level`, which is even, or for one slot if that is level_count. Lists the cells in the
  * order of those groups, so that the groups of every outer level hold compact pieces. */

@@ -94,3 +94,17 @@ int ht_grid_map(const struct ht_grid *grid, const hiertopo_slots *slots, int map
     free(candidate);
     return status;
 }
+
+bool ht_hosts_are_even(const hiertopo_slots *slots)
+{
+    return slots->host_levels > 0 && ht_even_group_count(slots, slots->host_levels - 1) > 1;
+}
+
+int ht_grid_map_blocks(const struct ht_grid *grid, const hiertopo_slots *slots, int mapping[])
+{
+    const int level = slots->host_levels - 1;
+    struct ht_cuts blocks;
+
+    HT_TRY(ht_blocks_find(grid, slots, level, &blocks));
+    return map_tiles(grid, slots, level, slots->group_counts[level], &blocks, mapping);
+}

@@ -17,6 +17,13 @@
 #define WORK_PER_PAIR 4e4
 #define OVERHEAD_PER_ARC 1200
 
+/* For up to so many vertices; beyond that it grows with their root. */
+#define MOST_WORK 1.2e9
+#define MOST_WORK_VERTICES 1e5
+
+/* An annealing needs this much work for each unit before it has tried a swap. */
+#define LEAST_WORK_PER_UNIT 8
+
 /* `auto` runs in every call that asks for nothing, so it stays quick. */
 #define AUTO_SHARE 0.2
 
@@ -32,23 +39,29 @@ static const struct {
     [HIERTOPO_EFFORT_BEST] = {12, 2, 4},
 };
 
+/* The order that is best for one goal, whether or not `auto` could take it. */
+struct leader {
+    int goal; /* `hops` or `time` */
+    int *order;
+    struct ht_outcome outcome;
+};
+
 struct refinement {
     struct ht_search search;
-    struct ht_choice choice;
-    int *chosen; /* the order of choice.best */
+    hiertopo_map_options options; /* with the effort at hand */
+    struct ht_choice choice;      /* among all orders so far */
+    int *chosen;                  /* the order of choice.best */
 
-    /* The searches go on from the order that is best for their own goal, whether or not `auto`
-     * could take it. */
-    int goal; /* `hops` or `time` */
-    int *start;
-    struct ht_outcome at_start;
+    /* Among the old order, the start at hand, and what has become of these. */
+    struct leader shortest, fastest;
+    const struct leader *start; /* the one from which the searches go on */
     int *trial;
     double work;
 };
 
 static void copy_order(const struct refinement *refinement, int to[], const int from[])
 {
-    memcpy(to, from, (size_t)refinement->search.slots->count * sizeof *to);
+    memmove(to, from, (size_t)refinement->search.slots->count * sizeof *to);
 }
 
 static int measure(const struct ht_search *search, const int mapping[], struct ht_outcome *outcome)
@@ -60,20 +73,32 @@ static int measure(const struct ht_search *search, const int mapping[], struct h
     return ht_score_mapping(search->graph, search->slots, mapping, &outcome->score);
 }
 
+static void challenge(const struct refinement *refinement, struct leader *leader,
+                      const struct ht_outcome *outcome)
+{
+    if (ht_outcome_is_better(leader->goal, outcome, &leader->outcome)) {
+        leader->outcome = *outcome;
+        copy_order(refinement, leader->order, refinement->trial);
+    }
+}
+
+static bool trial_is(const struct refinement *refinement, const int order[])
+{
+    return !memcmp(refinement->trial, order, (size_t)refinement->search.slots->count * sizeof(int));
+}
+
 static int consider_trial(struct refinement *refinement)
 {
-    const size_t size = (size_t)refinement->search.slots->count * sizeof(int);
-    struct ht_outcome outcome;
+    struct ht_outcome outcome = refinement->choice.best;
 
-    if (memcmp(refinement->trial, refinement->start, size) == 0)
+    if (trial_is(refinement, refinement->start->order))
         return HIERTOPO_SUCCESS;
-    HT_TRY(measure(&refinement->search, refinement->trial, &outcome));
+    if (!trial_is(refinement, refinement->chosen))
+        HT_TRY(measure(&refinement->search, refinement->trial, &outcome));
     if (ht_choice_consider(&refinement->choice, &outcome))
         copy_order(refinement, refinement->chosen, refinement->trial);
-    if (ht_outcome_is_better(refinement->goal, &outcome, &refinement->at_start)) {
-        refinement->at_start = outcome;
-        copy_order(refinement, refinement->start, refinement->trial);
-    }
+    challenge(refinement, &refinement->shortest, &outcome);
+    challenge(refinement, &refinement->fastest, &outcome);
     return HIERTOPO_SUCCESS;
 }
 
@@ -82,7 +107,7 @@ static int finish_trial(struct refinement *refinement)
 {
     const struct ht_search *search = &refinement->search;
 
-    HT_TRY(ht_reorder_hosts(search->graph, search->slots, search->options, refinement->start,
+    HT_TRY(ht_reorder_hosts(search->graph, search->slots, search->options, refinement->start->order,
                             refinement->trial));
     return consider_trial(refinement);
 }
@@ -95,6 +120,8 @@ static int anneal(struct refinement *refinement, enum ht_goal goal, int level, i
     struct ht_units units;
 
     schedule.work *= refinement->work;
+    if (schedule.work < LEAST_WORK_PER_UNIT * (double)ht_unit_count(search->slots, level))
+        return HIERTOPO_SUCCESS;
 
     const bool for_time = goal != HT_TREE_HOPS && goal != HT_TORUS_HOPS;
     int status = ht_units_create(search, refinement->trial, level, for_time, &units);
@@ -132,7 +159,7 @@ static int shorten_on_torus(struct refinement *refinement, double share)
     const int steps = (hosts - coarsest + HALVINGS_A_STEP - 1) / HALVINGS_A_STEP + 1 + !one_each;
     struct ht_schedule schedule = {share / steps, 0.3, 0.03};
 
-    copy_order(refinement, refinement->trial, refinement->start);
+    copy_order(refinement, refinement->trial, refinement->start->order);
     for (int level = coarsest; level < hosts + HALVINGS_A_STEP; level += HALVINGS_A_STEP) {
         HT_TRY(anneal(refinement, HT_TORUS_HOPS, level < hosts ? level : hosts, 0, schedule));
         schedule = (struct ht_schedule){share / steps, 0.15, 0.02};
@@ -151,7 +178,7 @@ static int balance(struct refinement *refinement, int level, int tiers, double s
                                            ? (struct ht_schedule){0.9 * share, 1.2, 0.05}
                                            : (struct ht_schedule){0.9 * share, heat, 0.25};
 
-    if (refinement->goal == HIERTOPO_OBJECTIVE_HOPS)
+    if (refinement->start->goal == HIERTOPO_OBJECTIVE_HOPS)
         return anneal(refinement, HT_TREE_HOPS, level, tiers, (struct ht_schedule){share, 1, 0.1});
     HT_TRY(anneal(refinement, HT_BUSIEST, level, tiers, busiest));
     return anneal(refinement, HT_REST, level, tiers, (struct ht_schedule){0.1 * share, 0.1, 0.01});
@@ -170,13 +197,13 @@ static int balance_network(struct refinement *refinement, double share)
     const double part = hosts_move ? fmin(0.3, 8.0 * ht_host_count(links) / slots->count) : 0;
 
     if (hosts_move) {
-        copy_order(refinement, refinement->trial, refinement->start);
+        copy_order(refinement, refinement->trial, refinement->start->order);
         HT_TRY(balance(refinement, hosts, tiers, 0.8 * part * share));
         HT_TRY(finish_trial(refinement));
     }
-    copy_order(refinement, refinement->trial, refinement->start);
+    copy_order(refinement, refinement->trial, refinement->start->order);
     HT_TRY(balance(refinement, slots->level_count, tiers, (1 - part) * share));
-    if (hosts_move && refinement->goal == HIERTOPO_OBJECTIVE_TIME)
+    if (hosts_move && refinement->start->goal == HIERTOPO_OBJECTIVE_TIME)
         HT_TRY(anneal(refinement, HT_REST, hosts, tiers,
                       (struct ht_schedule){0.2 * part * share, 0.1, 1e-4}));
     return finish_trial(refinement);
@@ -186,7 +213,7 @@ static int balance_network(struct refinement *refinement, double share)
 static int busy_inner_tiers(const struct refinement *refinement)
 {
     const hiertopo_slots *slots = refinement->search.slots;
-    const int busiest = refinement->at_start.score.busiest;
+    const int busiest = refinement->start->outcome.score.busiest;
     const int tier = busiest == HIERTOPO_NONE ? 0 : ht_link_tier(slots->links, busiest);
 
     return tier > slots->links->host_tier && tier < slots->links->tier_count &&
@@ -199,18 +226,14 @@ static int search_for_time(struct refinement *refinement, double share)
 {
     const hiertopo_slots *slots = refinement->search.slots;
 
-    refinement->goal = HIERTOPO_OBJECTIVE_TIME;
-    if (ht_outcome_is_better(refinement->goal, &refinement->choice.best, &refinement->at_start)) {
-        refinement->at_start = refinement->choice.best;
-        copy_order(refinement, refinement->start, refinement->chosen);
-    }
+    refinement->start = &refinement->fastest;
     if (ht_host_count(slots->links) > 1) {
         share /= busy_inner_tiers(refinement) ? 2 : 1;
         HT_TRY(balance_network(refinement, share));
     }
     if (!busy_inner_tiers(refinement))
         return HIERTOPO_SUCCESS;
-    copy_order(refinement, refinement->trial, refinement->start);
+    copy_order(refinement, refinement->trial, refinement->start->order);
     HT_TRY(balance(refinement, slots->level_count, busy_inner_tiers(refinement), share));
     return consider_trial(refinement);
 }
@@ -227,6 +250,8 @@ static int spread_over_cables(struct refinement *refinement)
     copy_order(refinement, refinement->trial, refinement->chosen);
     HT_TRY(anneal(refinement, HT_CABLES, slots->host_levels - 1, 0,
                   (struct ht_schedule){.work = 0.05}));
+    if (trial_is(refinement, refinement->chosen))
+        return HIERTOPO_SUCCESS;
     HT_TRY(measure(&refinement->search, refinement->trial, &outcome));
     if (!ht_outcome_is_better(HIERTOPO_OBJECTIVE_TIME, &choice->best, &outcome)) {
         choice->best = outcome;
@@ -252,8 +277,9 @@ static double work_of_round(const struct ht_search *search)
     const hiertopo_graph *graph = search->graph;
     const double size = (double)graph->first[graph->vertex_count] + graph->vertex_count;
     const double pairs = (double)graph->vertex_count * graph->vertex_count;
+    const double most = MOST_WORK * sqrt(fmax(1, graph->vertex_count / MOST_WORK_VERTICES));
     const double work = is_regular(graph) ? fmax(BASE_WORK - OVERHEAD_PER_ARC * size, BASE_WORK / 8)
-                                          : fmax(BASE_WORK, WORK_PER_ARC * size);
+                                          : fmax(BASE_WORK, fmin(WORK_PER_ARC * size, most));
 
     return fmin(work, WORK_PER_PAIR * pairs) * efforts[search->options->effort].work *
            (search->options->objective == HIERTOPO_OBJECTIVE_AUTO ? AUTO_SHARE : 1);
@@ -282,26 +308,7 @@ static int search_orders(struct refinement *refinement)
         HT_TRY(balance_network(refinement, 1));
     for (int round = 0; round < rounds && !by_hops; round++)
         HT_TRY(search_for_time(refinement, links->points ? 0.5 : 1));
-    return search->options->objective == HIERTOPO_OBJECTIVE_TIME ? spread_over_cables(refinement)
-                                                                 : HIERTOPO_SUCCESS;
-}
-
-/* The order with the least J need not suit the links best, and a better one may differ too much for
- * swaps to reach it. So a quicker mapping is tried too, where the first step has dropped its own
- * for the old order, or has given up regular blocks for the last percent of J. */
-static int consider_second_mapping(struct refinement *refinement, int kept)
-{
-    const struct ht_search *search = &refinement->search;
-    const bool is_best = search->options->effort == HIERTOPO_EFFORT_BEST;
-    hiertopo_map_options quick = *search->options;
-
-    if (quick.objective == HIERTOPO_OBJECTIVE_AUTO || (kept != HIERTOPO_KEPT_NO_GAIN && !is_best))
-        return HIERTOPO_SUCCESS;
-    quick.effort = is_best ? HIERTOPO_EFFORT_DEFAULT : HIERTOPO_EFFORT_FAST;
-    HT_TRY(ht_greedy_map(search->graph, search->slots, &quick, refinement->trial, NULL));
-    if (quick.classes)
-        HT_TRY(ht_keep_classes(search->graph, search->slots, &quick, refinement->trial));
-    return consider_trial(refinement);
+    return HIERTOPO_SUCCESS;
 }
 
 /* `auto` only checks the order of a mapper that the program has registered. */
@@ -310,8 +317,7 @@ static bool wants_search(const struct refinement *refinement)
     const hiertopo_map_options *options = refinement->search.options;
     struct ht_mapper mapper;
 
-    if (refinement->at_start.score.seconds == 0 ||
-        options->objective == HIERTOPO_OBJECTIVE_DISTANCE)
+    if (refinement->start->outcome.score.seconds == 0)
         return false;
     return options->objective != HIERTOPO_OBJECTIVE_AUTO ||
            (ht_mapper_find(options->mapper, &mapper) == HIERTOPO_SUCCESS && mapper.built_in &&
@@ -319,25 +325,68 @@ static bool wants_search(const struct refinement *refinement)
              refinement->search.slots->links->points));
 }
 
-static int refine(struct refinement *refinement, bool may_search, const hiertopo_map_report *report)
+/* Measures an order, and makes it or the old one that from which the searches go on. */
+static int start_from(struct refinement *refinement, const int order[])
+{
+    const hiertopo_slots *slots = refinement->search.slots;
+    const bool by_hops = refinement->options.objective == HIERTOPO_OBJECTIVE_HOPS;
+
+    refinement->start =
+        by_hops || slots->links->points ? &refinement->shortest : &refinement->fastest;
+    refinement->shortest.outcome = refinement->fastest.outcome = refinement->choice.old;
+    ht_old_order(slots->count, refinement->shortest.order);
+    ht_old_order(slots->count, refinement->fastest.order);
+    copy_order(refinement, refinement->trial, order);
+    return consider_trial(refinement);
+}
+
+static int search_from(struct refinement *refinement, const int order[], int effort)
+{
+    refinement->options.effort = effort;
+    refinement->search.random = refinement->options.seed;
+    HT_TRY(start_from(refinement, order));
+    return wants_search(refinement) ? search_orders(refinement) : HIERTOPO_SUCCESS;
+}
+
+/* The order with the least J need not suit the links best, and a better one may differ too much for
+ * swaps to reach it. So each start gets a search of its own, and only the long one of `best` is
+ * left to the winner. */
+static int spend(struct refinement *refinement, const struct ht_starts *starts, int effort)
+{
+    const bool is_best = effort == HIERTOPO_EFFORT_BEST;
+
+    for (const struct ht_start *start = starts->at; start < starts->at + starts->count; start++)
+        if (start->effort == effort)
+            HT_TRY(search_from(refinement, start->mapping,
+                               is_best ? HIERTOPO_EFFORT_DEFAULT : effort));
+    if (is_best)
+        HT_TRY(search_from(refinement, refinement->chosen, effort));
+    return refinement->options.objective == HIERTOPO_OBJECTIVE_TIME ? spread_over_cables(refinement)
+                                                                    : HIERTOPO_SUCCESS;
+}
+
+/* Without starts, the mapping only stands or gives way to the old order. */
+static int refine(struct refinement *refinement, struct ht_starts *starts, int64_t old_cost)
 {
     const struct ht_search *search = &refinement->search;
-    const int count = search->slots->count;
+    const int count = search->slots->count, last = refinement->options.effort;
     struct ht_choice *choice = &refinement->choice;
 
-    HT_TRY(HT_ALLOC(refinement->start, count));
-    HT_TRY(HT_ALLOC(refinement->trial, count));
+    if (HT_ALLOC(refinement->shortest.order, count) || HT_ALLOC(refinement->fastest.order, count) ||
+        HT_ALLOC(refinement->trial, count))
+        return HIERTOPO_ERR_NOMEM;
+    if (starts)
+        HT_TRY(ht_starts_default(starts, last, count, refinement->chosen));
+    choice->old.cost = old_cost;
+    HT_TRY(ht_score_mapping(search->graph, search->slots, NULL, &choice->old.score));
+    choice->best = choice->old;
     copy_order(refinement, refinement->trial, refinement->chosen);
     ht_old_order(count, refinement->chosen);
-    ht_old_order(count, refinement->start);
-    choice->old.cost = report->cost_before;
-    HT_TRY(ht_score_mapping(search->graph, search->slots, NULL, &choice->old.score));
-    refinement->at_start = choice->best = choice->old;
-    HT_TRY(consider_trial(refinement));
-    if (!may_search || !wants_search(refinement))
-        return HIERTOPO_SUCCESS;
-    HT_TRY(consider_second_mapping(refinement, report->kept));
-    return search_orders(refinement);
+    if (!starts)
+        return start_from(refinement, refinement->trial);
+    HT_EACH_EFFORT (effort, last)
+        HT_TRY(spend(refinement, starts, effort));
+    return HIERTOPO_SUCCESS;
 }
 
 int ht_check_objective(const hiertopo_slots *slots, int objective)
@@ -349,26 +398,40 @@ int ht_check_objective(const hiertopo_slots *slots, int objective)
     return HIERTOPO_SUCCESS;
 }
 
-int ht_refine_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                      const hiertopo_map_options *options, bool may_search, int mapping[],
-                      hiertopo_map_report *report)
+int ht_refine_starts(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                     const hiertopo_map_options *options, struct ht_starts *starts, int mapping[],
+                     hiertopo_map_report *report)
 {
-    const bool by_hops = options->objective == HIERTOPO_OBJECTIVE_HOPS;
     struct refinement refinement = {
-        .search = {graph, slots, options, options->seed},
+        .search = {graph, slots, .options = &refinement.options},
+        .options = *options,
         .choice.objective = options->objective,
         .chosen = mapping,
-        .goal = by_hops || (slots->links && slots->links->points) ? HIERTOPO_OBJECTIVE_HOPS
-                                                                  : HIERTOPO_OBJECTIVE_TIME,
+        .shortest.goal = HIERTOPO_OBJECTIVE_HOPS,
+        .fastest.goal = HIERTOPO_OBJECTIVE_TIME,
     };
 
     if (!slots->links)
         return HIERTOPO_SUCCESS;
 
-    int status = refine(&refinement, may_search, report);
+    const bool is_done = options->objective == HIERTOPO_OBJECTIVE_DISTANCE;
+    int status = refine(&refinement, is_done ? NULL : starts, report->cost_before);
     if (status == HIERTOPO_SUCCESS)
         ht_choice_report(&refinement.choice, slots, report);
-    free(refinement.start);
+    free(refinement.shortest.order);
+    free(refinement.fastest.order);
     free(refinement.trial);
+    return status;
+}
+
+int ht_refine_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                      const hiertopo_map_options *options, bool may_search, int mapping[],
+                      hiertopo_map_report *report)
+{
+    struct ht_starts starts = {0};
+
+    int status =
+        ht_refine_starts(graph, slots, options, may_search ? &starts : NULL, mapping, report);
+    ht_starts_free(&starts);
     return status;
 }

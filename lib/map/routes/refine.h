@@ -3,7 +3,8 @@
 #ifndef HT_MAP_ROUTES_REFINE_H
 #define HT_MAP_ROUTES_REFINE_H
 
-#include <hiertopo/map.h>
+#include "map/starts.h"
+
 #include <stdbool.h>
 
 /* Fails with HIERTOPO_ERR_OPTION if the objective needs links, and the slots have none. */
@@ -15,5 +16,11 @@ int ht_check_objective(const hiertopo_slots *slots, int objective);
 int ht_refine_mapping(const hiertopo_graph *graph, const hiertopo_slots *slots,
                       const hiertopo_map_options *options, bool may_search, int mapping[],
                       hiertopo_map_report *report);
+
+/* The same, with a search from each start; if there is none, the mapping becomes one. NULL stands
+ * for no search. */
+int ht_refine_starts(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                     const hiertopo_map_options *options, struct ht_starts *starts, int mapping[],
+                     hiertopo_map_report *report);
 
 #endif

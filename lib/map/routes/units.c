@@ -105,7 +105,7 @@ int ht_units_create(const struct ht_search *search, const int mapping[], int lev
                     struct ht_units *units)
 {
     const hiertopo_slots *slots = search->slots;
-    const int count = level < slots->level_count ? slots->group_counts[level] : slots->count;
+    const int count = ht_unit_count(slots, level);
     struct builder builder = {search->graph, units, NULL, NULL, NULL};
 
     *units = (struct ht_units){.count = count, .rounding = 1e-4};

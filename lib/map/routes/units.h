@@ -34,6 +34,11 @@ struct ht_units {
     int *vertices;   /* by position in slots->order, before any swap */
 };
 
+static inline int ht_unit_count(const hiertopo_slots *slots, int level)
+{
+    return level < slots->level_count ? slots->group_counts[level] : slots->count;
+}
+
 /* The units are the groups of a level of the slots, or single slots if that is level_count. With
  * `for_time`, messages add to the weights, and directions count. Safe to free on failure too. */
 int ht_units_create(const struct ht_search *search, const int mapping[], int level, bool for_time,

@@ -4,9 +4,11 @@
  * one, which can be exponentially larger, and weight x cost must fit in 32 bits. Group by group,
  * costs drop out, and each piece has the whole range for its weights. */
 #include "base/alloc.h"
+#include "map/cost.h"
 #include "map/registry.h"
 #include "map/scotch/partition.h"
-#include "map/slots.h"
+
+#include <string.h>
 
 struct work {
     const hiertopo_graph *graph;
@@ -98,11 +100,10 @@ static int cut_levels(struct work *work, int mapping[])
     return HIERTOPO_SUCCESS;
 }
 
-int ht_scotch_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
-                  const hiertopo_map_options *options, int mapping[], void *context)
+static int map_once(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                    const hiertopo_map_options *options, int mapping[])
 {
     struct work work = {.graph = graph, .slots = slots};
-    (void)context;
 
     HT_TRY(ht_partitioner_open(options, &work.partitioner));
     int status = cut_levels(&work, mapping);
@@ -112,5 +113,41 @@ int ht_scotch_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
     free(work.position);
     free(work.sizes);
     free(work.parts);
+    return status;
+}
+
+/* A more thorough strategy of Scotch's can give a heavier cut, so the quicker ones run too. */
+static int map_each_effort(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                           const hiertopo_map_options *options, struct ht_starts *starts,
+                           int trial[], int mapping[])
+{
+    hiertopo_map_options step = *options;
+    int64_t least = INT64_MAX;
+
+    HT_EACH_EFFORT (effort, options->effort) {
+        struct ht_level_sums sums;
+        int64_t cost;
+
+        step.effort = effort;
+        HT_TRY(map_once(graph, slots, &step, trial));
+        ht_level_sums_measure(graph, slots, trial, &sums);
+        ht_level_sums_cost(&sums, slots, &cost);
+        if (cost <= least) {
+            least = cost;
+            memcpy(mapping, trial, (size_t)slots->count * sizeof *mapping);
+        }
+        HT_TRY(ht_starts_add(starts, effort, slots->count, mapping));
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_scotch_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                  const hiertopo_map_options *options, int mapping[], void *context)
+{
+    int *trial;
+
+    HT_TRY(HT_ALLOC(trial, slots->count));
+    int status = map_each_effort(graph, slots, options, context, trial, mapping);
+    free(trial);
     return status;
 }

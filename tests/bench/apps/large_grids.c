@@ -29,7 +29,7 @@ static void compare_with_scotch(const struct ht_grid *grid, const hiertopo_slots
 
 static void measure(int x, int y, int z, int host_size)
 {
-    const hiertopo_map_options options = {.size = sizeof options};
+    const hiertopo_map_options options = {.size = sizeof options, .mapper = "auto", .threads = 1};
     const struct ht_grid grid = {3, {x, y, z}, {true, true, true}, {1, 1, 1}};
     hiertopo_slots *slots = machine(x * y * z, host_size, host_size / 2);
     struct ht_grid_choice choice;

@@ -5,7 +5,7 @@ generate_dep = declare_dependency(
   dependencies: test_dep,
 )
 
-foreach name : ['noise', 'properties', 'structure']
+foreach name : ['holes', 'noise', 'properties', 'structure']
   test('greedy-' + name,
        executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [generate_dep, traps_dep]),
        env: test_env, suite: 'unit', timeout: 120)

@@ -13,14 +13,15 @@ static struct ht_stencil recognize(struct edges edges)
     uint64_t random = 1;
     hiertopo_graph *input = finish_graph(&edges, &random);
     struct ht_subgraph graph;
-    struct ht_stencil stencil;
+    struct ht_stencil stencil = {0};
     struct ht_arena arena;
     struct ht_gaps gaps;
 
     ht_gaps_find(input, &gaps);
     assert_success(ht_arena_open(&arena));
     assert_success(ht_subgraph_import(&arena, input, gaps.at[gaps.noise].floor, NULL, &graph));
-    assert_success(ht_stencil_find(&arena, input, &gaps, &graph, &stencil));
+    assert_success(HT_TAKE(&arena, stencil.cells, graph.count));
+    assert_success(ht_stencil_find(arena, input, &gaps, &graph, &stencil));
     ht_arena_close(&arena);
     hiertopo_graph_free(input);
     stencil.cells = NULL;

@@ -1,6 +1,6 @@
-/* Mending a graph that is nearly a grid, so that it can be laid out. Hubs are taken out. Edges are
- * added where squares lack one side, and dropped where they are in no square or are one too many
- * for both ends. Vertices that are then alone are left out. */
+/* Repairing a graph that is nearly a grid, so that it can be laid out. Hubs are taken out. Edges
+ * are added where squares lack one side, and dropped where they are in no square or are one too
+ * many for both ends. Vertices that are then alone are left out. */
 #include "map/greedy/stencil.h"
 
 #include <limits.h>
@@ -10,7 +10,7 @@
 #define HUB 2
 
 /* The work for a vertex grows steeply with its degree. Ten dimensions fit. */
-#define MAX_DEGREE_MENDED 20
+#define MAX_DEGREE_REPAIRED 20
 
 /* For the edges that a vertex may gain. */
 #define SPARE_ARCS 2
@@ -76,7 +76,7 @@ static int common_neighbors(const struct draft *draft, int a, int b)
 /* The edges that may be missing at a vertex. A grid has a few for each arm. */
 struct suspects {
     int count;
-    struct ht_arc arcs[4 * MAX_DEGREE_MENDED];
+    struct ht_arc arcs[4 * MAX_DEGREE_REPAIRED];
 };
 
 /* Scores the edges from u that would close a square with a and b. They weigh as much as a to b. */
@@ -89,7 +89,7 @@ static void close_squares(const struct draft *draft, int u, int a, struct ht_arc
         int v = arc->to, lack = degree[a] - degree[u] + degree[to_b.to] - degree[v];
 
         if (v == a || lack < 0 || draft->paths[v] > 0 || find_arc(draft, u, v) ||
-            suspects->count == 4 * MAX_DEGREE_MENDED || !stands_out(draft, v, 1) ||
+            suspects->count == 4 * MAX_DEGREE_REPAIRED || !stands_out(draft, v, 1) ||
             common_neighbors(draft, a, v) > 1)
             continue;
         draft->points[v] += 1 + lack;
@@ -165,7 +165,7 @@ static bool has_surplus(const struct draft *draft, int v, int u)
 /* A line or a ring has no squares, and keeps its edges. */
 static void drop_stray_edges(const struct draft *draft, int u)
 {
-    int strays[MAX_DEGREE_MENDED + SPARE_ARCS], count = 0;
+    int strays[MAX_DEGREE_REPAIRED + SPARE_ARCS], count = 0;
 
     count_paths(draft, u, 1);
     HT_EACH_DRAFT_ARC (arc, draft, u)
@@ -192,7 +192,7 @@ static bool is_like_border(const struct draft *draft, int v)
     return degree == draft->width - SPARE_ARCS;
 }
 
-static void mend_edges(const struct draft *draft, enum ht_adding adding)
+static void repair_edges(const struct draft *draft, enum ht_adding adding)
 {
     for (int v = 0; adding != HT_ADD_NOWHERE && v < draft->count; v++)
         while ((adding == HT_ADD_ANYWHERE || !is_like_border(draft, v)) &&
@@ -242,7 +242,7 @@ static int start_draft(struct ht_arena *arena, const struct ht_subgraph *graph, 
 }
 
 static int finish_draft(struct ht_arena *arena, const struct draft *draft, const int names[],
-                        struct ht_subgraph *mended)
+                        struct ht_subgraph *repaired)
 {
     int *number = draft->points;
     size_t arc_count = 0;
@@ -253,21 +253,23 @@ static int finish_draft(struct ht_arena *arena, const struct draft *draft, const
         count += draft->degree[v] > 0;
         arc_count += (size_t)draft->degree[v];
     }
-    HT_TRY(ht_subgraph_take(arena, draft->count, arc_count, mended));
-    mended->count = count;
+    HT_TRY(ht_subgraph_take(arena, draft->count, arc_count, repaired));
+    repaired->count = count;
+    for (int v = count; v < draft->count; v++)
+        repaired->first[v + 1] = (int)arc_count;
     for (int v = 0, end = 0; v < draft->count; v++) {
-        mended->name[draft->degree[v] > 0 ? number[v] : count++] = names[v];
+        repaired->name[draft->degree[v] > 0 ? number[v] : count++] = names[v];
         HT_EACH_DRAFT_ARC (arc, draft, v) {
-            mended->neighbors[end] = number[arc->to];
-            mended->weights[end++] = arc->weight;
-            mended->first[number[v] + 1] = end;
+            repaired->neighbors[end] = number[arc->to];
+            repaired->weights[end++] = arc->weight;
+            repaired->first[number[v] + 1] = end;
         }
     }
     return HIERTOPO_SUCCESS;
 }
 
-int ht_mend(struct ht_arena *arena, const struct ht_subgraph *graph, enum ht_adding adding,
-            struct ht_subgraph *mended)
+int ht_repair_grid(struct ht_arena *arena, const struct ht_subgraph *graph, enum ht_adding adding,
+                   struct ht_subgraph *repaired)
 {
     const int64_t hub = HUB * (int64_t)ht_arc_count(graph) / graph->count;
     const int highest = hub <= HUB * HT_MAX_GRID_DEGREE && graph->count < INT_MAX / (hub + 4)
@@ -275,11 +277,11 @@ int ht_mend(struct ht_arena *arena, const struct ht_subgraph *graph, enum ht_add
                             : 0;
     struct draft draft;
 
-    mended->count = 0;
+    repaired->count = 0;
     if (highest == 0)
         return HIERTOPO_SUCCESS;
     HT_TRY(start_draft(arena, graph, highest, &draft));
-    if (highest <= MAX_DEGREE_MENDED)
-        mend_edges(&draft, adding);
-    return finish_draft(arena, &draft, graph->name, mended);
+    if (highest <= MAX_DEGREE_REPAIRED)
+        repair_edges(&draft, adding);
+    return finish_draft(arena, &draft, graph->name, repaired);
 }
