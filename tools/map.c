@@ -129,7 +129,8 @@ static int find_mapping(struct ht_launch_plan *plan)
     const struct ht_plan_request request = {.graph = plan->graph,
                                             .slots = plan->slots,
                                             .options = ht_options_for_map(plan->options),
-                                            .min_gain = HT_DEFAULT_MIN_GAIN};
+                                            .min_gain = HT_DEFAULT_MIN_GAIN,
+                                            .is_as_recorded = plan->is_as_recorded};
 
     HT_TRY(ht_plan_decide(&request, &plan->decision));
     HT_TRY(ht_launch_fit(HT_LAUNCH_FILE_OF(plan)));

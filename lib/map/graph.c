@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 /* With the mapper's copies of them, these take about half a GiB. */
@@ -236,19 +237,54 @@ int hiertopo_graph_create_directed(int vertex_count, size_t edge_count, const in
     return build_from_arrays(edges, vertex_count, true, graph);
 }
 
-static int walk_traffic(const void *traffic, ht_pair_visitor *visit, void *context)
+struct weigher {
+    const struct ht_graph_view *view;
+    double weight; /* of the phase at hand */
+    ht_pair_visitor *visit;
+    void *context;
+};
+
+static int weigh_pair(void *context, int source, int destination, struct ht_volume volume)
 {
-    return ht_traffic_visit(traffic,
-                            (struct ht_visitors){ht_traffic_most_peers(traffic, MOST_PAIRS), NULL,
-                                                 context, visit, NULL});
+    const struct weigher *weigher = context;
+    const double messages = weigher->weight * (double)volume.messages;
+    const double bytes = weigher->weight * (double)volume.bytes + weigher->view->wait * messages;
+
+    if (weigher->weight < 1 || weigher->view->wait > 0)
+        volume = (struct ht_volume){(int64_t)fmin(bytes, 0x1p62), (int64_t)fmin(messages, 0x1p62)};
+    return weigher->visit(weigher->context, source, destination, volume);
+}
+
+static int walk_view(const void *edges, ht_pair_visitor *visit, void *context)
+{
+    const struct ht_graph_view *view = edges;
+    const struct ht_traffic *traffic = view->traffic;
+    struct weigher weigher = {view, 1, visit, context};
+    const struct ht_visitors visitors = {
+        .most_peers = ht_traffic_most_peers(traffic, view->sending.rules, MOST_PAIRS),
+        .context = &weigher,
+        .pair = weigh_pair,
+        .sending = view->sending};
+
+    for (int phase = 0; phase <= traffic->last_phase; phase++) {
+        weigher.weight = 1 - view->discounts[phase];
+        if (weigher.weight > 0)
+            HT_TRY(ht_phase_visit(traffic, &traffic->phases[phase], visitors));
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_graph_of_view(const struct ht_graph_view *view, hiertopo_graph **graph)
+{
+    return ht_graph_build(view->traffic->rank_count, !view->traffic->is_undirected, walk_view, view,
+                          graph);
 }
 
 int ht_graph_of_traffic(struct ht_traffic *traffic, hiertopo_graph **graph)
 {
     struct ht_traffic *owned = ht_copy(traffic, 1, sizeof *traffic);
 
-    int status = owned ? ht_graph_build(traffic->rank_count, !traffic->is_undirected, walk_traffic,
-                                        owned, graph)
+    int status = owned ? ht_graph_of_view(&(struct ht_graph_view){.traffic = owned}, graph)
                        : HIERTOPO_ERR_NOMEM;
     if (status != HIERTOPO_SUCCESS) {
         ht_traffic_free(traffic);
@@ -256,9 +292,9 @@ int ht_graph_of_traffic(struct ht_traffic *traffic, hiertopo_graph **graph)
         return status;
     }
     (*graph)->traffic = owned;
-    (*graph)->is_sample = ht_traffic_most_peers(owned, MOST_PAIRS) < INT_MAX;
-    if (!(*graph)->is_sample && owned->last_phase == 0 && owned->phases->group_count == 0)
-        ht_phase_free_sent(owned->phases); /* the arcs say it all */
+    (*graph)->is_sample = ht_traffic_most_peers(owned, HT_RULES_OF_TRAFFIC, MOST_PAIRS) < INT_MAX;
+    if (ht_graph_is_plain(*graph))
+        ht_phase_free_sent(owned->phases);
     return HIERTOPO_SUCCESS;
 }
 

@@ -35,6 +35,26 @@ typedef int ht_edge_walk(const void *edges, ht_pair_visitor *visit, void *contex
 int ht_graph_build(int vertex_count, bool is_directed, ht_edge_walk *walk, const void *edges,
                    hiertopo_graph **graph);
 
+/* One way to see some traffic as a graph. */
+struct ht_graph_view {
+    const struct ht_traffic *traffic;
+    struct ht_sending sending;
+    double discounts[HT_MAX_PHASES]; /* the part of each phase that does not count */
+    double wait;                     /* the bytes that each message counts more */
+};
+
+/* The graph has only arcs, which may be a sample. */
+int ht_graph_of_view(const struct ht_graph_view *view, hiertopo_graph **graph);
+
+/* Whether the arcs are all that is left of what was sent, since they say it all. */
+static inline bool ht_graph_is_plain(const hiertopo_graph *graph)
+{
+    const struct ht_traffic *traffic = graph->traffic;
+
+    return !traffic ||
+           (!graph->is_sample && traffic->last_phase == 0 && traffic->phases->group_count == 0);
+}
+
 /* Moves the traffic into a new graph, or frees it on failure. */
 int ht_graph_of_traffic(struct ht_traffic *traffic, hiertopo_graph **graph);
 

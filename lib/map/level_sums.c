@@ -2,6 +2,7 @@
  * graph has the same total, and was checked. */
 #include "base/alloc.h"
 #include "map/cost.h"
+#include "model/wide_flows.h"
 
 #include <limits.h>
 
@@ -54,6 +55,38 @@ static void add_all_pairs(void *context, const int members[], int size, struct h
     counter->sums->at_level[counter->slots->level_count] += pairs * each.bytes;
 }
 
+static int add_wide_flows(void *context, const struct ht_wide_flows *wide)
+{
+    const struct counter *counter = context;
+    const hiertopo_slots *slots = counter->slots;
+    int64_t *at_level = counter->sums->at_level;
+    int64_t together = 0; /* the bytes between ranks that no level has parted yet */
+    int *inside;
+    int status = HT_ALLOC(inside, wide->count);
+
+    for (int level = -1; status == HIERTOPO_SUCCESS && level < slots->level_count; level++) {
+        const int64_t before = together;
+
+        if (level >= 0)
+            status = ht_wide_flows_count_inside(wide, slots->groups + level,
+                                                (size_t)slots->level_count, inside);
+        together = 0;
+        for (size_t f = 0; status == HIERTOPO_SUCCESS && f < wide->count; f++) {
+            const struct ht_flow *flow = &wide->flows[f];
+            const int offset = flow->source - flow->first;
+            const bool has_self =
+                offset >= 0 && offset % flow->stride == 0 && offset / flow->stride < flow->count;
+
+            together += flow->volume.bytes * ((level < 0 ? flow->count : inside[f]) - has_self);
+        }
+        if (level >= 0)
+            at_level[level] += before - together;
+    }
+    at_level[slots->level_count] += together;
+    free(inside);
+    return status;
+}
+
 int ht_level_sums_count(const hiertopo_graph *graph, const hiertopo_slots *slots,
                         const int mapping[], struct ht_level_sums *sums)
 {
@@ -66,8 +99,13 @@ int ht_level_sums_count(const hiertopo_graph *graph, const hiertopo_slots *slots
     *sums = (struct ht_level_sums){0};
     HT_TRY(HT_ALLOC(counter.counts, slots->count));
 
-    int status = ht_traffic_visit(
-        graph->traffic, (struct ht_visitors){INT_MAX, mapping, &counter, add_pair, add_all_pairs});
+    int status =
+        ht_traffic_visit(graph->traffic, (struct ht_visitors){.most_peers = INT_MAX,
+                                                              .mapping = mapping,
+                                                              .context = &counter,
+                                                              .pair = add_pair,
+                                                              .all_pairs = add_all_pairs,
+                                                              .wide_flows = add_wide_flows});
     free(counter.counts);
     return status;
 }

@@ -1,5 +1,5 @@
 core_sources += files('cost.c', 'graph.c', 'hosts.c', 'map.c', 'order.c', 'parts.c', 'registry.c', 'slots.c')
-core_sources += files('graph_file.c', 'level_sums.c', 'slots_file.c', 'starts.c')
+core_sources += files('graph_file.c', 'level_sums.c', 'narrow.c', 'slots_file.c', 'starts.c')
 subdir('greedy')
 subdir('scotch')
 subdir('grid')

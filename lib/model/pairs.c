@@ -2,7 +2,9 @@
 
 #include "base/alloc.h"
 #include "base/integers.h"
-#include "model/algorithms.h"
+#include "model/collectives/calls.h"
+#include "model/collectives/rounds.h"
+#include "model/wide_flows.h"
 
 #include <limits.h>
 #include <math.h>
@@ -10,331 +12,155 @@
 /* However many pairs that makes, a smaller sample would say too little. */
 #define LEAST_SAMPLE 4
 
-struct walk {
-    struct ht_visitors to;
-    const struct ht_rank_group *group; /* whose positions stand for ranks; NULL for the world */
-    struct ht_volume *sums;            /* room for one for each rank, all zero */
-    int *order;                        /* likewise, of any values */
-    bool bcast_doubles;
-};
+/* Flows with more destinations than this are counted together, if those of one stride also have as
+ * many for each rank. */
+#define WIDE 32
 
-/* One position and `count` others, which go round the end of a group. */
-struct fan {
-    int hub;
-    int first, stride, count;
-    bool inward;
-};
-
-static enum ht_algorithm algorithm_of(const struct ht_collective *collective)
+static enum ht_rules definite(const struct ht_traffic *traffic, enum ht_rules rules)
 {
-    return ht_mpi_algorithm(collective->kind, collective->bytes / collective->calls);
-}
+    enum ht_rules possible[HT_MAX_RULES];
 
-static bool joins_all_pairs(const struct ht_collective *collective)
-{
-    return algorithm_of(collective) >= HT_DOUBLED_BLOCKS;
-}
-
-static int slot_of(const struct walk *walk, int position)
-{
-    const int rank = walk->group ? walk->group->members[position] : position;
-
-    return walk->to.mapping ? walk->to.mapping[rank] : rank;
-}
-
-static int visit(const struct walk *walk, int source, int destination, struct ht_volume volume)
-{
-    return walk->to.pair(walk->to.context, slot_of(walk, source), slot_of(walk, destination),
-                         volume);
-}
-
-static int too_much(void)
-{
-    return ht_fail(HIERTOPO_ERR_LIMIT, "the traffic adds up to more than 2^63 - 1");
-}
-
-/* How many of `count` peers sample `s` stands for. */
-static int64_t stretch(int64_t s, int64_t sample, int64_t count)
-{
-    return (s + 1) * count / sample - s * count / sample;
-}
-
-static int multiply(struct ht_volume each, int64_t times, struct ht_volume *product)
-{
-    if (__builtin_mul_overflow(each.bytes, times, &product->bytes) ||
-        __builtin_mul_overflow(each.messages, times, &product->messages))
-        return too_much();
-    return HIERTOPO_SUCCESS;
+    ht_possible_rules(traffic, NULL, possible);
+    return rules == HT_RULES_OF_TRAFFIC ? possible[0] : rules;
 }
 
 /* Samples are random: a regular one would be a pattern that the mapper could gain from, and the
  * program not. This one has a peer from each of equal stretches. */
-static int visit_fan(const struct walk *walk, struct fan fan, struct ht_volume each)
+static int visit_sample(const struct ht_visitors *to, struct ht_flow flow)
 {
-    int64_t sample = fan.count < walk->to.most_peers ? fan.count : walk->to.most_peers;
-    uint64_t random = ht_hash_pair(fan.hub, fan.first);
+    const int64_t sample = ht_lesser(flow.count, to->most_peers);
+    const int source = to->mapping ? to->mapping[flow.source] : flow.source;
+    uint64_t random = ht_hash_pair(flow.source, flow.first);
 
     for (int64_t s = 0; s < sample; s++) {
-        struct ht_volume volume = each;
+        struct ht_volume volume = flow.volume;
         int64_t index = s;
 
-        if (sample < fan.count) {
-            int64_t length = stretch(s, sample, fan.count);
+        if (sample < flow.count) {
+            const int64_t length = ht_stretch(s, sample, flow.count);
 
             random = ht_hash(random);
-            index = s * fan.count / sample + (int64_t)(random % (uint64_t)length);
-            HT_TRY(multiply(each, length, &volume));
+            index = s * flow.count / sample + (int64_t)(random % (uint64_t)length);
+            if (__builtin_mul_overflow(volume.bytes, length, &volume.bytes) ||
+                __builtin_mul_overflow(volume.messages, length, &volume.messages))
+                return ht_too_much_traffic();
         }
 
-        int peer = (int)(fan.first + index * fan.stride);
-        if (walk->group && peer >= walk->group->size)
-            peer -= walk->group->size;
-        HT_TRY(fan.inward ? visit(walk, peer, fan.hub, volume)
-                          : visit(walk, fan.hub, peer, volume));
+        const int peer = (int)(flow.first + index * flow.stride);
+        HT_TRY(to->pair(to->context, source, to->mapping ? to->mapping[peer] : peer, volume));
     }
     return HIERTOPO_SUCCESS;
 }
 
 /* What a rank sends to itself must not enter a sample. */
-static int visit_flow(const struct walk *walk, const struct ht_flow *flow)
+static int visit_flow(const struct ht_visitors *to, struct ht_flow flow)
 {
-    struct fan fan = {flow->source, flow->first, flow->stride, flow->count, false};
-    int offset = flow->source - flow->first;
+    const int offset = flow.source - flow.first;
 
-    if (offset >= 0 && offset % flow->stride == 0 && offset / flow->stride < flow->count) {
-        fan.count = offset / flow->stride;
-        HT_TRY(visit_fan(walk, fan, flow->volume));
-        fan.first = flow->source + flow->stride;
-        fan.count = flow->count - fan.count - 1;
+    if (offset >= 0 && offset % flow.stride == 0 && offset / flow.stride < flow.count) {
+        struct ht_flow lower = flow;
+
+        lower.count = offset / flow.stride;
+        HT_TRY(visit_sample(to, lower));
+        flow.first = flow.source + flow.stride;
+        flow.count -= lower.count + 1;
     }
-    return visit_fan(walk, fan, flow->volume);
+    return visit_sample(to, flow);
 }
 
-static int visit_others(const struct walk *walk, int hub, bool inward, struct ht_volume each)
+static int compare_strides(const void *left, const void *right)
 {
-    return visit_fan(walk, (struct fan){hub, hub + 1, 1, walk->group->size - 1, inward}, each);
+    return ht_compare_ints(&((const struct ht_flow *)left)->stride,
+                           &((const struct ht_flow *)right)->stride);
 }
 
-/* Random rings through all members, so that each also receives what it should. */
-static int sample_all_to_all(const struct walk *walk, struct ht_volume each)
+static int visit_by_stride(const struct ht_visitors *to, struct ht_flow flows[], size_t count,
+                           int rank_count)
 {
-    const int size = walk->group->size;
-    uint64_t random = ht_hash_pair(walk->group->members[0], walk->group->members[size - 1]);
-    int *ring = walk->order;
+    qsort(flows, count, sizeof *flows, compare_strides);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        int64_t pairs = 0;
 
-    for (int s = 0; s < walk->to.most_peers; s++) {
-        struct ht_volume volume;
+        for (; end < count && flows[end].stride == flows[first].stride; end++)
+            pairs += flows[end].count;
 
-        HT_TRY(multiply(each, stretch(s, walk->to.most_peers, size - 1), &volume));
-        for (int i = 0; i < size; i++) {
-            random = ht_hash(random);
-
-            int place = (int)(random % (uint64_t)(i + 1));
-            ring[i] = ring[place];
-            ring[place] = i;
-        }
-        for (int i = 0; i < size; i++)
-            HT_TRY(visit(walk, ring[i], ring[(i + 1) % size], volume));
+        const struct ht_wide_flows wide = {flows + first, end - first, rank_count, to->mapping};
+        if (pairs > (int64_t)WIDE * rank_count)
+            HT_TRY(to->wide_flows(to->context, &wide));
+        else
+            for (size_t f = first; f < end; f++)
+                HT_TRY(visit_flow(to, flows[f]));
     }
     return HIERTOPO_SUCCESS;
 }
 
-static int visit_all_to_all(const struct walk *walk, struct ht_volume each)
+static int visit_flows(const struct ht_visitors *to, const struct ht_phase *phase, int rank_count)
 {
-    if (walk->to.all_pairs) {
-        for (int i = 0; i < walk->group->size; i++)
-            walk->order[i] = slot_of(walk, i);
-        walk->to.all_pairs(walk->to.context, walk->order, walk->group->size, each);
-        return HIERTOPO_SUCCESS;
-    }
-    if (walk->group->size - 1 > walk->to.most_peers)
-        return sample_all_to_all(walk, each);
-    for (int i = 0; i < walk->group->size; i++)
-        HT_TRY(visit_others(walk, i, false, each));
-    return HIERTOPO_SUCCESS;
-}
+    struct ht_flow *wide;
+    size_t count = 0;
 
-/* In round k each member sends to the one 2^k after it: a barrier goes round the end, a scan not.
- */
-static int visit_dissemination(const struct walk *walk, bool wraps, struct ht_volume volume)
-{
-    int size = walk->group->size;
-
-    for (int step = 1; step < size; step *= 2)
-        for (int i = 0; i < (wraps ? size : size - step); i++)
-            HT_TRY(visit(walk, i, (i + step) % size, volume));
-    return HIERTOPO_SUCCESS;
-}
-
-/* Recursive doubling or halving among a power of two of the members. The others, the even ones of
- * the first few, hand their operand to the next member, and get their result from it. */
-static int visit_butterfly(const struct walk *walk, const struct ht_collective *collective)
-{
-    const struct ht_volume whole = {collective->bytes, collective->calls};
-    int size = walk->group->size;
-    int power = 1 << (31 - __builtin_clz((unsigned)size));
-    int extra = size - power;
-    bool scatters = algorithm_of(collective) == HT_RECURSIVE_HALVING;
-    bool is_long = algorithm_of(collective) == HT_RABENSEIFNER;
-    struct ht_volume result = {scatters ? whole.bytes / size : whole.bytes, whole.messages};
-
-    for (int i = 0; i < 2 * extra; i += 2) {
-        HT_TRY(visit(walk, i, i + 1, whole));
-        HT_TRY(visit(walk, i + 1, i, result));
-    }
-    for (int step = 1; step < power; step *= 2) {
-        struct ht_volume volume = whole;
-
-        if (scatters)
-            volume.bytes /= power / step;
-        else if (is_long) /* a half on the way in and again on the way out, then a quarter, ... */
-            volume.bytes /= step;
-        if (is_long)
-            volume.messages *= 2;
-        for (int i = 0; i < power; i++) {
-            int j = i ^ step;
-
-            HT_TRY(visit(walk, i < extra ? 2 * i + 1 : i + extra, j < extra ? 2 * j + 1 : j + extra,
-                         volume));
-        }
-    }
-    return HIERTOPO_SUCCESS;
-}
-
-/* Adds up, for each member, what passes between it and a parent `step` before it. Counting from
- * the root, `step` is that member's lowest set bit, or its highest where the distance doubles. */
-static int sum_tree_edges(const struct walk *walk, enum ht_algorithm way, int step)
-{
-    const struct ht_rank_group *group = walk->group;
-    const bool doubles = way == HT_TREE_FROM_ROOT && walk->bcast_doubles;
-    const int end = doubles && 2 * step < group->size ? 2 * step : group->size;
-
-    for (size_t c = 0; c < group->collective_count; c++) {
-        const struct ht_collective *tree = &group->collectives[c];
-        const bool counts = algorithm_of(tree) == way;
-
-        for (int child = step; counts && child < end; child += doubles ? 1 : 2 * step) {
-            struct ht_volume *sum = &walk->sums[(tree->root + child) % group->size];
-
-            if (__builtin_add_overflow(sum->bytes, tree->bytes, &sum->bytes) ||
-                __builtin_add_overflow(sum->messages, tree->calls, &sum->messages))
-                return too_much();
-        }
-    }
-    return HIERTOPO_SUCCESS;
-}
-
-/* Binomial trees. Those of all roots together have only n log n different edges. */
-static int visit_trees(const struct walk *walk, enum ht_algorithm way)
-{
-    struct ht_volume *sums = walk->sums;
-    int size = walk->group->size;
-
-    for (int step = 1; step < size; step *= 2) {
-        HT_TRY(sum_tree_edges(walk, way, step));
-        for (int child = 0; child < size; child++) {
-            int parent = (child + size - step) % size;
-
-            if (sums[child].messages > 0)
-                HT_TRY(way == HT_TREE_FROM_ROOT ? visit(walk, parent, child, sums[child])
-                                                : visit(walk, child, parent, sums[child]));
-            sums[child] = (struct ht_volume){0};
-        }
-    }
-    return HIERTOPO_SUCCESS;
-}
-
-static int visit_collective(const struct walk *walk, const struct ht_collective *collective)
-{
-    const struct ht_volume volume = {collective->bytes, collective->calls};
-
-    if (joins_all_pairs(collective))
-        return visit_all_to_all(walk, volume);
-    switch (algorithm_of(collective)) {
-    case HT_DISSEMINATION:
-    case HT_PREFIX_DOUBLING:
-        return visit_dissemination(walk, algorithm_of(collective) == HT_DISSEMINATION, volume);
-    case HT_RECURSIVE_DOUBLING:
-    case HT_RECURSIVE_HALVING:
-    case HT_RABENSEIFNER:
-        return visit_butterfly(walk, collective);
-    case HT_RELAYED_BLOCKS:
-        return visit_others(walk, collective->root, collective->kind == HT_GATHER, volume);
-    default: /* trees are visited together */
-        return HIERTOPO_SUCCESS;
-    }
-}
-
-static int visit_phase(const struct ht_phase *phase, struct walk *walk)
-{
-    walk->group = NULL;
     for (size_t f = 0; f < phase->flow_count; f++)
-        HT_TRY(visit_flow(walk, &phase->flows[f]));
-    for (size_t g = 0; g < phase->group_count; g++) {
-        walk->group = &phase->groups[g];
-        for (size_t c = 0; c < walk->group->collective_count; c++)
-            if (!ht_has_flows(walk->group->collectives[c].kind))
-                HT_TRY(visit_collective(walk, &walk->group->collectives[c]));
-        HT_TRY(visit_trees(walk, HT_TREE_FROM_ROOT));
-        HT_TRY(visit_trees(walk, HT_TREE_TO_ROOT));
-    }
-    return HIERTOPO_SUCCESS;
+        if (to->wide_flows && phase->flows[f].count > WIDE)
+            count++;
+        else
+            HT_TRY(visit_flow(to, phase->flows[f]));
+    if (count == 0)
+        return HIERTOPO_SUCCESS;
+
+    HT_TRY(HT_ALLOC(wide, count));
+    for (size_t f = 0, kept = 0; kept < count; f++)
+        if (phase->flows[f].count > WIDE)
+            wide[kept++] = phase->flows[f];
+
+    int status = visit_by_stride(to, wide, count, rank_count);
+    free(wide);
+    return status;
 }
 
-static int visit_all(const struct ht_traffic *traffic, struct walk *walk)
+int ht_phase_visit(const struct ht_traffic *traffic, const struct ht_phase *phase,
+                   struct ht_visitors visitors)
 {
-    HT_TRY(HT_ALLOC(walk->sums, traffic->rank_count));
-    HT_TRY(HT_ALLOC(walk->order, traffic->rank_count));
-    HT_EACH_PHASE (phase, traffic)
-        HT_TRY(visit_phase(phase, walk));
-    return HIERTOPO_SUCCESS;
+    visitors.sending.rules = definite(traffic, visitors.sending.rules);
+    HT_TRY(visit_flows(&visitors, phase, traffic->rank_count));
+    if (visitors.end_round)
+        visitors.end_round(visitors.context, false);
+    if (visitors.end_call)
+        visitors.end_call(visitors.context, NULL, traffic->rank_count);
+    return ht_visit_collectives(phase, traffic->rank_count, &visitors);
 }
 
 int ht_traffic_visit(const struct ht_traffic *traffic, struct ht_visitors visitors)
 {
-    struct walk walk = {.to = visitors, .bcast_doubles = traffic->bcast_doubles};
-    int status = visit_all(traffic, &walk);
-
-    free(walk.sums);
-    free(walk.order);
-    return status;
+    HT_EACH_PHASE (phase, traffic)
+        HT_TRY(ht_phase_visit(traffic, phase, visitors));
+    return HIERTOPO_SUCCESS;
 }
 
-static double count_in_phase(const struct ht_phase *phase, int most_peers)
+static double count_pairs(const struct ht_traffic *traffic, enum ht_rules rules, int most_peers)
 {
     double pairs = 0;
 
-    for (size_t f = 0; f < phase->flow_count; f++)
-        pairs += fmin(phase->flows[f].count, most_peers);
-    for (size_t g = 0; g < phase->group_count; g++) {
-        const struct ht_rank_group *group = &phase->groups[g];
-        double peers = group->size <= most_peers ? group->size - 1 : most_peers;
-
-        for (size_t c = 0; c < group->collective_count; c++)
-            if (algorithm_of(&group->collectives[c]) >= HT_RELAYED_BLOCKS &&
-                !ht_has_flows(group->collectives[c].kind))
-                pairs += joins_all_pairs(&group->collectives[c]) ? peers * group->size : peers;
+    HT_EACH_PHASE (phase, traffic) {
+        for (size_t f = 0; f < phase->flow_count; f++)
+            pairs += fmin(phase->flows[f].count, most_peers);
+        for (size_t g = 0; g < phase->group_count; g++)
+            pairs += ht_count_all_to_alls(&phase->groups[g], rules) * phase->groups[g].size *
+                     fmin(phase->groups[g].size - 1, most_peers);
     }
     return pairs;
 }
 
-static double count_fan_pairs(const struct ht_traffic *traffic, int most_peers)
+int ht_traffic_most_peers(const struct ht_traffic *traffic, enum ht_rules rules, int64_t most_pairs)
 {
-    double pairs = 0;
+    rules = definite(traffic, rules);
 
-    HT_EACH_PHASE (phase, traffic)
-        pairs += count_in_phase(phase, most_peers);
-    return pairs;
-}
-
-int ht_traffic_most_peers(const struct ht_traffic *traffic, int64_t most_pairs)
-{
-    const double all = count_fan_pairs(traffic, INT_MAX);
+    const double all = count_pairs(traffic, rules, INT_MAX);
     int most_peers = traffic->rank_count;
 
-    if (all <= (double)most_pairs || all == count_fan_pairs(traffic, LEAST_SAMPLE))
+    if (all <= (double)most_pairs || all == count_pairs(traffic, rules, LEAST_SAMPLE))
         return INT_MAX;
-    while (most_peers > LEAST_SAMPLE && count_fan_pairs(traffic, most_peers) > (double)most_pairs)
+    while (most_peers > LEAST_SAMPLE &&
+           count_pairs(traffic, rules, most_peers) > (double)most_pairs)
         most_peers -= (most_peers + 4) / 5;
     return most_peers;
 }

@@ -1,22 +1,33 @@
-/* What a new order would do to a whole run, from the times in its recording. */
+/* What a change would do to a run, from the times in its recording. All are in seconds. */
 #ifndef HT_MODEL_RUN_TIME_H
 #define HT_MODEL_RUN_TIME_H
 
-#include "traffic/traffic.h"
+#include "model/phase_time.h"
 
-#include <hiertopo/map.h>
-
-/* In seconds. The recorded run counts as one in the old order. */
-struct ht_run_estimate {
-    double before;
-    double in_mpi;  /* what is left of it after the longest that any rank computed */
-    double after;   /* less the time that the busiest link saves, as far as that was spent in MPI */
-    double at_best; /* if all the time in MPI shrank as the busiest link's does */
-    bool is_guess;  /* the link's rate is, so that only `at_best` can be relied on */
+struct ht_recorded_time {
+    double all;
+    double in_mpi; /* what is left after the longest that any rank computed, or read and wrote */
 };
 
-/* All zero if the traffic has no times. */
-struct ht_run_estimate ht_estimate_run(const struct ht_rank_time times[], int count,
-                                       const hiertopo_map_report *report);
+/* All zero if the phase has no times. */
+struct ht_recorded_time ht_recorded_time(const struct ht_phase *phase);
+
+struct ht_run_estimate {
+    double before;
+    double in_mpi;
+    double after;   /* less the time that communication saves, as far as that was spent in MPI */
+    double at_best; /* on links so slow that they explain all the time in MPI, if any can be */
+    bool is_guess;  /* the rates are, so that only `at_best` can be relied on */
+};
+
+/* Adds a phase, with its predicted times as it was recorded, before the change and after it. */
+void ht_estimate_phase(const struct ht_phase *phase, struct ht_phase_time recorded,
+                       struct ht_phase_time before, struct ht_phase_time after,
+                       struct ht_run_estimate *run);
+
+static inline double ht_run_after(const struct ht_run_estimate *run)
+{
+    return run->is_guess ? run->at_best : run->after;
+}
 
 #endif

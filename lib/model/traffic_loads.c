@@ -2,19 +2,19 @@
 
 #include "base/alloc.h"
 #include "model/pairs.h"
+#include "model/wide_flows.h"
 
 #include <limits.h>
 
-struct router {
-    struct ht_loads *loads;
-    int *below; /* by link: the members of the group at hand; else 0 */
-    int *slots; /* one of those for each link of a tier that has any */
-};
+static double load_of(struct ht_volume volume)
+{
+    return volume.bytes > 0 ? (double)volume.bytes + HT_MESSAGE_BYTES * (double)volume.messages : 0;
+}
 
 /* As in a graph, empty messages cost nothing. */
-static int route_pair(void *context, int source, int destination, struct ht_volume volume)
+int ht_route_pair(void *context, int source, int destination, struct ht_volume volume)
 {
-    const struct router *router = context;
+    const struct ht_router *router = context;
 
     if (volume.bytes > 0)
         ht_loads_add(router->loads, source, destination, (double)volume.bytes,
@@ -23,7 +23,8 @@ static int route_pair(void *context, int source, int destination, struct ht_volu
 }
 
 /* Here the route depends on both ends, so each pair of hosts is taken once. */
-static void route_in_torus(const struct router *router, int host_count, double bytes, double load)
+static void route_in_torus(const struct ht_router *router, int host_count, double bytes,
+                           double load)
 {
     const struct ht_links *links = router->loads->links;
     const int *link_of = links->tiers[links->host_tier].link_of;
@@ -41,12 +42,12 @@ static void route_in_torus(const struct router *router, int host_count, double b
 }
 
 /* A link of the tree carries what the members below it exchange with all the others. */
-static void route_in_tier(const struct router *router, const int members[], int size,
+static void route_in_tier(const struct ht_router *router, const int members[], int size,
                           struct ht_volume each, int tier)
 {
     const struct ht_links *links = router->loads->links;
     const int *link_of = links->tiers[tier].link_of;
-    const double load = (double)each.bytes + HT_MESSAGE_BYTES * (double)each.messages;
+    const double load = load_of(each);
     int count = 0;
 
     for (int i = 0; i < size; i++)
@@ -65,25 +66,95 @@ static void route_in_tier(const struct router *router, const int members[], int 
     }
 }
 
-static void route_all_pairs(void *context, const int members[], int size, struct ht_volume each)
+void ht_route_all_pairs(void *context, const int members[], int size, struct ht_volume each)
 {
-    const struct router *router = context;
+    const struct ht_router *router = context;
 
     for (int tier = 0; each.bytes > 0 && tier < router->loads->tier_count; tier++)
         route_in_tier(router, members, size, each, tier);
 }
 
+/* By rank, from differences between one destination and the next. */
+static void sum_received(const struct ht_wide_flows *wide, double received[])
+{
+    const int stride = wide->flows->stride;
+
+    for (const struct ht_flow *flow = wide->flows; flow < wide->flows + wide->count; flow++) {
+        const int64_t end = flow->first + (int64_t)flow->count * stride;
+
+        received[flow->first] += load_of(flow->volume);
+        if (end < wide->rank_count)
+            received[end] -= load_of(flow->volume);
+    }
+    for (int rank = stride; rank < wide->rank_count; rank++)
+        received[rank] += received[rank - stride];
+}
+
+/* A link carries all that the ranks below it send and receive, but for what stays among them. */
+static int route_wide_in_tier(struct ht_loads *loads, const struct ht_wide_flows *wide, int tier,
+                              const double received[], int inside[])
+{
+    const struct ht_links *links = loads->links;
+    const int *link_of = links->tiers[tier].link_of;
+
+    HT_TRY(ht_wide_flows_count_inside(wide, link_of, 1, inside));
+    for (int rank = 0; rank < wide->rank_count; rank++)
+        ht_loads_change(loads, link_of[ht_wide_slot(wide, rank)], received[rank], -received[rank]);
+    for (size_t f = 0; f < wide->count; f++) {
+        const struct ht_flow *flow = &wide->flows[f];
+        const int link = link_of[ht_wide_slot(wide, flow->source)];
+        const double load = load_of(flow->volume);
+
+        ht_loads_change(loads, link, load * (flow->count - 2 * inside[f]), load * flow->count);
+        if (tier <= links->host_tier && ht_link_rate(links, link).value > 0)
+            loads->hops += 2.0 * (double)flow->volume.bytes * (flow->count - inside[f]);
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_route_wide_flows(void *context, const struct ht_wide_flows *wide)
+{
+    struct ht_loads *loads = ((struct ht_router *)context)->loads;
+    double *received = NULL;
+    int *inside = NULL;
+    int status = HIERTOPO_ERR_NOMEM;
+
+    if (!HT_ALLOC(received, wide->rank_count) && !HT_ALLOC(inside, wide->count)) {
+        sum_received(wide, received);
+        status = HIERTOPO_SUCCESS;
+    }
+    for (int tier = 0; status == HIERTOPO_SUCCESS && tier < loads->tier_count; tier++)
+        status = route_wide_in_tier(loads, wide, tier, received, inside);
+    free(received);
+    free(inside);
+    return status;
+}
+
+int ht_router_create(struct ht_loads *loads, struct ht_router *router)
+{
+    const struct ht_links *links = loads->links;
+
+    router->loads = loads;
+    HT_TRY(HT_ALLOC(router->below, (size_t)links->tree_link_count + (size_t)links->slot_count));
+    router->slots = router->below + links->tree_link_count;
+    return HIERTOPO_SUCCESS;
+}
+
 int ht_loads_add_traffic(struct ht_loads *loads, const struct ht_traffic *traffic,
                          const int mapping[])
 {
-    struct router router = {.loads = loads};
+    struct ht_router router;
 
-    HT_TRY(HT_ALLOC(router.below,
-                    (size_t)loads->links->tree_link_count + (size_t)traffic->rank_count));
-    router.slots = router.below + loads->links->tree_link_count;
+    HT_TRY(ht_router_create(loads, &router));
 
     int status = ht_traffic_visit(
-        traffic, (struct ht_visitors){INT_MAX, mapping, &router, route_pair, route_all_pairs});
+        traffic,
+        (struct ht_visitors){.most_peers = INT_MAX,
+                             .mapping = mapping,
+                             .context = &router,
+                             .pair = ht_route_pair,
+                             .all_pairs = ht_route_all_pairs,
+                             .wide_flows = loads->links->points ? NULL : ht_route_wide_flows});
     free(router.below);
     return status;
 }

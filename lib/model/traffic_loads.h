@@ -3,7 +3,21 @@
 #define HT_MODEL_TRAFFIC_LOADS_H
 
 #include "model/links/loads.h"
-#include "traffic/traffic.h"
+#include "model/visitors.h"
+
+struct ht_router {
+    struct ht_loads *loads;
+    int *below; /* by link: the members of the group at hand; else 0 */
+    int *slots; /* one of those for each link of a tier that has any */
+};
+
+/* The caller frees router->below. */
+int ht_router_create(struct ht_loads *loads, struct ht_router *router);
+
+/* Visitors, whose context is a router. The last is not for links with a torus. */
+ht_pair_visitor ht_route_pair;
+ht_all_pairs_visitor ht_route_all_pairs;
+int ht_route_wide_flows(void *context, const struct ht_wide_flows *wide);
 
 /* A NULL mapping puts rank r in slot r. */
 int ht_loads_add_traffic(struct ht_loads *loads, const struct ht_traffic *traffic,

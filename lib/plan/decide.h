@@ -24,19 +24,22 @@ struct ht_plan_request {
     const char *mpi; /* the job's, by ht_mpi_library_name(); NULL for the recording's */
     enum ht_whose_collectives collectives;
     const int *previous; /* a mapping that stays unless another is clearly better; or NULL */
+    bool is_as_recorded; /* slot r is where rank r was recorded, not where the launcher puts it */
 };
 
 enum ht_verdict {
     HT_REORDER,
     HT_KEEP_NO_BETTER_ORDER, /* report.kept says why */
     HT_KEEP_SMALL_GAIN,
-    HT_KEEP_SMALL_PART_OF_RUN
+    HT_KEEP_SMALL_PART_OF_RUN,
+    HT_KEEP_UNCERTAIN_GAIN /* none under some algorithm that the MPI may use */
 };
 
 enum ht_measure {
     HT_MEASURE_DISTANCE,
     HT_MEASURE_HOPS,
-    HT_MEASURE_TIME
+    HT_MEASURE_TIME,
+    HT_MEASURE_LOOP_TIME /* where only the main loop gains enough */
 };
 
 /* In seconds. */
@@ -56,11 +59,19 @@ struct ht_plan {
 
     int *mapping; /* the slot of each rank in the best order, even if that is not worth taking */
     int moved;    /* ranks */
-    hiertopo_map_report report; /* its times and hops are in the file's own terms */
-    enum ht_measure measure;    /* the objective's; J where no link carries anything */
-    double gain, min_gain;      /* in percent of that */
-    struct ht_run_estimate run; /* all zero without times, or without links */
-    double min_run_gain;        /* in percent of the run */
+    hiertopo_map_report report;  /* its times and hops are in the file's own terms */
+    enum ht_measure measure;     /* the objective's; J where no link carries anything */
+    double gain, min_gain;       /* in percent of that */
+    struct ht_run_estimate run;  /* all zero without times, or without links */
+    struct ht_run_estimate loop; /* likewise, for the main loop alone */
+    double network_bytes[2];     /* the most on one link, before and after */
+    bool counts_ours;            /* "after" has our collectives, and "before" has not */
+
+    /* Each phase, and the busiest link, in the order and with the collectives of the recording. */
+    struct ht_phase_time recorded[HT_MAX_PHASES];
+    hiertopo_prediction recorded_link;
+
+    double min_run_gain; /* in percent of the run */
 };
 
 /* The caller frees plan->mapping, also on failure. */

@@ -1,3 +1,3 @@
-core_sources += files('decide.c', 'wording.c')
+core_sources += files('candidates.c', 'decide.c', 'judge.c', 'wording.c')
 core_sources += files('picture/bars.c', 'picture/heat.c', 'picture/picture.c')
 core_sources += files('bindings.c')

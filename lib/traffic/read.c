@@ -143,6 +143,7 @@ static int parse(struct ht_source *source, enum ht_input format)
         return ht_fail(HIERTOPO_ERR_FILE, "%s is empty, or holds only comments", text->name);
     if (source->pattern && (is_recording || (found != HT_INPUT_MARKET && found != HT_INPUT_DENSE)))
         return refuse_pattern(text->name);
+    source->traffic->version = version > 0 ? version : 0;
     source->traffic->in_bytes = version > 0 && !source->pattern;
 
     int status = is_recording ? ht_recording_parse(source) : formats[found].parse(source);

@@ -99,6 +99,7 @@ struct ht_identity {
 /* Start with all zero but the rank count. It may hold only one rank's part of a run. */
 struct ht_traffic {
     int rank_count;
+    int version;        /* of the recording that it was read from; else 0 */
     bool in_bytes;      /* else its file does not say what it counts */
     bool is_undirected; /* a flow stands for both ways together */
     bool bcast_doubles; /* a broadcast's distance doubles from step to step, rather than halves */

@@ -1,4 +1,4 @@
-foreach name : ['traffic', 'recording', 'hosts', 'slots_file', 'text']
+foreach name : ['traffic', 'recording', 'caution', 'hosts', 'slots_file', 'text']
   test('tools-' + name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [test_dep, tools_dep]),
     workdir: meson.current_source_dir(),

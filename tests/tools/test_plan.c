@@ -6,14 +6,16 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #define START "%%MatrixMarket matrix coordinate integer general\n% hiertopo recording, version 2\n"
 #define MOST_RANKS 96
+#define MOST_TEXT 8192
 
 static hiertopo_graph *read_recording(int ranks, const char *lines)
 {
     hiertopo_graph *graph;
-    char text[1024];
+    char text[MOST_TEXT + 128];
 
     snprintf(text, sizeof text, "%sranks %d\n%s\nend\n", START, ranks, lines);
     assert_success(hiertopo_traffic_read(scratch_file("recording", text), NULL, &graph));
@@ -55,7 +57,12 @@ static void each_verdict_has_its_reason(void **state)
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
         hiertopo_graph *graph = read_recording(4, cases[i].lines);
-        const struct ht_plan_request request = {.graph = graph, .slots = job.slots, .options = {.size = sizeof request.options, .objective = HIERTOPO_OBJECTIVE_TIME}, .mode = HT_MODE_AUTO, .min_gain = cases[i].min_gain};
+        const struct ht_plan_request request = {
+            .graph = graph,
+            .slots = job.slots,
+            .options = {.size = sizeof request.options, .objective = HIERTOPO_OBJECTIVE_TIME},
+            .mode = HT_MODE_AUTO,
+            .min_gain = cases[i].min_gain};
         struct ht_plan plan;
 
         assert_success(ht_plan_decide(&request, &plan));
@@ -89,7 +96,12 @@ static void classes_and_modes_limit_the_moves(void **state)
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
-        const struct ht_plan_request request = {.graph = graph, .slots = job.slots, .options = {.size = sizeof request.options, .classes = cases[i].classes}, .mode = cases[i].mode, .min_gain = HT_DEFAULT_MIN_GAIN};
+        const struct ht_plan_request request = {
+            .graph = graph,
+            .slots = job.slots,
+            .options = {.size = sizeof request.options, .classes = cases[i].classes},
+            .mode = cases[i].mode,
+            .min_gain = HT_DEFAULT_MIN_GAIN};
         struct ht_plan plan;
 
         assert_success(ht_plan_decide(&request, &plan));
@@ -180,12 +192,37 @@ static void no_order_gains_on_one_large_all_to_all(void **state)
     free_job(&job);
 }
 
+/* Each rank sends to 60 or so others, in ranges that do or do not hold itself. */
+static void wide_flows_count_as_their_pairs(void **state)
+{
+    static const struct job_plan plan = {
+        .hosts = 24, .busy = 0.9, .per_host = 4, .node = "pack:2 core:2 pu:1"};
+    char lines[MOST_TEXT] = "group 0-1\nbarrier 0 1";
+    int mapping[MOST_RANKS];
+    uint64_t seed = 1;
+    (void)state;
+
+    for (int rank = 0; rank < MOST_RANKS; rank++)
+        snprintf(lines + strlen(lines), sizeof lines - strlen(lines),
+                 "\nsend %d %d-%d %d 2\nsend %d %d-95:2 7 1", rank, rank % 30, 60 + rank % 35,
+                 1 + rank, rank, 1 + rank % 10 * 2);
+
+    hiertopo_graph *graph = read_recording(MOST_RANKS, lines);
+    struct job job = make_job(plan, &seed);
+    random_permutation(&seed, MOST_RANKS, mapping);
+    compare_with_all_pairs(graph, &job, NULL);
+    compare_with_all_pairs(graph, &job, mapping);
+    free_job(&job);
+    hiertopo_graph_free(graph);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_verdict_has_its_reason),
         cmocka_unit_test(classes_and_modes_limit_the_moves),
         cmocka_unit_test(counting_the_traffic_equals_summing_its_pairs),
+        cmocka_unit_test(wide_flows_count_as_their_pairs),
         cmocka_unit_test(no_order_gains_on_one_large_all_to_all),
     };
 

@@ -44,7 +44,8 @@ static const struct matrix *matrix_of(int ranks, const char *lines, int most_pee
     memset(&matrix, 0, sizeof matrix);
     assert_success(parse(text, strlen(text), &recording));
     assert_success(ht_traffic_visit(
-        &recording, (struct ht_visitors){most_peers, NULL, &matrix, add_pair, NULL}));
+        &recording,
+        (struct ht_visitors){.most_peers = most_peers, .context = &matrix, .pair = add_pair}));
     ht_traffic_free(&recording);
     return &matrix;
 }
@@ -65,7 +66,7 @@ static void each_line_gives_its_pairs(void **state)
         {"group 0-3\nbcast 3 7 1\nbcast 1 1 1", 6, {{0}, {0, 0, 8, 1}, {0}, {8, 7}}},
         {"group 0-3\nbcast 0 7 1\nbcast_tree doubling", 3, {{0, 7, 7}, {0, 0, 0, 7}}},
         {"bcast_tree doubling\ngroup 0-2\nbcast 2 7 1", 2, {{0}, {0}, {7, 7}}},
-        {"bcast_tree doubling\ngroup 0-3\nreduce 0 7 1", 3, {{0}, {7}, {7}, {0, 0, 7}}},
+        {"bcast_tree doubling\ngroup 0-3\nreduce 0 7 1", 3, {{0}, {7}, {7}, {0, 7}}},
         {"group 0-3\nreduce 0 7 1", 3, {{0}, {7}, {7}, {0, 0, 7}}},
         {"group 0-3\nscan 7 1", 5, {{0, 7, 7}, {0, 0, 7, 7}, {0, 0, 0, 7}}},
         {"group 0-2\nbarrier 0 2", 12, {{0}}},

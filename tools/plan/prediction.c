@@ -97,12 +97,13 @@ void ht_prediction_print(const struct ht_launch_plan *plan, FILE *file)
 }
 
 static void print_json_order(const char *key, const hiertopo_prediction *prediction,
-                             struct ht_json *json)
+                             double network_bytes, struct ht_json *json)
 {
     ht_json_object(json, key, HT_JSON_INLINE);
     ht_json_real(json, "seconds", prediction->seconds, 9);
     ht_json_real(json, "hops", prediction->hops, 15);
     ht_json_text(json, "busiest_link", *prediction->link ? prediction->link : NULL);
+    ht_json_real(json, "network_bytes", network_bytes, 15);
     ht_json_text(json, "rate_source", rate_sources[prediction->rate_source]);
     ht_json_end(json);
 }
@@ -113,8 +114,10 @@ void ht_prediction_print_json(const struct ht_launch_plan *plan, struct ht_json 
 
     if (plan->slots->links) {
         ht_json_object(json, "prediction", HT_JSON_LINES);
-        print_json_order("before", &plan->decision.report.before, json);
-        print_json_order("after", &plan->decision.report.after, json);
+        print_json_order("before", &plan->decision.report.before, plan->decision.network_bytes[0],
+                         json);
+        print_json_order("after", &plan->decision.report.after, plan->decision.network_bytes[1],
+                         json);
         ht_json_end(json);
     } else {
         ht_json_null(json, "prediction");

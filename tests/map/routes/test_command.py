@@ -24,7 +24,9 @@ def write_run(*lines):
 class Prediction(CommandTest):
     def predict(self, *words):
         prediction = self.json_of("map", *words)["prediction"]
-        return [tuple(prediction[order].values()) for order in ("before", "after")]
+        return [tuple(prediction[order][key]
+                      for key in ("seconds", "hops", "busiest_link", "rate_source"))
+                for order in ("before", "after")]
 
     def test_the_busiest_link_is_named(self):
         Path("net").write_text(LEAVES)
@@ -53,7 +55,7 @@ class Prediction(CommandTest):
         for traffic, seconds in [
             (write_recording("one-way", 4, [(0, 2, 30), (1, 3, 10)]), 40),
             (write_recording("both-ways", 4, [(0, 2, 30), (3, 1, 10)]), 30),
-            (write_run("send 0 2 30 5"), 30 + 5 * 128),
+            (write_run("send 0 2 30 5"), 670.00001),  # 128 bytes and 2 us for each message
             ("halves", 2.5),
         ]:
             self.assertEqual(self.predict(traffic, *TWO_HOSTS, "--rates=host=1")[0][0], seconds)
@@ -102,17 +104,21 @@ class WholeRun(CommandTest):
                                                   (900, 1000, 994, False)]:
             words = ["map", self.record(in_mpi, in_all), *TWO_HOSTS, "--rates=host=1K"]
             run = self.json_of(*words)["run"]
-            self.assertEqual([run["before"], run["in_mpi"], run["after"], run["worthwhile"]],
-                             [in_all, in_mpi, after, worthwhile])
+            self.assertEqual([run["before"], run["in_mpi"], run["worthwhile"]],
+                             [in_all, in_mpi, worthwhile])
+            self.assertAlmostEqual(run["after"], after, places=4)
             summary = self.hiertopo(*words).stderr
             self.assertIn(f"{in_all} s as recorded, {in_mpi} s of it in MPI; about {after} s",
                           summary)
             self.assertEqual("not worth it" in summary, not worthwhile)
 
-    def test_a_guessed_rate_rules_out_only_what_the_time_in_mpi_does(self):
-        for in_mpi, worthwhile in [(900, True), (10, False)]:
-            run = self.json_of("map", self.record(in_mpi, 1000), *TWO_HOSTS)["run"]
-            self.assertEqual([run["at_best"], run["worthwhile"]], [1000 - in_mpi, worthwhile])
+    def test_a_guessed_rate_may_be_as_low_as_5_mb_a_second(self):
+        for size, in_mpi, saved in [(10**10, 900, 900), (10**10, 10, 10), (10**9, 900, 200),
+                                    (10**7, 900, 2)]:
+            traffic = self.record(in_mpi, 1000, f"send 0 2 {size} 0")
+            run = self.json_of("map", traffic, *TWO_HOSTS)["run"]
+            self.assertAlmostEqual(run["at_best"], 1000 - saved, delta=0.5)
+            self.assertEqual(run["worthwhile"], saved > 20)
 
     def test_a_recording_brings_its_machine(self):
         self.hiertopo("show", *TWO_HOSTS, "--save=job")

@@ -1,0 +1,1 @@
+core_sources += files('calls.c', 'ours.c', 'rounds.c', 'rules.c')
