@@ -281,10 +281,10 @@ static int take_steps(struct placing *placing)
 
 static int check_no_flag_needs_place(const struct ht_arguments *arguments)
 {
-    static const struct ht_flag flags[] = {HT_RUN_PLACE_FLAGS};
+    static const char *const flags[] = {"all_gpus", "cores_per_rank", "local_rank", "local_size"};
 
     for (size_t i = 0; i < HT_COUNT(flags); i++)
-        if (flags[i].help && ht_flag_text(arguments, flags[i].name))
+        if (ht_flag_text(arguments, flags[i]))
             return ht_usage_error("--all-gpus, --cores-per-rank, --local-rank and --local-size "
                                   "need --place");
     return HIERTOPO_SUCCESS;
