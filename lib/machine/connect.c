@@ -18,7 +18,7 @@ static bool may_be_unlisted(const hiertopo_machine *machine)
 static int locate(hiertopo_machine *machine, const struct ht_live_facts *facts,
                   struct ht_reader *file)
 {
-    int *host_of;
+    HT_AUTO_FREE int *host_of = NULL;
 
     HT_TRY(HT_ALLOC(host_of, 2 * (size_t)machine->size));
 
@@ -36,10 +36,8 @@ static int locate(hiertopo_machine *machine, const struct ht_live_facts *facts,
         world_ranks[rank] = machine->places[rank].world_rank;
     }
 
-    int status = file ? ht_network_read(file, &query, &machine->network)
-                      : ht_network_locate(machine->options.network, &query, &machine->network);
-    free(host_of);
-    return status;
+    return file ? ht_network_read(file, &query, &machine->network)
+                : ht_network_locate(machine->options.network, &query, &machine->network);
 }
 
 static void list_nics(const struct ht_node *node, struct ht_host_facts *facts)

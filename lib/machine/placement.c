@@ -16,15 +16,12 @@ struct parser {
 
 static int load_named_node(const struct parser *parser, const char *name, int *index)
 {
-    char *path = NULL;
+    HT_AUTO_FREE char *path = NULL;
 
     if (!ht_node_is_synthetic(name))
         HT_TRY(ht_path_beside(parser->text->name, name, &path));
 
-    int status =
-        ht_machine_load_node(parser->machine, path ? path : name, parser->with_devices, index);
-    free(path);
-    return status;
+    return ht_machine_load_node(parser->machine, path ? path : name, parser->with_devices, index);
 }
 
 /* The binding is kept as it is written, until the host's node is known. */

@@ -95,7 +95,7 @@ int hiertopo_machine_devices(const hiertopo_machine *machine, int rank, hiertopo
 
 int hiertopo_machine_groups(const hiertopo_machine *machine, const char *hint, int groups[])
 {
-    struct ht_verdict *verdicts;
+    HT_AUTO_FREE struct ht_verdict *verdicts = NULL;
     struct ht_hint parsed;
 
     if (!machine || !hint || !groups)
@@ -103,9 +103,8 @@ int hiertopo_machine_groups(const hiertopo_machine *machine, const char *hint, i
     HT_TRY(ht_hint_parse(hint, &parsed));
     HT_TRY(HT_ALLOC(verdicts, machine->size));
 
-    int status = ht_group_machine(&parsed, machine, verdicts);
-    for (int rank = 0; status == HIERTOPO_SUCCESS && rank < machine->size; rank++)
+    HT_TRY(ht_group_machine(&parsed, machine, verdicts));
+    for (int rank = 0; rank < machine->size; rank++)
         groups[rank] = verdicts[rank].color;
-    free(verdicts);
-    return status;
+    return HIERTOPO_SUCCESS;
 }

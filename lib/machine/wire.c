@@ -15,6 +15,11 @@ int ht_bytes_add(struct ht_bytes *bytes, const void *items, size_t size)
     return HIERTOPO_SUCCESS;
 }
 
+void ht_bytes_free(struct ht_bytes *bytes)
+{
+    free(bytes->data);
+}
+
 static int add_text(struct ht_bytes *bytes, const char *text)
 {
     return ht_bytes_add(bytes, text, strlen(text) + 1);

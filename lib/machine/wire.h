@@ -4,13 +4,14 @@
 
 #include "machine/machine.h"
 
-/* Starts as all zero, and grows at its end. The caller frees `data`, also on failure. */
+/* Starts as all zero, and grows at its end. Free it also on failure. */
 struct ht_bytes {
     char *data;
     size_t size, capacity;
 };
 
 int ht_bytes_add(struct ht_bytes *bytes, const void *items, size_t size);
+void ht_bytes_free(struct ht_bytes *bytes);
 
 /* A host's ranks, with what it says of itself, but not its node. */
 int ht_host_pack(const hiertopo_machine *machine, int host, const struct ht_host_facts *facts,

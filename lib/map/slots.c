@@ -138,17 +138,16 @@ bool ht_slots_are_valid(const hiertopo_slots *slots)
 
 int ht_vertices_in_order(const hiertopo_slots *slots, const int mapping[], int **vertices)
 {
-    int *occupants;
+    HT_AUTO_FREE int *occupants = NULL;
 
     HT_TRY(HT_ALLOC(occupants, slots->count));
     for (int v = 0; v < slots->count; v++)
         occupants[mapping[v]] = v;
 
-    int status = HT_ALLOC(*vertices, slots->count);
-    for (int i = 0; status == HIERTOPO_SUCCESS && i < slots->count; i++)
+    HT_TRY(HT_ALLOC(*vertices, slots->count));
+    for (int i = 0; i < slots->count; i++)
         (*vertices)[i] = occupants[slots->order[i]];
-    free(occupants);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 bool ht_slots_are_flat_between(const hiertopo_slots *slots, int first, int end)
@@ -175,15 +174,13 @@ int ht_slots_select(const hiertopo_slots *slots, int count, const int list[], in
                     hiertopo_slots **part)
 {
     const size_t width = (size_t)level_count;
-    int *ids;
+    HT_AUTO_FREE int *ids = NULL;
 
     HT_TRY(HT_ALLOC(ids, (size_t)count * width));
     for (int i = 0; i < count; i++)
         memcpy(ids + (size_t)i * width, ht_slots_path(slots, list[i]), width * sizeof *ids);
 
-    int status = hiertopo_slots_create(count, level_count, slots->costs, ids, part);
-    free(ids);
-    return status;
+    return hiertopo_slots_create(count, level_count, slots->costs, ids, part);
 }
 
 void ht_slots_collapse(hiertopo_slots *slots)

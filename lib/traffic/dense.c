@@ -122,23 +122,13 @@ static int parse_rows(struct ht_sheet *dense, bool has_heading)
     return HIERTOPO_SUCCESS;
 }
 
-static int parse(struct ht_sheet *dense)
-{
-    bool has_heading;
-
-    HT_TRY(pass_headings(dense, &has_heading));
-    dense->source->traffic->rank_count = (int)dense->rows_left;
-    return parse_rows(dense, has_heading);
-}
-
 int ht_dense_parse(struct ht_source *source)
 {
-    struct ht_sheet dense;
+    HT_AUTO(ht_sheet_close) struct ht_sheet dense = {0};
+    bool has_heading;
 
     ht_sheet_open(source, &dense);
-
-    int status = parse(&dense);
-
-    free(dense.cells);
-    return status;
+    HT_TRY(pass_headings(&dense, &has_heading));
+    source->traffic->rank_count = (int)dense.rows_left;
+    return parse_rows(&dense, has_heading);
 }

@@ -231,7 +231,7 @@ static int check_comments(const struct ht_reader *text)
 int ht_edge_list_parse(struct ht_source *source)
 {
     struct header header = find_header(source->text->rest);
-    struct ht_sheet sheet;
+    HT_AUTO(ht_sheet_close) struct ht_sheet sheet = {0};
 
     while (header.line && source->text->rest <= header.line)
         ht_reader_line(source->text);
@@ -239,7 +239,5 @@ int ht_edge_list_parse(struct ht_source *source)
     HT_TRY(choose_amount(source, &header));
     ht_sheet_open(source, &sheet);
 
-    int status = parse_rows(&sheet, &header);
-    free(sheet.cells);
-    return status;
+    return parse_rows(&sheet, &header);
 }

@@ -1,4 +1,5 @@
 /* METIS graphs: VERTICES EDGES [FMT [NCON]], then a line for each vertex. */
+#include "base/alloc.h"
 #include "base/words.h"
 #include "traffic/adjacency.h"
 #include "traffic/fields.h"
@@ -15,7 +16,7 @@ struct metis {
     int64_t leading;   /* a vertex's size and weights, which mapping has no use for */
     bool weighted;     /* each neighbor is followed by a weight */
     bool blanks_count; /* a blank line is a vertex without edges */
-    struct ht_adjacency lists;
+    struct ht_adjacency *lists;
 };
 
 static int parse_fmt(struct metis *metis, char *line)
@@ -47,7 +48,7 @@ static int parse_header(struct metis *metis, struct ht_source *source)
     HT_TRY(ht_field_next(text, &line, "the number of edges", 0, INT64_MAX, &metis->edge_count));
     HT_TRY(parse_fmt(metis, line));
     metis->blanks_count = !metis->leading && ht_lines_left(text, HT_BLANKS) < metis->vertex_count;
-    return ht_adjacency_start(&metis->lists, source, metis->vertex_count);
+    return ht_adjacency_start(metis->lists, source, metis->vertex_count);
 }
 
 static char *next_vertex_line(const struct metis *metis)
@@ -71,7 +72,7 @@ static int parse_vertex(struct metis *metis, int vertex, char *line)
     int64_t neighbor;
     int64_t unused;
 
-    metis->lists.vertices[vertex] = (struct ht_listed_vertex){vertex + 1, text->line};
+    metis->lists->vertices[vertex] = (struct ht_listed_vertex){vertex + 1, text->line};
     for (int64_t i = 0; i < metis->leading; i++)
         HT_TRY(ht_field_next(text, &line, "the vertex's size or weight", 0, INT64_MAX, &unused));
 
@@ -81,7 +82,7 @@ static int parse_vertex(struct metis *metis, int vertex, char *line)
         HT_TRY(ht_field_parse(text, word, "a neighbor", 1, metis->vertex_count, &neighbor));
         if (metis->weighted)
             HT_TRY(ht_field_next(text, &line, "an edge's weight", 0, INT64_MAX, &weight));
-        HT_TRY(ht_adjacency_add(&metis->lists, vertex, (int)neighbor - 1, weight));
+        HT_TRY(ht_adjacency_add(metis->lists, vertex, (int)neighbor - 1, weight));
     }
     return HIERTOPO_SUCCESS;
 }
@@ -98,7 +99,7 @@ static int parse_vertices(struct metis *metis)
             return ht_reader_fail(metis->text, "the file ends after %d of %" PRId64 " vertices",
                                   vertex, metis->vertex_count);
         else
-            metis->lists.vertices[vertex] =
+            metis->lists->vertices[vertex] =
                 (struct ht_listed_vertex){vertex + 1, metis->text->line + 1};
     }
     if (ht_reader_content(metis->text, HT_COMMENT_MARKS))
@@ -108,29 +109,21 @@ static int parse_vertices(struct metis *metis)
     return HIERTOPO_SUCCESS;
 }
 
-static int parse(struct metis *metis, struct ht_source *source)
-{
-    const struct ht_adjacency *lists = &metis->lists;
-
-    HT_TRY(parse_header(metis, source));
-    long header_line = metis->text->line;
-    HT_TRY(parse_vertices(metis));
-    HT_TRY(ht_adjacency_check_symmetry(&metis->lists));
-
-    /* Writers differ on whether loops count. */
-    metis->text->line = header_line;
-    if (metis->edge_count < lists->edges || metis->edge_count > lists->edges + lists->loops)
-        return ht_reader_fail(metis->text,
-                              "the header claims %" PRId64 " edges; the file holds %" PRId64,
-                              metis->edge_count, lists->edges);
-    return HIERTOPO_SUCCESS;
-}
-
 int ht_metis_parse(struct ht_source *source)
 {
-    struct metis metis = {.text = source->text};
-    int status = parse(&metis, source);
+    HT_AUTO(ht_adjacency_free) struct ht_adjacency lists = {0};
+    struct metis metis = {.text = source->text, .lists = &lists};
 
-    ht_adjacency_free(&metis.lists);
-    return status;
+    HT_TRY(parse_header(&metis, source));
+    long header_line = metis.text->line;
+    HT_TRY(parse_vertices(&metis));
+    HT_TRY(ht_adjacency_check_symmetry(&lists));
+
+    /* Writers differ on whether loops count. */
+    metis.text->line = header_line;
+    if (metis.edge_count < lists.edges || metis.edge_count > lists.edges + lists.loops)
+        return ht_reader_fail(metis.text,
+                              "the header claims %" PRId64 " edges; the file holds %" PRId64,
+                              metis.edge_count, lists.edges);
+    return HIERTOPO_SUCCESS;
 }

@@ -56,6 +56,11 @@ void ht_sheet_open(struct ht_source *source, struct ht_sheet *sheet)
         sheet->separator == ';' || (sheet->separator == '\t' && memchr(last, ',', length));
 }
 
+void ht_sheet_close(struct ht_sheet *sheet)
+{
+    free(sheet->cells);
+}
+
 char *ht_cut_cell(char **cursor, char separator)
 {
     const char separators[] = {separator, separator == ' ' ? '\t' : '\0', '\0'};

@@ -10,7 +10,7 @@ struct ht_sheet {
     char separator; /* ' ' for any run of blanks */
     bool decimal_commas;
     bool last_has_label;
-    char **cells; /* of the current row; the caller frees the array */
+    char **cells; /* of the current row */
     size_t capacity;
     int64_t count;
     int64_t rows_left; /* at first all; the caller counts them down */
@@ -18,6 +18,7 @@ struct ht_sheet {
 
 /* Counts the rows that are not read yet, and finds their separator. */
 void ht_sheet_open(struct ht_source *source, struct ht_sheet *sheet);
+void ht_sheet_close(struct ht_sheet *sheet);
 
 /* There must be a row left. Empty cells at its end are dropped. */
 int ht_sheet_read_row(struct ht_sheet *sheet);

@@ -200,36 +200,29 @@ static int add_levels(struct builder *b, int colors[], struct ht_grouping *head)
     return HIERTOPO_SUCCESS;
 }
 
-static int assemble(const struct builder *b, const struct ht_grouping *head,
-                    struct ht_grouping **grouping)
+static void free_builder(struct builder *b)
 {
-    size_t mark_bytes = (size_t)b->mark_count * sizeof *b->marks;
-
-    *grouping = ht_alloc(1, sizeof *head + mark_bytes);
-    if (!*grouping)
-        return HIERTOPO_ERR_NOMEM;
-    **grouping = *head;
-    (*grouping)->bytes = sizeof *head + mark_bytes;
-    if (b->marks)
-        memcpy((*grouping)->marks, b->marks, mark_bytes);
-    return HIERTOPO_SUCCESS;
+    free(b->order);
+    free(b->group_at);
+    free(b->work);
+    free(b->marks);
 }
 
 int ht_grouping_build(int size, int level_count, int colors[], struct ht_grouping **grouping)
 {
     struct ht_grouping head = {.size = size, .level_count = level_count};
-    struct builder b = {.size = size};
+    HT_AUTO(free_builder) struct builder b = {.size = size};
 
     *grouping = NULL;
-
-    int status = add_levels(&b, colors, &head);
-    if (status == HIERTOPO_SUCCESS)
-        status = assemble(&b, &head, grouping);
-    free(b.order);
-    free(b.group_at);
-    free(b.work);
-    free(b.marks);
-    return status;
+    HT_TRY(add_levels(&b, colors, &head));
+    head.bytes = sizeof head + (size_t)b.mark_count * sizeof *b.marks;
+    *grouping = ht_alloc(1, head.bytes);
+    if (!*grouping)
+        return HIERTOPO_ERR_NOMEM;
+    **grouping = head;
+    if (b.marks)
+        memcpy((*grouping)->marks, b.marks, head.bytes - sizeof head);
+    return HIERTOPO_SUCCESS;
 }
 
 int ht_grouping_find_hosts(struct ht_grouping *grouping, const int hosts[])

@@ -97,26 +97,24 @@ static size_t list_ends(const struct ht_contribution *mine, struct end ends[])
 
 static int write_messages(const struct ht_contribution *mine, struct ht_messages *outgoing)
 {
-    struct end *ends;
+    HT_AUTO_FREE struct end *ends = NULL;
 
     HT_TRY(HT_ALLOC(ends, 2 * (size_t)mine->edges.degree));
 
     const size_t count = list_ends(mine, ends);
     qsort(ends, count, sizeof *ends, compare_ends);
 
-    size_t start = 0;
-    for (size_t stop = 1; stop <= count; stop++) {
+    for (size_t start = 0, stop = 1; stop <= count; stop++) {
         if (stop < count && ends[stop].vertex == ends[start].vertex)
             continue;
         struct end *message =
             ht_messages_add(outgoing, ends[start].vertex, (stop - start) * sizeof *ends);
         if (!message)
-            break;
+            return HIERTOPO_ERR_NOMEM;
         while (start < stop)
             *message++ = ends[start++];
     }
-    free(ends);
-    return start == count ? HIERTOPO_SUCCESS : HIERTOPO_ERR_NOMEM;
+    return HIERTOPO_SUCCESS;
 }
 
 /* Counts the ends of each side, and enters them too if the lists exist. */
@@ -139,7 +137,7 @@ int ht_lists_collect(const struct ht_comm *comm, const struct ht_contribution *m
                      struct ht_lists *lists)
 {
     struct ht_messages outgoing = {0};
-    struct ht_messages incoming;
+    HT_AUTO(ht_messages_free) struct ht_messages incoming = {0};
     size_t degrees[HT_SIDE_COUNT];
     bool any_sent;
 
@@ -149,9 +147,7 @@ int ht_lists_collect(const struct ht_comm *comm, const struct ht_contribution *m
         ht_exchange(comm, write_messages(mine, &outgoing), &outgoing, &incoming, &any_sent);
     ht_messages_free(&outgoing);
     read_messages(&incoming, *lists, degrees);
-    status = ht_agree(comm, status ? status : create(degrees[HT_IN], degrees[HT_OUT], lists));
-    if (status == HIERTOPO_SUCCESS)
-        read_messages(&incoming, *lists, degrees);
-    ht_messages_free(&incoming);
-    return status;
+    HT_TRY(ht_agree(comm, status ? status : create(degrees[HT_IN], degrees[HT_OUT], lists)));
+    read_messages(&incoming, *lists, degrees);
+    return HIERTOPO_SUCCESS;
 }

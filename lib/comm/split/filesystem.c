@@ -38,11 +38,8 @@ static int name_marker(const struct ht_comm *comm, struct marker *marker)
         status = file_error("name", marker, errno);
 
     int sent = ht_mpi_status(MPI_Bcast(&nonce, 1, MPI_UINT64_T, 0, comm->mpi));
-    if (status == HIERTOPO_SUCCESS)
-        status = sent;
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_format(&marker->path, "%s/.hiertopo-%016" PRIx64, marker->directory, nonce);
-    return status;
+    HT_TRY(status ? status : sent);
+    return ht_format(&marker->path, "%s/.hiertopo-%016" PRIx64, marker->directory, nonce);
 }
 
 static bool is_missing(const char *directory)

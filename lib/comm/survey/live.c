@@ -95,21 +95,16 @@ static int fill_host(int count, const struct ht_process processes[], hiertopo_ma
 static int gather_host(const struct ht_survey *survey, int status, const struct ht_process *me)
 {
     const struct ht_survey_part *host = &survey->host;
-    struct ht_process *all = NULL;
+    HT_AUTO_FREE struct ht_process *all = NULL;
     int count;
 
     MPI_Comm_size(host->ranks, &count);
     if (status == HIERTOPO_SUCCESS && host->machine)
         status = HT_ALLOC(all, count);
 
-    int shared = ht_agree_with_root(survey->comm, host->ranks, status);
-    if (shared == HIERTOPO_SUCCESS)
-        shared = ht_mpi_status(
-            MPI_Gather(me, sizeof *me, MPI_BYTE, all, sizeof *me, MPI_BYTE, 0, host->ranks));
-    if (shared == HIERTOPO_SUCCESS && all)
-        shared = fill_host(count, all, host->machine);
-    free(all);
-    return shared != HIERTOPO_SUCCESS ? shared : status;
+    HT_TRY(ht_agree_with_root(survey->comm, host->ranks, status));
+    HT_TRY_MPI(MPI_Gather(me, sizeof *me, MPI_BYTE, all, sizeof *me, MPI_BYTE, 0, host->ranks));
+    return all ? fill_host(count, all, host->machine) : status;
 }
 
 int ht_survey_live_hosts(struct ht_survey *survey, bool with_devices)

@@ -20,12 +20,9 @@ static int pack_own_part(const hiertopo_machine *host, struct ht_bytes *bytes)
     struct ht_host_facts facts = {.name = ht_host_name(host, 0),
                                   .slurm_address = ht_getenv_text("SLURM_TOPOLOGY_ADDR"),
                                   .slurm_pattern = ht_getenv_text("SLURM_TOPOLOGY_ADDR_PATTERN")};
-    char *node_name;
-
+    HT_AUTO_FREE char *node_name = NULL;
     HT_TRY(ht_node_name_read(&node_name));
-    const int status = ht_bytes_add(bytes, node_name, strlen(node_name) + 1);
-    free(node_name);
-    HT_TRY(status);
+    HT_TRY(ht_bytes_add(bytes, node_name, strlen(node_name) + 1));
     HT_TRY(ht_machine_list_nics(host, 0, &facts));
     return ht_host_pack(host, 0, &facts, bytes);
 }
@@ -53,51 +50,45 @@ static int connect_and_name(struct ht_live_facts *facts, hiertopo_machine *job)
 }
 
 static int unpack_hosts(const struct ht_comm *comm, const struct ht_gathered *all,
-                        struct ht_live_facts *facts, hiertopo_machine **job)
+                        hiertopo_machine **job)
 {
+    HT_AUTO_FREE struct ht_host_facts *hosts = NULL;
+    HT_AUTO_FREE const char **node_names = NULL;
+    HT_AUTO_FREE const char **paths = NULL;
     size_t capacity = 0;
 
     HT_TRY(ht_machine_create(&comm->options, job));
     HT_TRY(ht_machine_resize(*job, comm->size));
     (*job)->is_live = true;
-    HT_TRY(HT_ALLOC(facts->paths, comm->size));
-    HT_TRY(HT_ALLOC(facts->node_names, comm->size));
+    HT_TRY(HT_ALLOC(paths, comm->size));
+    HT_TRY(HT_ALLOC(node_names, comm->size));
     for (int rank = 0, host = 0; rank < comm->size; rank++) {
-        const char *path = facts->paths[rank] = bytes_of(all, rank) ? bytes_of(all, rank) : "";
+        const char *path = paths[rank] = bytes_of(all, rank) ? bytes_of(all, rank) : "";
         int path_size = (int)strlen(path) + 1;
 
         if (all->starts[rank + 1] - all->starts[rank] <= path_size)
             continue;
-        HT_TRY(HT_RESERVE(facts->hosts, capacity, host + 1));
+        HT_TRY(HT_RESERVE(hosts, capacity, host + 1));
 
-        const char *node_name = facts->node_names[host] = path + path_size;
-        HT_TRY(ht_host_unpack(node_name + strlen(node_name) + 1, *job, &facts->hosts[host++]));
+        const char *node_name = node_names[host] = path + path_size;
+        HT_TRY(ht_host_unpack(node_name + strlen(node_name) + 1, *job, &hosts[host++]));
     }
     HT_TRY(ht_machine_index(*job));
-    return connect_and_name(facts, *job);
+    return connect_and_name(&(struct ht_live_facts){hosts, node_names, paths}, *job);
 }
 
 int ht_survey_merge_hosts(struct ht_survey *survey, int status)
 {
     const struct ht_comm *comm = survey->comm;
-    struct ht_live_facts facts = {0};
-    struct ht_bytes mine = {0};
-    struct ht_gathered all;
+    HT_AUTO(ht_bytes_free) struct ht_bytes mine = {0};
+    HT_AUTO(ht_gathered_free) struct ht_gathered all = {0};
 
     if (status == HIERTOPO_SUCCESS)
         status = pack_own_part(survey->host.machine, &mine);
-    status = ht_gather_after(comm, status, comm->mpi, mine.data, mine.size, 1, &all);
-    if (status == HIERTOPO_SUCCESS) {
-        if (comm->rank == 0)
-            status = unpack_hosts(comm, &all, &facts, &survey->job.machine);
-        status = ht_agree_with_root(comm, comm->mpi, status);
-    }
-    ht_gathered_free(&all);
-    free(facts.node_names);
-    free(facts.hosts);
-    free(facts.paths);
-    free(mine.data);
-    return status;
+    HT_TRY(ht_gather_after(comm, status, comm->mpi, mine.data, mine.size, 1, &all));
+    if (comm->rank == 0)
+        status = unpack_hosts(comm, &all, &survey->job.machine);
+    return ht_agree_with_root(comm, comm->mpi, status);
 }
 
 /* Of hosts that are alike, the first sends the node. Gives each rank its node's number. */
@@ -127,12 +118,11 @@ static int find_senders(const struct ht_survey *survey, int **senders, int *coun
     const struct ht_comm *comm = survey->comm;
     const hiertopo_machine *host = survey->host.machine;
     const uint64_t hash = host ? ht_node_hash(&host->nodes->node) : 0;
-    struct ht_gathered all;
+    HT_AUTO(ht_gathered_free) struct ht_gathered all = {0};
 
     int status = ht_gather(comm, comm->mpi, &hash, host != NULL, sizeof hash, &all);
     if (status == HIERTOPO_SUCCESS && comm->rank == 0)
         status = choose_senders(all.items, survey->job.machine, senders, count);
-    ht_gathered_free(&all);
     HT_TRY(ht_agree_with_root(comm, comm->mpi, status));
     return ht_broadcast(comm, comm->mpi, sizeof **senders, (void **)senders, count);
 }
@@ -147,9 +137,9 @@ static int pack_own_node(struct ht_machine_node *node, bool with_xml, struct ht_
 int ht_survey_gather_nodes(struct ht_survey *survey, bool with_xml)
 {
     const struct ht_comm *comm = survey->comm;
-    struct ht_bytes mine = {0};
-    struct ht_gathered all;
-    int *senders = NULL;
+    HT_AUTO(ht_bytes_free) struct ht_bytes mine = {0};
+    HT_AUTO(ht_gathered_free) struct ht_gathered all = {0};
+    HT_AUTO_FREE int *senders = NULL;
     int count = 0;
 
     int status = find_senders(survey, &senders, &count);
@@ -159,8 +149,5 @@ int ht_survey_gather_nodes(struct ht_survey *survey, bool with_xml)
     status = ht_gather_after(comm, status, comm->mpi, mine.data, mine.size, 1, &all);
     for (int i = 0; status == HIERTOPO_SUCCESS && comm->rank == 0 && i < count; i++)
         status = ht_node_unpack(bytes_of(&all, senders[i]), survey->job.machine);
-    ht_gathered_free(&all);
-    free(senders);
-    free(mine.data);
     return ht_agree_with_root(comm, comm->mpi, status);
 }

@@ -36,11 +36,10 @@ static int core_usage(const struct ht_usage *usage, const struct ht_core *core)
 /* Narrows `cpus` to the least used of its cores, so that `needed` remain, if it has as many. */
 static int keep_least_used(const struct ht_placing *placing, int needed, struct ht_cpuset *cpus)
 {
-    struct ht_cores cores;
+    HT_AUTO(ht_cores_free) struct ht_cores cores = {0};
 
-    int status = ht_cores_list(placing->host.node, cpus, &cores);
-    for (int most = 0, kept = 0; status == HIERTOPO_SUCCESS && kept < needed && kept < cores.count;
-         most++) {
+    HT_TRY(ht_cores_list(placing->host.node, cpus, &cores));
+    for (int most = 0, kept = 0; kept < needed && kept < cores.count; most++) {
         *cpus = (struct ht_cpuset){0};
         kept = 0;
         for (const struct ht_core *core = cores.items; core < cores.items + cores.count; core++) {
@@ -50,8 +49,7 @@ static int keep_least_used(const struct ht_placing *placing, int needed, struct 
             }
         }
     }
-    ht_cores_free(&cores);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 /* Counts the GPUs that a process may get and that have at most so many users. Hides the others in

@@ -54,15 +54,13 @@ static int copy_places(const struct ht_host *from, int index, hiertopo_machine *
 static int place_alike(struct ht_host *host, const struct ht_cpuset *allowed,
                        struct ht_rank_width width)
 {
-    struct ht_rank_width *widths;
+    HT_AUTO_FREE struct ht_rank_width *widths = NULL;
 
     HT_TRY(HT_ALLOC(widths, host->count));
     for (int i = 0; i < host->count; i++)
         widths[i] = width;
 
-    int status = ht_place_ranks(host, allowed, widths);
-    free(widths);
-    return status;
+    return ht_place_ranks(host, allowed, widths);
 }
 
 /* `last` is the host that was last placed on a whole node: most hosts of a job are alike. */

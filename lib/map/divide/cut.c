@@ -50,18 +50,16 @@ int ht_cut_try(const struct ht_task *task, const hiertopo_map_options *options, 
     const int part_count = part_count_of(task->slots);
     hiertopo_map_options seeded = *options;
     hiertopo_slots *coarse = NULL;
-    int *parts;
+    HT_AUTO_FREE int *parts = NULL;
 
     HT_TRY(HT_ALLOC(parts, task->slots->count));
     for (int slot = 0; slot < task->slots->count; slot++)
         parts[slot] = part_of(task->slots, part_count, slot);
     seeded.seed = options->seed * HT_MAX_LEADERS + (uint64_t)attempt;
 
-    int status = hiertopo_slots_create(task->slots->count, 1, &cost, parts, &coarse);
-    if (status == HIERTOPO_SUCCESS)
-        status = hiertopo_map(&task->graph, coarse, &seeded, mapping, report);
+    HT_TRY(hiertopo_slots_create(task->slots->count, 1, &cost, parts, &coarse));
+    int status = hiertopo_map(&task->graph, coarse, &seeded, mapping, report);
     hiertopo_slots_free(coarse);
-    free(parts);
     return status;
 }
 

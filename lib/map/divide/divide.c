@@ -121,16 +121,15 @@ static int send_places(const struct ht_divider *divider, struct ht_messages *out
     const int count = task->slots->count;
     struct place *places =
         write_message(outgoing, 0, (struct header){.kind = PLACES}, (size_t)count * sizeof *places);
-    int *mapping;
+    HT_AUTO_FREE int *mapping = NULL;
 
     if (!places || HT_ALLOC(mapping, count))
         return HIERTOPO_ERR_NOMEM;
 
-    int status = hiertopo_map(&task->graph, task->slots, &options, mapping, NULL);
-    for (int v = 0; status == HIERTOPO_SUCCESS && v < count; v++)
+    HT_TRY(hiertopo_map(&task->graph, task->slots, &options, mapping, NULL));
+    for (int v = 0; v < count; v++)
         places[v] = (struct place){task->vertices[v], task->ranks[mapping[v]]};
-    free(mapping);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 static int take_task(struct ht_divider *divider, const struct ht_message *message,

@@ -122,16 +122,14 @@ int ht_task_select(const struct ht_task *whole, const struct ht_selection *selec
 int ht_task_whole(const hiertopo_graph *graph, const hiertopo_slots *slots, struct ht_task *task)
 {
     hiertopo_slots borrowed = *slots;
-    int *all;
+    HT_AUTO_FREE int *all = NULL;
 
     *task = (struct ht_task){0};
     HT_TRY(HT_ALLOC(all, slots->count));
     ht_old_order(slots->count, all);
 
     const struct ht_task job = {.graph = *graph, .vertices = all, .ranks = all, .slots = &borrowed};
-    int status = ht_task_select(&job, &(struct ht_selection){slots->count, all, all, all}, task);
-    free(all);
-    return status;
+    return ht_task_select(&job, &(struct ht_selection){slots->count, all, all, all}, task);
 }
 
 int ht_task_unpack(const void *block, size_t block_size, struct ht_task *task)
