@@ -177,7 +177,7 @@ static int measure_slow_uplinks(struct ht_meter *base, const int partners[], boo
 
 static int probe_network(const char *leaves)
 {
-    struct meter meter = {{measure_slow_uplinks, 0}, leaves};
+    struct meter meter = {{.measure = measure_slow_uplinks}, leaves};
     struct ht_network network = {0};
     struct ht_probe probe;
 
