@@ -1,7 +1,12 @@
 if have_simgrid
+  exchange = shared_module('exchange', 'exchange.c', dependencies: smpi)
   benchmark('routes-simulated', find_program('simulate.py'),
-            args: [hiertopo_command, shared_module('exchange', 'exchange.c', dependencies: smpi)],
-            suite: 'routes', timeout: 1800)
+            args: [hiertopo_command, exchange], suite: 'routes', timeout: 1800)
+  if test_data != ''
+    benchmark('routes-proxies', find_program('proxies.py'),
+              args: [hiertopo_command, exchange, test_data / 'traffic/proxies'],
+              suite: 'routes', timeout: 1800)
+  endif
 endif
 
 if not scotch.found()

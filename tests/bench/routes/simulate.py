@@ -95,22 +95,26 @@ LAYOUTS = {"block": [(rank // PER_HOST, rank % PER_HOST) for rank in range(RANKS
            "round-robin": [(rank % HOSTS, rank // HOSTS) for rank in range(RANKS)]}
 
 
-def write_traffic(messages: Sequence[Message]) -> None:
-    peers = [b""] * RANKS
+def write_peers(messages: Sequence[Message], ranks: int) -> None:
+    peers = [b""] * ranks
     for phase, rank, peer, size in sorted(messages):
         peers[rank] += struct.pack("3i", phase, peer, size)
     Path("peers").write_bytes(b"".join(row.ljust(12 * MOST_PEERS, b"\0") for row in peers))
+
+
+def write_traffic(messages: Sequence[Message]) -> None:
+    write_peers(messages, RANKS)
     Path("traffic").write_text("%%MatrixMarket matrix coordinate integer general\n"
                                f"{RANKS} {RANKS} {len(messages)}\n"
                                + "".join(f"{a + 1} {b + 1} {size}\n" for _, a, b, size in messages))
 
 
-def write_network(network: Network) -> None:
+def write_network(network: Network, per_host: int = PER_HOST) -> None:
     Path("conf").write_text(network.conf)
     Path("platform.xml").write_text(f"""<?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1"><zone id="world" routing="Full">
-<cluster id="c" prefix="n" suffix="" radical="0-{HOSTS - 1}" speed="10Gf" core="{PER_HOST}"
+<cluster id="c" prefix="n" suffix="" radical="0-{HOSTS - 1}" speed="10Gf" core="{per_host}"
  bw="12.5GBps" lat="0.5us" sharing_policy="SPLITDUPLEX" loopback_bw="100GBps" loopback_lat="0.2us"
  {network.simgrid}/></zone></platform>""")
 
@@ -118,7 +122,7 @@ def write_network(network: Network) -> None:
 def simulate(module: str, hosts: Sequence[int]) -> float:
     Path("hosts").write_text("".join(f"n{host}\n" for host in hosts))
     return float(subprocess.check_output(
-        ["smpirun", "-platform", "platform.xml", "-hostfile", "hosts", "-np", str(RANKS),
+        ["smpirun", "-platform", "platform.xml", "-hostfile", "hosts", "-np", str(len(hosts)),
          "--log=root.thres:error", "--cfg=smpi/simulate-computation:no",
          "--cfg=smpi/privatization:no", "--cfg=smpi/reduce:binomial", "--cfg=surf/precision:2e-7",
          module, "peers"], timeout=600))
