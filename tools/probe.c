@@ -7,6 +7,7 @@
 #include "probe/findings.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define DEFAULT_TIME_LIMIT 30
 #define MAX_TIME_LIMIT 86400

@@ -255,7 +255,8 @@ class Probe(CommandTest):
     def test_a_quick_probe_leaves_a_torus_and_one_host_alone(self):
         Path("job").write_text("a -\nb -\n")
         Path("ring").write_text("RingName=r Nodes=a,b,c\n")
-        self.assertIn("sure:\n", self.quick("1,1", HIERTOPO_PLACEMENT="job", HIERTOPO_NETWORK="ring"))
+        text = self.quick("1,1", HIERTOPO_PLACEMENT="job", HIERTOPO_NETWORK="ring")
+        self.assertIn("sure:\n", text)
         self.assertIn("sure:\n", self.quick("2"))
 
     def probe_cluster(self, uplink, latency):
