@@ -122,6 +122,7 @@ static void end_call(void *context, const int members[], int count)
 
     for (int i = 0; i < count; i++)
         latency = later(latency, timer->call_wait + timer->clocks[members ? members[i] : i].now);
+    latency *= timer->latency_weight;
     for (int i = 0; i < count; i++) {
         struct ht_slot_clock *clock = &timer->clocks[members ? members[i] : i];
 
@@ -134,7 +135,7 @@ static void end_call(void *context, const int members[], int count)
 
 int ht_timer_create(const struct ht_links *links, struct ht_timer *timer)
 {
-    *timer = (struct ht_timer){0};
+    *timer = (struct ht_timer){.latency_weight = 1};
     HT_TRY(ht_loads_create(links, &timer->loads));
     HT_TRY(ht_router_create(&timer->loads, &timer->router));
     HT_TRY(HT_ALLOC(timer->before_phase, links->link_count));

@@ -17,6 +17,7 @@ struct ht_phase_time {
 };
 
 struct ht_timer {
+    double latency_weight; /* at first 1 */
     struct ht_router router;
     struct ht_loads loads;          /* of all phases so far */
     struct ht_load *before_phase;   /* by link */

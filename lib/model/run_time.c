@@ -46,3 +46,27 @@ void ht_estimate_phase(const struct ht_phase *phase, struct ht_phase_time record
     run->after += time.all + lost - scale * (before.all - after.all);
     run->at_best += time.all + lost - slow_scale * (before.all - after.all);
 }
+
+struct ht_latency_weights ht_weigh_latency(const struct ht_traffic *traffic,
+                                           const struct ht_phase_time recorded[], bool guesses_rate,
+                                           bool guesses_latency)
+{
+    double in_mpi = 0, bytes = 0, latency = 0;
+
+    for (int phase = 0; phase <= traffic->last_phase; phase++) {
+        in_mpi += ht_recorded_time(&traffic->phases[phase]).in_mpi;
+        bytes += recorded[phase].all - recorded[phase].latency;
+        latency += recorded[phase].latency;
+    }
+    if (bytes <= 0 || latency <= 0)
+        return (struct ht_latency_weights){1, 1};
+
+    /* How many times as long as predicted each of the two takes. */
+    const double of_both = guesses_rate ? fmax(1, in_mpi / (bytes + latency)) : 1;
+    const double of_latency = guesses_latency ? fmin(of_both, WORST_LATENCY) : 1;
+    const double of_bytes =
+        guesses_rate ? fmin(fmax(1, (in_mpi - of_latency * latency) / bytes), WORST_RATE) : 1;
+    const double at_most = guesses_latency ? (in_mpi - of_bytes * bytes) / latency / 2 : 1;
+
+    return (struct ht_latency_weights){of_latency / of_bytes, fmax(at_most, of_latency) / of_bytes};
+}

@@ -25,6 +25,17 @@ void ht_estimate_phase(const struct ht_phase *phase, struct ht_phase_time record
                        struct ht_phase_time before, struct ht_phase_time after,
                        struct ht_run_estimate *run);
 
+/* How much latencies count beside bytes, where the links' figures are guesses. */
+struct ht_latency_weights {
+    double likely; /* under 1 if the run was so slow that its links must be */
+    double most;   /* if much of the time in MPI that is still unexplained is latency */
+};
+
+/* From each phase's predicted time as it was recorded. */
+struct ht_latency_weights ht_weigh_latency(const struct ht_traffic *traffic,
+                                           const struct ht_phase_time recorded[], bool guesses_rate,
+                                           bool guesses_latency);
+
 static inline double ht_run_after(const struct ht_run_estimate *run)
 {
     return run->is_guess ? run->at_best : run->after;

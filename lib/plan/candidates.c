@@ -188,7 +188,7 @@ static int try_views(struct search *search)
                     : 1 - SET_UP_WEIGHT * contest->old.in->loop / contest->old.in->whole;
         HT_TRY(try_view(search, &view));
     }
-    view.wait = bytes_of_latency(links);
+    view.wait = judge->latency.likely * bytes_of_latency(links);
     return loop->latency > NOTABLE * loop->all && judge->rules[0] != HT_RULES_OF_TRAFFIC
                ? try_view(search, &view)
                : HIERTOPO_SUCCESS;
@@ -232,7 +232,7 @@ static int swap_across_hosts(struct search *search, int distance, double most_wo
 }
 
 /* A small job can afford swaps that the model itself judges. */
-static int descend(struct search *search, double work_of_trial)
+static int descend(struct search *search)
 {
     const struct ht_contest *contest = search->contest;
     const double work = descent_work[contest->options.effort];
@@ -240,7 +240,7 @@ static int descend(struct search *search, double work_of_trial)
     double before = INFINITY;
 
     if (contest->options.objective != HIERTOPO_OBJECTIVE_TIME || contest->whole_hosts ||
-        work_of_trial * search->count * search->count > 4 * work)
+        contest->judge->last_work * search->count * search->count > 4 * work)
         return HIERTOPO_SUCCESS;
     while (search->promise < before) {
         before = search->promise;
@@ -262,7 +262,7 @@ static int try_all(struct search *search, const int first[])
     HT_TRY(try_narrow_mapping(search, judge->graph));
     if (!ht_graph_is_plain(judge->graph))
         HT_TRY(try_views(search));
-    return descend(search, judge->work / judge->ratings);
+    return descend(search);
 }
 
 int ht_contest_search(struct ht_contest *contest, const int first[])

@@ -151,22 +151,20 @@ static int check_order(const struct planner *planner, const int mapping[], bool 
 static int rate_recorded_run(struct planner *planner)
 {
     const struct ht_traffic *traffic = planner->judge.graph->traffic;
+    const bool with_ours = traffic && traffic->identity.has_our_collectives;
     int *mapping;
 
-    planner->recorded = planner->contests[HT_MPIS_COLLECTIVES].old;
-    if (!traffic || traffic->process_count == 0)
-        return HIERTOPO_SUCCESS;
     HT_TRY(HT_ALLOC(mapping, planner->count));
     ht_old_order(planner->count, mapping);
-    for (size_t p = 0; !planner->request->is_as_recorded && p < traffic->process_count; p++)
+    for (size_t p = 0; traffic && !planner->request->is_as_recorded && p < traffic->process_count;
+         p++)
         mapping[traffic->processes[p].rank] = traffic->processes[p].launched;
     if (ht_check_permutation(planner->count, mapping) != HIERTOPO_SUCCESS)
         ht_old_order(planner->count, mapping);
 
-    const bool with_ours = traffic->identity.has_our_collectives;
-    int status = with_ours || count_moved(planner->count, mapping) > 0
-                     ? ht_judge_rate(&planner->judge, mapping, with_ours, &planner->recorded)
-                     : HIERTOPO_SUCCESS;
+    int status = ht_judge_rate_likeliest(&planner->judge, mapping, with_ours, &planner->recorded);
+    if (status == HIERTOPO_SUCCESS && ht_judge_learn(&planner->judge, &planner->recorded))
+        status = ht_judge_rate_likeliest(&planner->judge, mapping, with_ours, &planner->recorded);
     free(mapping);
     return status;
 }
@@ -266,6 +264,7 @@ static int decide_on_links(struct planner *planner, struct ht_plan *plan)
     const enum ht_whose_collectives whose = request->collectives;
 
     HT_TRY(ht_judge_create(request->graph, request->slots, request->mpi, &planner->judge));
+    HT_TRY(rate_recorded_run(planner));
     plan->main_loop = planner->judge.main_loop;
     for (int ours = 0; ours <= (whose != HT_MPIS_COLLECTIVES); ours++) {
         struct ht_contest *contest = &planner->contests[ours];
@@ -275,8 +274,6 @@ static int decide_on_links(struct planner *planner, struct ht_plan *plan)
         contest->whole_hosts = request->mode == HT_MODE_HOSTS;
         contest->with_ours = ours;
         HT_TRY(ht_contest_open(contest));
-        if (!ours)
-            HT_TRY(rate_recorded_run(planner));
         plan->kept[ours] = forecast(planner, &contest->old);
         if (ours || whose != HT_OUR_COLLECTIVES) {
             HT_TRY(hold_contest(planner, contest, plan->mapping));

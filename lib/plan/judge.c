@@ -113,7 +113,8 @@ int ht_judge_create(const hiertopo_graph *graph, const hiertopo_slots *slots, co
     *judge = (struct ht_judge){.graph = graph,
                                .main_loop = traffic ? ht_main_loop(traffic) : HIERTOPO_NONE,
                                .slots = slots,
-                               .rules_count = 1};
+                               .rules_count = 1,
+                               .latency = {1, 1}};
     if (traffic && (traffic->version == 1 || traffic->version == 2))
         HT_TRY(find_hidden_allgather(judge));
     if (traffic && (judge->hidden || has_groups(traffic)))
@@ -130,6 +131,25 @@ void ht_judge_free(struct ht_judge *judge)
     if (judge->hidden)
         ht_traffic_free(judge->hidden);
     free(judge->hidden);
+}
+
+static bool has_late_scenario(const struct ht_judge *judge)
+{
+    return judge->latency.most > 2 * judge->latency.likely;
+}
+
+bool ht_judge_learn(struct ht_judge *judge, const struct ht_rating *recorded)
+{
+    const struct ht_links *links = judge->slots->links;
+    const int host = links->tiers[links->host_tier].first_link;
+
+    if (!judge->graph->traffic || ht_host_count(links) == 1)
+        return false;
+    judge->latency = ht_weigh_latency(judge->graph->traffic, recorded->phases,
+                                      ht_link_rate(links, host).source == HIERTOPO_RATE_DEFAULT,
+                                      ht_link_latency(links, host).source == HIERTOPO_RATE_DEFAULT);
+    judge->scenario_count += has_late_scenario(judge);
+    return judge->latency.likely != 1 || has_late_scenario(judge);
 }
 
 static int visit_phase(const hiertopo_graph *graph, int phase, struct ht_visitors visitors)
@@ -185,25 +205,39 @@ static int time_phases(struct ht_judge *judge, int scenario, struct ht_visitors 
     return HIERTOPO_SUCCESS;
 }
 
+static int rate_in(struct ht_judge *judge, int scenario, const int mapping[], bool with_ours,
+                   struct ht_rating *rating)
+{
+    const bool is_late = has_late_scenario(judge) && scenario == judge->scenario_count - 1;
+    const int machine = is_late ? 0 : scenario / judge->rules_count;
+    const struct ht_sending sending = {.rules = judge->rules[scenario % judge->rules_count],
+                                       .ours_know = with_ours ? judge->slots->links : NULL};
+    struct ht_timer timer;
+
+    int status =
+        ht_timer_create((machine ? judge->narrow[machine - 1] : judge->slots)->links, &timer);
+    timer.latency_weight = is_late ? judge->latency.most : judge->latency.likely;
+    if (status == HIERTOPO_SUCCESS)
+        status = time_phases(judge, scenario, ht_timer_visitors(&timer, mapping, sending), rating);
+    ht_timer_free(&timer);
+    return status;
+}
+
+int ht_judge_rate_likeliest(struct ht_judge *judge, const int mapping[], bool with_ours,
+                            struct ht_rating *rating)
+{
+    return rate_in(judge, 0, mapping, with_ours, rating);
+}
+
 int ht_judge_rate(struct ht_judge *judge, const int mapping[], bool with_ours,
                   struct ht_rating *rating)
 {
-    int status = HIERTOPO_SUCCESS;
+    const double work = judge->work;
 
-    judge->ratings++;
-    for (int s = 0; status == HIERTOPO_SUCCESS && s < judge->scenario_count; s++) {
-        const int machine = s / judge->rules_count;
-        const struct ht_sending sending = {.rules = judge->rules[s % judge->rules_count],
-                                           .ours_know = with_ours ? judge->slots->links : NULL};
-        struct ht_timer timer;
-
-        status =
-            ht_timer_create((machine ? judge->narrow[machine - 1] : judge->slots)->links, &timer);
-        if (status == HIERTOPO_SUCCESS)
-            status = time_phases(judge, s, ht_timer_visitors(&timer, mapping, sending), rating);
-        ht_timer_free(&timer);
-    }
-    return status;
+    for (int scenario = 0; scenario < judge->scenario_count; scenario++)
+        HT_TRY(rate_in(judge, scenario, mapping, with_ours, rating));
+    judge->last_work = judge->work - work;
+    return HIERTOPO_SUCCESS;
 }
 
 static double ratio(double now, double before)

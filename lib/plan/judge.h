@@ -4,12 +4,12 @@
 
 #include "map/graph.h"
 #include "map/narrow.h"
-#include "model/phase_time.h"
+#include "model/run_time.h"
 
-#define HT_MAX_SCENARIOS (HT_MAX_RULES * (1 + HT_MAX_NARROW_SLOTS))
+#define HT_MAX_SCENARIOS (HT_MAX_RULES * (1 + HT_MAX_NARROW_SLOTS) + 1)
 
 /* A scenario is a machine and an MPI's rules. The first ones have the machine as described, and the
- * very first is the likeliest. */
+ * very first is the likeliest. One more may follow: that one with long latencies. */
 struct ht_judge {
     const hiertopo_graph *graph;
     int main_loop; /* a phase, or HIERTOPO_NONE */
@@ -17,8 +17,9 @@ struct ht_judge {
     hiertopo_slots *narrow[HT_MAX_NARROW_SLOTS];
     int rules_count, scenario_count;
     enum ht_rules rules[HT_MAX_RULES];
+    struct ht_latency_weights latency;
     struct ht_traffic *hidden; /* what an old recording's sends may really be; or NULL */
-    double ratings, work;      /* done so far; the second in messages */
+    double work, last_work;    /* in messages: all so far, and that of the last rating */
 };
 
 /* In seconds. The loop is the whole run where there is no main loop. */
@@ -39,9 +40,17 @@ int ht_judge_create(const hiertopo_graph *graph, const hiertopo_slots *slots, co
                     struct ht_judge *judge);
 void ht_judge_free(struct ht_judge *judge);
 
+/* Lets the recorded times correct guesses, given the rating of the recorded run. Returns whether
+ * that has made all earlier ratings void. */
+bool ht_judge_learn(struct ht_judge *judge, const struct ht_rating *recorded);
+
 /* A NULL mapping puts rank r in slot r. */
 int ht_judge_rate(struct ht_judge *judge, const int mapping[], bool with_ours,
                   struct ht_rating *rating);
+
+/* The same, in the first scenario alone. */
+int ht_judge_rate_likeliest(struct ht_judge *judge, const int mapping[], bool with_ours,
+                            struct ht_rating *rating);
 
 /* By how much of the old rating the main loop, the whole run or their busiest links are slower,
  * summed over the scenarios; 0 if none is. */

@@ -162,6 +162,44 @@ static void doubling_partners_stay_together(void **state)
     assert_in_range(1e6 * plan.report.before.seconds, 4800 + 64, 1.1 * (4800 + 64));
 }
 
+/* On the default links, parting the allreduce's partners costs more than the shift gains. A run
+ * that spent 1.4 s in MPI had links on which its bytes matter more. */
+static void the_recorded_time_corrects_a_guessed_rate(void **state)
+{
+    static const char *const times[] = {"", "time 0 1400000000 1400000000 0"};
+    double bytes[2];
+    (void)state;
+
+    for (int i = 0; i < 2; i++) {
+        begin(3, OPEN_MPI "group 0-15\nallreduce 8000 1000 0");
+        add(times[i]);
+        add_shift(5, 2000000, 1);
+        bytes[i] = plain_plan(NULL).network_bytes[1];
+    }
+    assert_true(bytes[0] > 4e6);
+    assert_true(bytes[1] < 4e6);
+}
+
+/* The bytes explain 1 s, and any more may be the allreduces' latency. */
+static void unexplained_time_protects_short_calls(void **state)
+{
+    static const char *const times[] = {"time 0 1000000000 1000000000 0",
+                                        "time 0 9000000000 9000000000 0"};
+    double gains[2];
+    (void)state;
+
+    for (int i = 0; i < 2; i++) {
+        begin(3, OPEN_MPI "group 0-15\nallreduce 800 100 0");
+        add(times[i]);
+        add_shift(5, 250000, 1);
+
+        const struct ht_plan plan = plain_plan(SLOW);
+        gains[i] = plan.verdict == HT_REORDER ? plan.gain : 0;
+    }
+    assert_true(gains[0] > 60);
+    assert_true(gains[1] < 60);
+}
+
 static void the_main_loop_is_the_last_that_matters(void **state)
 {
 #define LOOP "send 0 1 9000 9\n"
@@ -298,6 +336,8 @@ int main(void)
         cmocka_unit_test(the_busiest_link_carries_what_the_algorithm_sends),
         cmocka_unit_test(a_ring_is_not_cut_for_a_lighter_shift),
         cmocka_unit_test(doubling_partners_stay_together),
+        cmocka_unit_test(the_recorded_time_corrects_a_guessed_rate),
+        cmocka_unit_test(unexplained_time_protects_short_calls),
         cmocka_unit_test(the_main_loop_is_the_last_that_matters),
         cmocka_unit_test(the_set_up_gains_only_where_the_loop_loses_nothing),
         cmocka_unit_test(neighbouring_hosts_keep_their_traffic),
