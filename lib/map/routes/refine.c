@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "map/cost.h"
+#include "map/greedy/gaps.h"
 #include "map/order.h"
 #include "map/parts.h"
 #include "map/registry.h"
@@ -20,6 +21,9 @@
 /* For up to so many vertices; beyond that it grows with their root. */
 #define MOST_WORK 1.2e9
 #define MOST_WORK_VERTICES 1e5
+
+/* With more vertices and arcs, work takes about twice as long. */
+#define CACHED_SIZE 4e6
 
 /* An annealing needs this much work for each unit before it has tried a swap. */
 #define LEAST_WORK_PER_UNIT 8
@@ -260,13 +264,21 @@ static int spread_over_cables(struct refinement *refinement)
     return HIERTOPO_SUCCESS;
 }
 
-/* Whether most vertices have the same number of edges, as in a grid. */
+/* Whether most vertices have the same number of edges, noise aside, as in a grid. */
 static bool is_regular(const hiertopo_graph *graph)
 {
+    struct ht_gaps gaps;
     int alike = 0;
 
-    for (int v = 1; v < graph->vertex_count; v++)
-        alike += graph->first[v + 1] - graph->first[v] == graph->first[v] - graph->first[v - 1];
+    ht_gaps_find(graph, &gaps);
+    for (int v = 0, last = -1; v < graph->vertex_count; v++) {
+        int degree = 0;
+
+        for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++)
+            degree += graph->weights[arc] >= gaps.at[gaps.noise].floor;
+        alike += degree == last;
+        last = degree;
+    }
     return alike > graph->vertex_count / 2;
 }
 
@@ -277,7 +289,8 @@ static double work_of_round(const struct ht_search *search)
     const hiertopo_graph *graph = search->graph;
     const double size = (double)graph->first[graph->vertex_count] + graph->vertex_count;
     const double pairs = (double)graph->vertex_count * graph->vertex_count;
-    const double most = MOST_WORK * sqrt(fmax(1, graph->vertex_count / MOST_WORK_VERTICES));
+    const double most = MOST_WORK * sqrt(fmax(1, graph->vertex_count / MOST_WORK_VERTICES)) /
+                        (size > CACHED_SIZE ? 2 : 1);
     const double work = is_regular(graph) ? fmax(BASE_WORK - OVERHEAD_PER_ARC * size, BASE_WORK / 8)
                                           : fmax(BASE_WORK, fmin(WORK_PER_ARC * size, most));
 

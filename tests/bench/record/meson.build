@@ -17,3 +17,6 @@ large_recording = executable('bench_large_recording', 'bench_large_recording.c',
 foreach call : ['alltoall', 'alltoallv']
   benchmark('large-recording-' + call, large_recording, args: call, timeout: 600)
 endforeach
+foreach words : [['alltoall', '320'], ['halo', '100']]
+  benchmark('large-recording-' + '-'.join(words), large_recording, args: words, timeout: 600)
+endforeach
