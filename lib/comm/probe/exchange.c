@@ -19,7 +19,7 @@
 
 struct ht_order {
     int partner;
-    struct ht_round round;
+    struct ht_probe_round round;
 };
 
 /* Some MPIs spin in MPI_Wait, which would starve ranks that share the processor. Returns the time
@@ -87,8 +87,8 @@ static bool finish_swap(struct stream *stream)
  * throughout. The first message does not count, since idle links let a burst through; nor does one
  * that ends late, when the other pairs may have stopped. But if the first took longer than the
  * rest, this rank may have slept while the next arrived, so then it does count. */
-static struct ht_timing time_stream(const struct ht_exchange *exchange, int partner,
-                                    struct ht_round round)
+static struct ht_pair_timing time_stream(const struct ht_exchange *exchange, int partner,
+                                         struct ht_probe_round round)
 {
     struct stream stream = {.exchange = exchange,
                             .partner = partner,
@@ -115,7 +115,7 @@ static struct ht_timing time_stream(const struct ht_exchange *exchange, int part
     }
     while (stream.finished < stream.started)
         finish_swap(&stream);
-    return (struct ht_timing){rate * round.message_size, stream.stalled / (ht_now() - begin)};
+    return (struct ht_pair_timing){rate * round.message_size, stream.stalled / (ht_now() - begin)};
 }
 
 static void pass_short(const struct ht_exchange *exchange, int partner, bool is_sender, int count)
@@ -132,8 +132,8 @@ static void pass_short(const struct ht_exchange *exchange, int partner, bool is_
 }
 
 /* The lower rank asks, and says in the first byte whether for the last time. */
-static struct ht_timing time_trips(const struct ht_exchange *exchange, int partner,
-                                   struct ht_round round)
+static struct ht_pair_timing time_trips(const struct ht_exchange *exchange, int partner,
+                                        struct ht_probe_round round)
 {
     const double begin = ht_now();
     double least = INFINITY;
@@ -149,7 +149,7 @@ static struct ht_timing time_trips(const struct ht_exchange *exchange, int partn
         pass_short(exchange, partner, rank > partner, 1);
         least = fmin(least, ht_now() - start);
     }
-    return (struct ht_timing){least, 0};
+    return (struct ht_pair_timing){least, 0};
 }
 
 /* MPI may connect two ranks only at their first message. */
@@ -163,11 +163,11 @@ static void connect_to(const struct ht_exchange *exchange, int partner)
 
 /* Collective over the active ranks; the arrays are rank 0's. Returns false for the order to stop.
  */
-static bool run_round(const struct ht_exchange *exchange, struct ht_timing results[])
+static bool run_round(const struct ht_exchange *exchange, struct ht_pair_timing results[])
 {
     struct ht_order order;
     MPI_Request request;
-    struct ht_timing result = {0};
+    struct ht_pair_timing result = {0};
 
     MPI_Iscatter(exchange->orders, sizeof order, MPI_BYTE, &order, sizeof order, MPI_BYTE, 0,
                  exchange->active, &request);
@@ -188,8 +188,8 @@ static bool run_round(const struct ht_exchange *exchange, struct ht_timing resul
 }
 
 /* Rank 0 passes NULL to stop the active ranks. */
-void ht_exchange_measure(struct ht_exchange *exchange, struct ht_round round, const int partners[],
-                         struct ht_timing results[])
+void ht_exchange_measure(struct ht_exchange *exchange, struct ht_probe_round round,
+                         const int partners[], struct ht_pair_timing results[])
 {
     int count;
 
@@ -224,7 +224,7 @@ static void reset_keys(struct ht_exchange *exchange, int key)
     int size;
 
     if (exchange->active != MPI_COMM_NULL)
-        ht_exchange_measure(exchange, (struct ht_round){0}, NULL, NULL);
+        ht_exchange_measure(exchange, (struct ht_probe_round){0}, NULL, NULL);
     MPI_Comm_size(exchange->world, &size);
     for (int rank = 0; rank < size; rank++)
         exchange->keys[rank] = key;

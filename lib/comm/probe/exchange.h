@@ -22,7 +22,7 @@ struct ht_probe_request {
 };
 
 /* What the pairs of one round do. */
-struct ht_round {
+struct ht_probe_round {
     int message_size; /* times `depth`, at most HT_MAX_MESSAGE */
     int depth;        /* the messages in flight each way */
     int burst; /* unless 0, no streams but round trips: so many short messages, and an answer */
@@ -31,7 +31,7 @@ struct ht_round {
 };
 
 /* What one rank has measured. */
-struct ht_timing {
+struct ht_pair_timing {
     double value;   /* bytes a second; or, on the lower of a pair, the shortest round trip */
     double stalled; /* the share of a stream's time that it lost to waits for the processor */
 };
@@ -62,7 +62,7 @@ void ht_exchange_close(struct ht_exchange *exchange);
 void ht_exchange_choose(struct ht_exchange *exchange, int count, const int ranks[]);
 
 /* All active ranks with a partner exchange messages at once. */
-void ht_exchange_measure(struct ht_exchange *exchange, struct ht_round round, const int partners[],
-                         struct ht_timing results[]);
+void ht_exchange_measure(struct ht_exchange *exchange, struct ht_probe_round round,
+                         const int partners[], struct ht_pair_timing results[]);
 
 #endif

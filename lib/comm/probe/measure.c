@@ -40,19 +40,19 @@ struct measurer {
     struct ht_exchange *exchange;
     double start, time_limit;
     int rounds;
-    struct ht_round round; /* of streams */
-    double stalled;        /* the sum over their timings */
+    struct ht_probe_round round; /* of streams */
+    double stalled;              /* the sum over their timings */
     double timing_count;
 
     /* An item is a host, or a rank inside one. Item i has the active ranks from i * width on. */
     int item_count, width;
     int *ranks, *partners; /* each has room for all ranks */
-    struct ht_timing *timings;
+    struct ht_pair_timing *timings;
     int *groups, *parents;
 };
 
 /* The time counts as spent once another round like this one would use it up. */
-static void run_round(struct measurer *self, struct ht_round round)
+static void run_round(struct measurer *self, struct ht_probe_round round)
 {
     const double start = ht_now();
 
@@ -73,8 +73,8 @@ static double time_trip(struct ht_meter *meter, int a, int b, int burst)
     HT_ASSERT(self->width == 1);
     for (int item = 0; item < self->item_count; item++)
         self->partners[item] = item == a ? b : item == b ? a : HT_NO_PARTNER;
-    run_round(self, (struct ht_round){.burst = burst,
-                                      .seconds = fmin(TRIP_SECONDS, self->time_limit / 100)});
+    run_round(self, (struct ht_probe_round){.burst = burst,
+                                            .seconds = fmin(TRIP_SECONDS, self->time_limit / 100)});
     return self->timings[a < b ? a : b].value;
 }
 
@@ -82,7 +82,7 @@ static double time_trip(struct ht_meter *meter, int a, int b, int burst)
  * moment, and their rates then add up to too much. Repeats such a round with more messages. */
 static void repeat_if_coarse(struct measurer *self)
 {
-    struct ht_round finer = self->round;
+    struct ht_probe_round finer = self->round;
     double slowest = INFINITY;
 
     for (int i = 0; i < self->item_count * self->width; i++)
@@ -143,13 +143,13 @@ static void choose_ranks(struct measurer *self, int width)
 static double calibrate(struct measurer *self)
 {
     const double latency = time_trip(&self->meter, 0, self->item_count - 1, 1) / 2;
-    struct ht_round *round = &self->round;
+    struct ht_probe_round *round = &self->round;
     double fastest = 0;
 
-    *round = (struct ht_round){.message_size = MIN_MESSAGE,
-                               .depth = latency > LONG_LATENCY ? HT_MAX_DEPTH : 1,
-                               .seconds =
-                                   fmin(ENOUGH_MESSAGES * MESSAGE_SECONDS, self->time_limit / 100)};
+    *round = (struct ht_probe_round){
+        .message_size = MIN_MESSAGE,
+        .depth = latency > LONG_LATENCY ? HT_MAX_DEPTH : 1,
+        .seconds = fmin(ENOUGH_MESSAGES * MESSAGE_SECONDS, self->time_limit / 100)};
     for (int host = 0; host < self->item_count; host++)
         self->partners[host] = (host ^ 1) < self->item_count ? host ^ 1 : HT_NO_PARTNER;
     for (int try = 0; try == 0 || (try < TRIES && self->meter.spent < CALIBRATION_END); try++) {
@@ -164,7 +164,7 @@ static double calibrate(struct measurer *self)
 
 static void prepare_hosts(struct measurer *self)
 {
-    struct ht_round *round = &self->round;
+    struct ht_probe_round *round = &self->round;
     int width = MAX_RANKS_PER_HOST;
 
     choose_ranks(self, 1);
@@ -305,9 +305,9 @@ static int measure_inside(struct measurer *self, hiertopo_slots **slots, struct 
 
     HT_TRY(hiertopo_machine_slots(self->machine, slots));
     self->width = 1;
-    self->round = (struct ht_round){.message_size = HT_MAX_MESSAGE,
-                                    .depth = 1,
-                                    .seconds = fmin(ENOUGH_SECONDS, self->time_limit / 300)};
+    self->round = (struct ht_probe_round){.message_size = HT_MAX_MESSAGE,
+                                          .depth = 1,
+                                          .seconds = fmin(ENOUGH_SECONDS, self->time_limit / 300)};
     ht_exchange_choose(self->exchange, self->item_count, ranks);
     for (int level = (*slots)->host_levels, kind; level < (*slots)->level_count; level++) {
         HT_TRY(ht_cost_find((*slots)->names[level], &kind));
