@@ -199,9 +199,10 @@ static void get_into(const char *program)
 
 static int run(const struct ht_arguments *arguments)
 {
-    const bool wraps = ht_flag_text(arguments, "record") || ht_flag_text(arguments, "traffic") ||
-                       ht_flag_text(arguments, "collectives");
     const bool places = ht_flag_text(arguments, "place");
+    const bool wraps = ht_flag_text(arguments, "record") || ht_flag_text(arguments, "traffic") ||
+                       ht_flag_text(arguments, "collectives") || ht_flag_text(arguments, "store") ||
+                       !places;
     const bool only_previews = places && !wraps && ht_flag_text(arguments, "dry_run");
     char **words = arguments->operands;
 
@@ -219,8 +220,6 @@ static int run(const struct ht_arguments *arguments)
         get_into(words[0]);
     else if (!getenv(HT_RUN_MPI))
         ht_handover_undo();
-    if (!wraps && !places)
-        warn("none of --record, --traffic, --collectives and --place is given for the program");
 
     words[arguments->operand_count] = NULL;
     execvp(words[0], words);
@@ -241,10 +240,12 @@ const struct ht_command ht_run_command = {
     .operands = "PROGRAM [ARGUMENT...]",
     .most_operands = INT_MAX,
     .becomes_program = true,
-    .summary = "Record an unchanged MPI program's traffic, or renumber its ranks to suit it.\n"
+    .summary = "Learn from each run of an unchanged MPI program, and speed up the next.\n"
+               "With --record, --traffic or --collectives, do only that.\n"
                "With --place, give each rank its cores, GPU and NIC.\n"
                "Start it once for each rank, with any launcher.",
-    .examples = "  mpiexec -n 64 hiertopo run --record app.traffic -- ./app short.in\n"
+    .examples = "  srun hiertopo run -- ./app input\n"
+                "  mpiexec -n 64 hiertopo run --record app.traffic -- ./app short.in\n"
                 "  srun hiertopo run --traffic app.traffic -- ./app long.in\n"
                 "  srun --cpu-bind=none hiertopo run --place -- ./app\n",
     .flags =
@@ -257,9 +258,10 @@ const struct ht_command ht_run_command = {
             {"collectives", HT_TYPE_SWITCH, NULL,
              "send long collectives through a hierarchy, where that gains", 0},
             {"dry_run", HT_TYPE_SWITCH, NULL,
-             "only say what renumbering would gain, and what --place would do", 0},
+             "only say what would be done and gained; change nothing", 0},
             {"wait", HT_TYPE_SECONDS, "SECONDS",
              "end the job if a rank has not joined by then; 120 by default", 0},
+            {.name = "store"},
             HT_RUN_PLACE_FLAGS,
             {.name = "objective"},
             {.name = "network"},

@@ -161,6 +161,8 @@ const struct ht_option ht_option_table[HT_OPTION_COUNT] = {
      AT(network)},
     {"nics", HT_TYPE_TEXT, "[^]NAME,...", "", "the NICs to use; after ^, those to skip", parse_text,
      AT(nics)},
+    {"store", HT_TYPE_PATH, "FOLDER", ".hiertopo", "where `run` keeps what it learns", parse_text,
+     AT(store)},
     {"verbose", HT_TYPE_SWITCH, NULL, "off", "explain decisions on standard error", parse_switch,
      AT(verbose)},
 };

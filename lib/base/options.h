@@ -8,7 +8,7 @@
 #include <hiertopo/map.h>
 #include <stdbool.h>
 
-#define HT_OPTION_COUNT 17
+#define HT_OPTION_COUNT 18
 #define HT_OPTION_SIZE 4096
 #define HT_MAX_THREADS 1024
 
@@ -44,6 +44,7 @@ struct ht_options {
     char placement[HT_OPTION_SIZE];
     char network[HT_OPTION_SIZE];
     char nics[HT_OPTION_SIZE];
+    char store[HT_OPTION_SIZE];
     bool verbose;
 };
 

@@ -6,6 +6,7 @@
 #include "run/collectives/offer.h"
 #include "run/faults.h"
 #include "run/record/count.h"
+#include "run/record/snapshot.h"
 
 struct ht_hooks {
     bool is_programs; /* a call within another is one of MPI's own */
@@ -56,6 +57,9 @@ HT_INLINE int ht_hooks_after(struct ht_hooks *hooks, const struct ht_call *call,
     } else if (hooks->is_counted) {
         ht_amounts_free(&hooks->amounts);
     }
+    if (call->kind == HT_CALL_COLLECTIVE && !call->request && code == MPI_SUCCESS &&
+        ht_tally_is_on())
+        ht_snapshot_consider(call);
     ht_tally_leave(1);
     return code;
 }

@@ -1,3 +1,4 @@
+#include "base/output.h"
 #include "base/status.h"
 #include "comm/comm.h"
 #include "launch/launcher.h"
@@ -5,6 +6,7 @@
 #include "plan/decide.h"
 #include "run/faults.h"
 #include "run/handover.h"
+#include "run/network.h"
 #include "run/run.h"
 #include "run/shield.h"
 #include "run/world.h"
@@ -34,6 +36,7 @@ static void read_flags(struct ht_run_flags *flags)
     read_path(HT_RUN_PREFIX "traffic", flags->traffic);
     read_path(HT_RUN_PREFIX "record", flags->record);
     flags->collectives = getenv(HT_RUN_PREFIX "collectives");
+    flags->learns = !*flags->traffic && !*flags->record && !flags->collectives;
     flags->dry_run = getenv(HT_RUN_PREFIX "dry_run");
     flags->min_gain = read_number(HT_RUN_PREFIX "min_gain", HT_DEFAULT_MIN_GAIN);
     flags->wait = read_number(HT_RUN_PREFIX "wait", HT_DEFAULT_WAIT);
@@ -59,19 +62,43 @@ static bool can_start(MPI_Comm private_world)
     return status == HIERTOPO_SUCCESS;
 }
 
+/* On rank 0, and else it is true. */
+static bool may_record(const struct ht_run_flags *flags)
+{
+    if (!flags->is_other_jobs || !ht_same_file(flags->traffic, flags->record))
+        return true;
+    ht_warn("nothing is recorded: %s is another job's, so it is not replaced", flags->record);
+    return false;
+}
+
+static struct ht_run_steps follow_flags(MPI_Comm private_world, struct ht_run_flags *flags)
+{
+    struct ht_run_steps steps = {.world = MPI_COMM_WORLD, .takes_collectives = flags->collectives};
+
+    if (flags->collectives && !flags->dry_run)
+        ht_network_for_collectives(private_world);
+    if (*flags->traffic)
+        steps.world = ht_run_renumber(private_world, flags);
+    steps.records = *flags->record && may_record(flags);
+    PMPI_Bcast(&steps.records, 1, MPI_C_BOOL, 0, private_world);
+    memcpy(steps.recorder.path, flags->record, sizeof flags->record);
+    steps.recorder.is_quiet = *flags->traffic;
+    return steps;
+}
+
 static void prepare(MPI_Comm private_world, struct ht_run_flags *flags)
 {
-    MPI_Comm world = *flags->traffic ? ht_run_renumber(private_world, flags) : MPI_COMM_WORLD;
-    bool records = *flags->record && ht_run_record(world, flags);
+    const struct ht_run_steps steps =
+        flags->learns ? ht_run_learn(private_world, flags) : follow_flags(private_world, flags);
 
-    if (flags->collectives)
+    if (steps.takes_collectives)
         ht_run_take_collectives(private_world, flags);
-    if (world != MPI_COMM_WORLD) {
-        ht_world_replace(world);
+    if (steps.world != MPI_COMM_WORLD) {
+        ht_world_replace(steps.world);
         ht_faults_start();
     }
-    if (records)
-        ht_run_start_counting(world);
+    if (steps.records)
+        ht_record_start(steps.world, &steps.recorder);
 }
 
 /* Collective. */

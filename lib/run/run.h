@@ -2,7 +2,7 @@
 #ifndef HT_RUN_RUN_H
 #define HT_RUN_RUN_H
 
-#include "run/shim.h"
+#include "run/record/record.h"
 
 #include <limits.h>
 
@@ -11,6 +11,7 @@ struct ht_run_flags {
     char traffic[PATH_MAX];
     char record[PATH_MAX];
     bool collectives;
+    bool learns;
     bool dry_run;
     double min_gain;    /* in percent */
     double wait;        /* in seconds */
@@ -25,14 +26,19 @@ int ht_run_init_thread(int next(int *, char ***, int, int *), int *argc, char **
 /* Collective over a private copy of the world. Returns the communicator that the program is to see,
  * which may be MPI_COMM_WORLD. Rank 0 says what was done, or why nothing was, and notes
  * `is_other_jobs`. */
-MPI_Comm ht_run_renumber(MPI_Comm comm, struct ht_run_flags *flags);
+MPI_Comm ht_run_renumber(MPI_Comm private_world, struct ht_run_flags *flags);
 
-/* Collective. Prepares a recording in the ranks of `world`, to be written at MPI_Finalize. Returns
- * whether to start counting; if not, rank 0 has warned. */
-bool ht_run_record(MPI_Comm world, const struct ht_run_flags *flags);
+/* What is left to do at the end of MPI_Init. */
+struct ht_run_steps {
+    MPI_Comm world;
+    bool takes_collectives;
+    bool records;
+    struct ht_recorder recorder;
+};
 
-/* Collective, as the last step of MPI_Init. */
-void ht_run_start_counting(MPI_Comm world);
+/* Collective over a private copy of the world, for a bare `hiertopo run`. Rank 0 says what it does.
+ */
+struct ht_run_steps ht_run_learn(MPI_Comm private_world, const struct ht_run_flags *flags);
 
 /* Collective over a private copy of the world. From now on the program's collectives are offered to
  * our own; or rank 0 says why not. */

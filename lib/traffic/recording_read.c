@@ -238,6 +238,12 @@ static int parse_collectives(struct parser *parser)
     return HIERTOPO_SUCCESS;
 }
 
+static int parse_snapshot(struct parser *parser)
+{
+    parser->traffic->identity.is_snapshot = true;
+    return HIERTOPO_SUCCESS;
+}
+
 static int parse_bcast_tree(struct parser *parser)
 {
     const char *tree = next_word(parser);
@@ -275,6 +281,7 @@ static int parse_line(struct parser *parser)
         {"mpi", parse_mpi},
         {"collectives", parse_collectives},
         {"bcast_tree", parse_bcast_tree},
+        {"snapshot", parse_snapshot},
     };
     const char *keyword = next_word(parser);
     const int row = ht_find_name(keyword, HT_TABLE(lines));

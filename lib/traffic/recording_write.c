@@ -97,6 +97,8 @@ static void write_phase(const struct ht_phase *phase, int number, FILE *file)
 
 static void write_identity(const struct ht_identity *identity, FILE *file)
 {
+    if (identity->is_snapshot)
+        fputs("snapshot\n", file);
     if (*identity->program)
         fprintf(file, "program %s %016" PRIx64 "\n", identity->program, identity->arguments);
     if (*identity->mpi)

@@ -94,6 +94,7 @@ struct ht_identity {
     uint64_t arguments;         /* a hash */
     char mpi[HT_NAME_SIZE];     /* as ht_mpi_library_name() gives it */
     bool has_our_collectives;
+    bool is_snapshot; /* of the run so far */
 };
 
 /* Start with all zero but the rank count. It may hold only one rank's part of a run. */

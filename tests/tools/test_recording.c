@@ -198,7 +198,8 @@ static void check_written(const struct ht_traffic *traffic)
 static void traffic_is_written_and_read_back(void **state)
 {
     static const int peers[] = {1, 4, 7, 8};
-    struct ht_traffic traffic = {.rank_count = 9, .identity = {"app", 255, "Open MPI 4.1", false}};
+    struct ht_traffic traffic = {.rank_count = 9,
+                                 .identity = {"app", 255, "Open MPI 4.1", false, false}};
     hiertopo_graph *graph;
     struct ht_traffic recording;
     (void)state;

@@ -33,7 +33,6 @@ class Process(JobTest):
         for value in ["-1", "101", "nan", "two"]:
             self.assert_said(self.execute(*RECORD, "--min-gain=" + value, "true", status=2),
                              "not a number of percent")
-        self.assert_said(self.execute(*RUN, "true"), "none of --record, --traffic, ")
 
     def test_a_rank_that_cannot_start_ends_the_job(self):
         rank = "${PMI_RANK:-$PMIX_RANK}"

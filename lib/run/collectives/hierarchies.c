@@ -1,6 +1,7 @@
 #include "run/collectives/hierarchies.h"
 
 #include "base/alloc.h"
+#include "run/network.h"
 #include "run/world.h"
 
 /* The program needs communicators too, and MPICH has only about 2,046. */
@@ -85,7 +86,7 @@ static bool fill(MPI_Comm comm, struct ht_kept *kept)
         kept && copy != MPI_COMM_NULL && HT_ALLOC(kept->room, 2 * (size_t)size) == HIERTOPO_SUCCESS;
     PMPI_Allreduce(MPI_IN_PLACE, &can, 1, MPI_INT, MPI_MIN, comm);
     can = can && kept &&
-          hiertopo_hier_comm(copy, "auto", MPI_INFO_NULL, &kept->hier) == HIERTOPO_SUCCESS;
+          hiertopo_hier_comm(copy, "auto", ht_run_info, &kept->hier) == HIERTOPO_SUCCESS;
     ht_comm_release(&copy);
     return can;
 }

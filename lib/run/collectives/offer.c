@@ -7,6 +7,7 @@
 #include "run/collectives/arguments.h"
 #include "run/collectives/hierarchies.h"
 #include "run/libraries.h"
+#include "run/network.h"
 #include "run/run.h"
 #include "run/shield.h"
 
@@ -160,7 +161,7 @@ static int end(MPI_Comm self, int keyval, void *value, void *state)
 /* Collective; agreed. */
 static int survey_world(MPI_Comm private_world, struct ht_comm *comm, int *runtime)
 {
-    HT_TRY(ht_comm_open(private_world, MPI_INFO_NULL, comm));
+    HT_TRY(ht_comm_open(private_world, ht_run_info, comm));
     HT_TRY_MPI(PMPI_Allreduce(MPI_IN_PLACE, runtime, 1, MPI_INT, MPI_MAX, comm->mpi));
     return *runtime ? HIERTOPO_SUCCESS : ht_levels_resolve(comm, "auto", &world);
 }
@@ -195,6 +196,7 @@ static bool can_start(MPI_Comm private_world, const struct ht_run_flags *flags)
         warn_of_runtime(runtime);
     else if (reports && reason)
         ht_say(STAY "%s", reason);
+    reports &= !flags->learns;
     ht_comm_close(&comm);
     return is_known && !reason;
 }

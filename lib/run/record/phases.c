@@ -81,6 +81,11 @@ static int collect(const struct ht_epochs *epochs, const struct ht_rank_group gr
     return HIERTOPO_SUCCESS;
 }
 
+static int window_of(int first, int last)
+{
+    return last * (last + 1) / 2 + first;
+}
+
 static void add_one_offs(const struct history *history, struct ht_recurrence *recurrence)
 {
     double before[HT_EPOCHS + 1] = {0};
@@ -92,7 +97,8 @@ static void add_one_offs(const struct history *history, struct ht_recurrence *re
             const int middle = (first + end) / 2;
 
             if (before[middle] == before[first] || before[middle] == before[end])
-                recurrence->one_off[first][end - 1] += before[end] - before[first];
+                recurrence->one_off[window_of(first, end - 1)] +=
+                    (float)(before[end] - before[first]);
         }
     }
 }
@@ -124,7 +130,7 @@ static void mark_longest_loop(const struct ht_recurrence *recurrence, int number
              last++) {
             busy += recurrence->weights[last] > 0;
             if (busy > most_busy && recurrence->weights[last] > 0 &&
-                recurrence->one_off[first][last] <= MOST_ONE_OFF) {
+                recurrence->one_off[window_of(first, last)] <= MOST_ONE_OFF) {
                 most_busy = busy;
                 best_first = first;
                 best_last = last;

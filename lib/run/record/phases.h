@@ -10,11 +10,12 @@
 #include "run/record/epochs.h"
 #include "traffic/traffic.h"
 
+#define HT_WINDOWS (HT_EPOCHS * (HT_EPOCHS + 1) / 2)
+
 struct ht_recurrence {
     double weights[HT_EPOCHS]; /* of all that was sent in each */
 
-    /* By first and last epoch: how many epochs' worth of a window's traffic does not recur. */
-    double one_off[HT_EPOCHS][HT_EPOCHS];
+    float one_off[HT_WINDOWS]; /* how many epochs' worth of a window's traffic does not recur */
 };
 
 /* Start with all zero. `groups` are those that the keys number. */

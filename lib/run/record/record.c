@@ -1,19 +1,23 @@
-/* The life of a recording under --record, from MPI_Init to MPI_Finalize. */
+#include "run/record/record.h"
+
 #include "comm/library.h"
 #include "comm/survey/survey.h"
 #include "machine/save.h"
+#include "run/bindings.h"
 #include "run/collectives/offer.h"
 #include "run/identity.h"
+#include "run/network.h"
 #include "run/record/parts.h"
+#include "run/record/snapshot.h"
 #include "run/record/summary.h"
 #include "run/record/tally.h"
 #include "run/record/target.h"
-#include "run/run.h"
 #include "run/shield.h"
 #include "traffic/recording.h"
 
-static struct ht_run_flags flags;
-static MPI_Comm private_world;    /* in the program's order */
+static struct ht_recorder recorder;
+static MPI_Comm private_world; /* in the program's order */
+static int rank;
 static hiertopo_machine *machine; /* on rank 0; NULL if it could not be discovered */
 static struct ht_identity identity;
 static int64_t first_cpu_time;
@@ -23,7 +27,7 @@ static void warn_of_machine(void)
     ht_warn("the recording does not say where the ranks ran: %s", hiertopo_last_error());
 }
 
-static int add_process(int rank, struct ht_traffic *part)
+static int add_process(struct ht_traffic *part)
 {
     struct ht_process_facts process = {.rank = rank};
 
@@ -33,9 +37,9 @@ static int add_process(int rank, struct ht_traffic *part)
     return ht_traffic_add_process(part, process);
 }
 
-static int print_part(int rank, struct ht_traffic *part, FILE *file)
+static int print_part(struct ht_traffic *part, FILE *file)
 {
-    HT_TRY(add_process(rank, part));
+    HT_TRY(add_process(part));
     if (rank == 0) {
         ht_recording_write_start(part->rank_count, file);
         part->identity = identity;
@@ -50,63 +54,69 @@ static int print_part(int rank, struct ht_traffic *part, FILE *file)
     return HIERTOPO_SUCCESS;
 }
 
-struct sums {
-    double in_mpi, in_all;
-    double sent; /* flows and groups */
-};
-
-/* Collective. Over all ranks, on rank 0. */
-static struct sums add_up(const struct ht_traffic *part)
+/* Collective. On rank 0 it is of all parts, and `sent` counts their groups and flows to others. */
+static struct ht_measurement measure(const struct ht_traffic *part, int64_t cut, int64_t *sent)
 {
-    struct sums own = {0}, all = {0};
+    struct {
+        struct ht_measurement run;
+        int64_t sent;
+    } own = {0}, all = {0};
 
     HT_EACH_PHASE (phase, part) {
-        own.in_mpi += phase->time_count ? (double)phase->times->in_mpi : 0;
-        own.in_all += phase->time_count ? (double)phase->times->in_all : 0;
-        own.sent += (double)(phase->flow_count + phase->group_count);
+        own.run.in_mpi += phase->time_count ? phase->times->in_mpi / part->rank_count : 0;
+        own.run.in_all += phase->time_count ? phase->times->in_all / part->rank_count : 0;
+        own.sent += (int64_t)phase->group_count;
+        for (size_t f = 0; f < phase->flow_count; f++)
+            own.sent +=
+                phase->flows[f].count > 1 || phase->flows[f].first != phase->flows[f].source;
     }
-    PMPI_Reduce(&own, &all, 3, MPI_DOUBLE, MPI_SUM, 0, private_world);
-    return all;
+    ht_sketch_add(part, own.run.sketch);
+    PMPI_Reduce(&own, &all, sizeof own / sizeof(int64_t), MPI_UINT64_T, MPI_SUM, 0, private_world);
+    all.run.cut = cut;
+    *sent = all.sent;
+    return all.run;
 }
 
-/* On rank 0. The program may have written the file meanwhile. */
-static int check_at_end(bool has_traffic)
+static void tell(const struct ht_measurement *run, int ranks, int status)
 {
-    HT_TRY(ht_target_check(flags.record));
-    if (ht_target_guard(flags.record) && !has_traffic)
-        return ht_fail(HIERTOPO_ERR_FILE, "this run sent nothing, so the earlier one stays");
-    return HIERTOPO_SUCCESS;
+    if (status != HIERTOPO_SUCCESS && run->cut == 0)
+        ht_warn("the recording is not written to %s: %s", recorder.path, hiertopo_last_error());
+    if (status == HIERTOPO_SUCCESS && recorder.written)
+        recorder.written(run);
+    if (status == HIERTOPO_SUCCESS && run->cut == 0 && !recorder.is_quiet)
+        ht_say("recorded %d ranks in %s: %.0f%% of %.3g s in MPI", ranks, recorder.path,
+               100 * (double)run->in_mpi / (double)run->in_all, (double)run->in_all / 1e9);
 }
 
 /* Collective. */
-static void write_recording(void)
+static void write_recording(void *given_cut)
 {
+    const int64_t cut = *(int64_t *)given_cut;
+    const char *path = NULL;
     struct ht_traffic traffic;
     struct ht_memory_file part;
     int status = HIERTOPO_SUCCESS;
-    int rank;
-
-    PMPI_Comm_rank(private_world, &rank);
+    int64_t sent;
 
     bool is_complete = ht_summarize(private_world, &traffic) == HIERTOPO_SUCCESS;
-    const struct sums sums = add_up(&traffic);
+    const struct ht_measurement run = measure(&traffic, cut, &sent);
+    identity.is_snapshot = cut > 0;
     ht_memory_file_open(&part);
-    is_complete &= part.file && print_part(rank, &traffic, part.file) == HIERTOPO_SUCCESS;
+    is_complete &= part.file && print_part(&traffic, part.file) == HIERTOPO_SUCCESS;
     if (rank == 0)
-        status = check_at_end(sums.sent > 0);
-    status = ht_parts_write(private_world, flags.record, &part, is_complete, status);
-    if (rank == 0 && status != HIERTOPO_SUCCESS)
-        ht_warn("the recording is not written to %s: %s", flags.record, hiertopo_last_error());
-    else if (rank == 0 && !*flags.traffic)
-        ht_say("recorded %d ranks in %s: %.0f%% of %.3g s in MPI", traffic.rank_count, flags.record,
-               100 * sums.in_mpi / sums.in_all, sums.in_all / traffic.rank_count / 1e9);
+        status = cut > 0 ? ht_target_for_snapshot(&path) : ht_target_for_end(sent > 0, &path);
+    status = ht_parts_write(private_world, path, &part, is_complete, status);
+    if (rank == 0 && cut == 0 && status == HIERTOPO_SUCCESS)
+        ht_target_remove_snapshot();
+    if (rank == 0)
+        tell(&run, traffic.rank_count, status);
     ht_traffic_free(&traffic);
 }
 
 static void finish(void *unused)
 {
     (void)unused;
-    write_recording();
+    write_recording(&(int64_t){0});
     ht_tally_stop();
     ht_coarse_time_stop();
     hiertopo_machine_free(machine);
@@ -120,60 +130,52 @@ static int at_finalize(MPI_Comm self, int keyval, void *value, void *state)
     return MPI_SUCCESS;
 }
 
-/* On rank 0. It is better known before the run than after. */
-static bool can_record(void)
-{
-    int status =
-        flags.is_other_jobs && ht_same_file(flags.traffic, flags.record)
-            ? ht_fail(HIERTOPO_ERR_FILE, "%s is another job's, so it is not replaced", flags.record)
-            : ht_target_check(flags.record);
-
-    if (status != HIERTOPO_SUCCESS)
-        ht_warn("nothing is recorded: %s", hiertopo_last_error());
-    return status == HIERTOPO_SUCCESS;
-}
-
 static int find_machine(void)
 {
     struct ht_comm comm;
 
-    int status = ht_comm_open(private_world, MPI_INFO_NULL, &comm);
+    int status = ht_comm_open(private_world, ht_run_info, &comm);
     if (status == HIERTOPO_SUCCESS)
         status = ht_survey_machine(&comm, HT_SURVEY_XML | HT_SURVEY_DEVICES, &machine);
     ht_comm_close(&comm);
+    ht_run_check_bindings(machine);
     return status;
 }
 
-bool ht_run_record(MPI_Comm world, const struct ht_run_flags *given)
+/* Collective. That the file cannot be written is better known before the run than after. */
+static bool can_record(void)
 {
-    int rank;
+    int64_t wishes[] = {rank == 0 &&
+                            ht_target_open(recorder.path, recorder.is_in_store) == HIERTOPO_SUCCESS,
+                        recorder.cut};
 
-    flags = *given;
+    if (rank == 0 && !wishes[0])
+        ht_warn("nothing is recorded: %s", hiertopo_last_error());
+    PMPI_Bcast(wishes, 2, MPI_INT64_T, 0, private_world);
+    recorder.cut = wishes[1];
+    return wishes[0];
+}
+
+void ht_record_start(MPI_Comm world, const struct ht_recorder *given)
+{
+    struct ht_process_facts process;
+
+    recorder = *given;
     if (ht_quiet_copy(world, &private_world) != MPI_SUCCESS)
-        return false;
+        return;
     PMPI_Comm_rank(private_world, &rank);
-
-    int is_wanted = rank == 0 && can_record();
-    PMPI_Bcast(&is_wanted, 1, MPI_INT, 0, private_world);
-    if (!is_wanted) {
+    if (!can_record()) {
         PMPI_Comm_free(&private_world);
-        return false;
+        return;
     }
-
     if (find_machine() != HIERTOPO_SUCCESS && rank == 0)
         warn_of_machine();
     ht_when_freed(MPI_COMM_SELF, at_finalize);
     identity = ht_identity_find();
-    return true;
-}
-
-void ht_run_start_counting(MPI_Comm world)
-{
-    struct ht_process_facts process;
-
     ht_count_threads(&process);
+    first_cpu_time = process.cpu_time;
     ht_coarse_time_start();
     PMPI_Barrier(private_world);
-    first_cpu_time = process.cpu_time;
+    ht_snapshots_start(private_world, recorder.cut, write_recording);
     ht_tally_start(world);
 }

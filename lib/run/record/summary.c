@@ -7,6 +7,7 @@
 #include "run/record/ranks.h"
 #include "run/record/tally.h"
 
+#include <limits.h>
 #include <string.h>
 
 static const char *const function_names[HT_CALL_COUNT] = {
@@ -51,7 +52,40 @@ static void agree_on_scale(struct summary *s)
     }
 }
 
-/* Collective. Sums of doubles may differ between ranks, so rank 0 decides. */
+/* Collective. Not MPI_Reduce, which is wrong in some MPIs at this size. */
+static void sum_at_root(const struct summary *s, void *numbers, int count, MPI_Datatype type)
+{
+    MPI_Request request;
+
+    PMPI_Ireduce(s->rank ? numbers : MPI_IN_PLACE, s->rank ? NULL : numbers, count, type, MPI_SUM,
+                 0, s->world, &request);
+    PMPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+/* Collective. Only the functions and sizes that some rank has used go over the network. */
+static void add_up_sums(struct summary *s)
+{
+    enum {
+        COUNT = sizeof(struct sums) / sizeof(int64_t)
+    };
+    unsigned char is_used[COUNT / CHAR_BIT + 1] = {0};
+    int64_t *all = (int64_t *)&s->sums;
+    int64_t used[COUNT];
+    int count = 0;
+
+    for (int i = 0; i < COUNT; i++)
+        is_used[i / CHAR_BIT] |= (unsigned char)((all[i] != 0) << i % CHAR_BIT);
+    PMPI_Allreduce(MPI_IN_PLACE, is_used, sizeof is_used, MPI_BYTE, MPI_BOR, s->world);
+    for (int i = 0; i < COUNT; i++)
+        if (is_used[i / CHAR_BIT] >> i % CHAR_BIT & 1)
+            used[count++] = all[i];
+    sum_at_root(s, used, count, MPI_INT64_T);
+    for (int i = COUNT - 1; i >= 0; i--)
+        if (is_used[i / CHAR_BIT] >> i % CHAR_BIT & 1)
+            all[i] = used[--count];
+}
+
+/* Collective. */
 static int find_phases(struct summary *s)
 {
     struct ht_recurrence *recurrence = &s->recurrence;
@@ -60,8 +94,7 @@ static int find_phases(struct summary *s)
     PMPI_Allreduce(MPI_IN_PLACE, recurrence->weights, HT_EPOCHS, MPI_DOUBLE, MPI_SUM, s->world);
 
     const int status = ht_phases_find_one_offs(&s->tally.epochs, s->groups, recurrence);
-    PMPI_Allreduce(MPI_IN_PLACE, recurrence->one_off, HT_EPOCHS * HT_EPOCHS, MPI_DOUBLE, MPI_SUM,
-                   s->world);
+    sum_at_root(s, recurrence->one_off, HT_WINDOWS, MPI_FLOAT);
     ht_phases_divide(recurrence, s->phase_of);
     PMPI_Bcast(s->phase_of, HT_EPOCHS, MPI_INT, 0, s->world);
     s->last_phase = s->phase_of[HT_EPOCHS - 1];
@@ -199,8 +232,7 @@ static int summarize(struct summary *s, int status, struct ht_traffic *part)
         s->sums = (struct sums){0};
         if (status == HIERTOPO_SUCCESS)
             status = add_own(s, number, part);
-        PMPI_Allreduce(MPI_IN_PLACE, &s->sums, sizeof s->sums / sizeof(int64_t), MPI_INT64_T,
-                       MPI_SUM, s->world);
+        add_up_sums(s);
         phase->is_marked = s->rank == 0 && number == s->marked_phase;
         if (status == HIERTOPO_SUCCESS && s->rank == 0)
             status = add_sums(&s->sums, phase, part);

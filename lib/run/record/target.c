@@ -5,49 +5,95 @@
 #include "run/shim.h"
 #include "traffic/recording.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define HEAD_SIZE 4096
 
+#define SNAPSHOT ".snapshot"
+
+static const char *target;
+static char beside[PATH_MAX + sizeof SNAPSHOT]; /* empty unless the target had a whole run */
+
 static struct {
-    const char *path;
     FILE *file; /* open, so that it outlasts its name */
     pid_t process;
 } old;
 
-/* Devices and standard output are only written to. */
-static bool would_lose_content(const char *path)
+/* Not a device or standard output, which are only written to. */
+static bool is_file(const char *path, struct stat *file)
 {
-    struct stat file, standard;
+    struct stat standard;
 
-    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0 &&
-           (fstat(STDOUT_FILENO, &standard) != 0 || standard.st_dev != file.st_dev ||
-            standard.st_ino != file.st_ino);
+    return stat(path, file) == 0 && S_ISREG(file->st_mode) &&
+           (fstat(STDOUT_FILENO, &standard) != 0 || standard.st_dev != file->st_dev ||
+            standard.st_ino != file->st_ino);
 }
 
-static bool is_recording(const char *path)
+enum content {
+    NOTHING,
+    A_SNAPSHOT,
+    A_WHOLE_RUN,
+    SOMETHING_ELSE
+};
+
+static enum content content_of(const char *path)
 {
     char head[HEAD_SIZE] = "";
+    struct stat facts;
+
+    if (!is_file(path, &facts) || facts.st_size == 0)
+        return NOTHING;
+
     FILE *file = fopen(path, "re");
     const bool has_head = file && fread(head, 1, sizeof head - 1, file) > 0;
-
     if (file)
         fclose(file);
-    return has_head && ht_recording_version(head) >= 0;
+    if (!has_head || ht_recording_version(head) < 0)
+        return SOMETHING_ELSE;
+    return strstr(head, "\nsnapshot\n") ? A_SNAPSHOT : A_WHOLE_RUN;
 }
 
-int ht_target_check(const char *path)
+/* Again before each writing, since the program may write the file too. */
+static int check(const char *path)
 {
-    if (would_lose_content(path) && !is_recording(path))
+    if (content_of(path) == SOMETHING_ELSE)
         return ht_fail(HIERTOPO_ERR_FILE, "%s is no recording, so it is not replaced", path);
     return ht_output_try(path);
 }
 
+int ht_target_open(const char *path, bool is_ours)
+{
+    target = path;
+    if (is_ours && content_of(path) == SOMETHING_ELSE)
+        unlink(path);
+    if (content_of(path) == A_WHOLE_RUN)
+        snprintf(beside, sizeof beside, "%s" SNAPSHOT, path);
+    return check(path);
+}
+
+int ht_target_for_snapshot(const char **path)
+{
+    struct stat file;
+
+    *path = *beside ? beside : target;
+    if (content_of(*path) == A_WHOLE_RUN || (access(*path, F_OK) == 0 && !is_file(*path, &file)))
+        return ht_fail(HIERTOPO_ERR_FILE, "%s takes no snapshot", *path);
+    return check(*path);
+}
+
+void ht_target_remove_snapshot(void)
+{
+    if (*beside && content_of(beside) == A_SNAPSHOT)
+        unlink(beside);
+}
+
 static int put_back(struct ht_output *output)
 {
-    HT_TRY(ht_output_open(old.path, output));
+    HT_TRY(ht_output_open(target, output));
     for (int byte; (byte = getc(old.file)) != EOF;)
         putc(byte, output->file);
     return ferror(old.file) ? HIERTOPO_ERR_FILE : ht_outputs_commit(output, 1);
@@ -62,16 +108,21 @@ static void at_exit(int exit_status, void *unused)
         return;
     if (put_back(&output) == HIERTOPO_SUCCESS)
         ht_warn("the program exits with %d, so %s keeps its earlier recording", exit_status,
-                old.path);
+                target);
     ht_outputs_close(&output, 1);
 }
 
-bool ht_target_guard(const char *path)
+int ht_target_for_end(bool has_traffic, const char **path)
 {
-    old.path = path;
+    *path = target;
+    HT_TRY(check(target));
+    if (content_of(target) != A_WHOLE_RUN)
+        return HIERTOPO_SUCCESS;
+    if (!has_traffic)
+        return ht_fail(HIERTOPO_ERR_FILE, "this run sent nothing, so the earlier one stays");
     old.process = getpid();
-    old.file = would_lose_content(path) ? fopen(path, "re") : NULL;
+    old.file = fopen(target, "re");
     if (old.file)
         on_exit(at_exit, NULL);
-    return old.file;
+    return HIERTOPO_SUCCESS;
 }

@@ -4,11 +4,18 @@
 
 #include <stdbool.h>
 
-/* Fails if the file cannot be written, or if it has anything else than a recording. */
-int ht_target_check(const char *path);
+/* Borrows the path. Fails if the file cannot be written, or has anything else than a recording and
+ * is not ours in any case. */
+int ht_target_open(const char *path, bool is_ours);
 
-/* Call before it is replaced. Should the process then exit with a failure, the recording that the
- * file has now is put back. Returns whether it has one. */
-bool ht_target_guard(const char *path);
+/* Where a snapshot goes: beside the file, if that has the recording of a whole run. */
+int ht_target_for_snapshot(const char **path);
+
+/* Where the whole run goes. Should the process then exit with a failure, the recording of an
+ * earlier run is put back. */
+int ht_target_for_end(bool has_traffic, const char **path);
+
+/* Once the whole run is written. */
+void ht_target_remove_snapshot(void);
 
 #endif

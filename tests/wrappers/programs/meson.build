@@ -11,7 +11,7 @@ programs = [
   shared_module('forwarder', 'forwarder.c', dependencies: [mpi, dl]),
   shared_module('tool', 'tool.c', dependencies: mpi),
 ]
-foreach name : ['collectives', 'habits', 'pairs', 'sessions', 'traffic', 'world']
+foreach name : ['collectives', 'habits', 'loop', 'pairs', 'sessions', 'traffic', 'world']
   programs += executable(name, name + '.c', dependencies: [mpi, threads, dl, libm, yield_dep])
 endforeach
 

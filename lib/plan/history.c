@@ -1,0 +1,122 @@
+#include "plan/history.h"
+
+#include "base/integers.h"
+#include "model/links/loads.h"
+
+#include <math.h>
+
+/* Distances between sketches, over their length. */
+#define OTHER_PATTERN 0.3
+#define OTHER_AMOUNT 0.1
+
+/* Of the plain run's time in MPI. Runs of one command on shared links differ by about the first. */
+#define NOISE 0.1
+#define BEYOND_DOUBT 0.25
+
+/* A loss must also be this part of the run, and this many nanoseconds. */
+#define LEAST_PART 0.03
+#define LEAST_LOSS 50e6
+
+/* In kibibytes, and modulo 2^64, so that no sum overflows. */
+static void add(int64_t sketch[], uint64_t hash, double bytes)
+{
+    const uint64_t amount = (uint64_t)fmin(ceil(bytes / 1024), 0x1p62);
+    int64_t *sum = &sketch[hash % HT_SKETCH_SIZE];
+
+    *sum = (int64_t)((uint64_t)*sum + (hash >> 63 ? amount : -amount));
+}
+
+static double weight_of(int64_t bytes, int64_t messages)
+{
+    return (double)bytes + HT_MESSAGE_BYTES * (double)messages;
+}
+
+/* A collective weighs as much as a message of each member would. Its members do not count, since a
+ * program's groups may follow the hosts. */
+static void add_group(int64_t sketch[], const struct ht_rank_group *group)
+{
+    for (size_t c = 0; c < group->collective_count; c++) {
+        const struct ht_collective *calls = &group->collectives[c];
+        const double blocks = calls->kind >= HT_ALLGATHER ? group->size : 1;
+
+        add(sketch, ht_hash_pair(-1 - (int)calls->kind, group->size),
+            sqrt(blocks * group->size) * weight_of(calls->bytes, calls->calls));
+    }
+}
+
+void ht_sketch_add(const struct ht_traffic *part, int64_t sketch[HT_SKETCH_SIZE])
+{
+    HT_EACH_PHASE (phase, part) {
+        for (size_t f = 0; f < phase->flow_count; f++) {
+            const struct ht_flow *flow = &phase->flows[f];
+
+            for (int i = 0; i < flow->count; i++)
+                add(sketch, ht_hash_pair(flow->source, flow->first + i * flow->stride),
+                    weight_of(flow->volume.bytes, flow->volume.messages));
+        }
+        for (size_t g = 0; g < phase->group_count; g++)
+            add_group(sketch, &phase->groups[g]);
+    }
+}
+
+static double length_of(const int64_t sketch[])
+{
+    double squares = 1;
+
+    for (int i = 0; i < HT_SKETCH_SIZE; i++)
+        squares += (double)sketch[i] * (double)sketch[i];
+    return sqrt(squares);
+}
+
+static double distance(const int64_t a[], double a_unit, const int64_t b[], double b_unit)
+{
+    double squares = 0;
+
+    for (int i = 0; i < HT_SKETCH_SIZE; i++)
+        squares += pow((double)a[i] / a_unit - (double)b[i] / b_unit, 2);
+    return sqrt(squares);
+}
+
+static enum ht_lesson judge(struct ht_history *history, const struct ht_measurement *run,
+                            int changes)
+{
+    const double plain = (double)history->plain.in_mpi;
+    const double loss = (double)run->in_mpi - plain;
+    const double noise = fmax(NOISE * plain, fmax(LEAST_PART * (double)run->in_all, LEAST_LOSS));
+
+    history->slow_runs = loss > noise ? history->slow_runs + 1 : 0;
+    if (history->slow_runs == 0)
+        return HT_COMPARED;
+    if (history->slow_runs == 1 && loss < BEYOND_DOUBT * plain)
+        return HT_SUSPECT;
+    history->dropped |= changes;
+    history->slow_runs = 0;
+    return HT_DROPPED;
+}
+
+enum ht_lesson ht_history_add(struct ht_history *history, const struct ht_measurement *run,
+                              int64_t layout, int changes)
+{
+    const struct ht_measurement plain = history->plain;
+    const double length = length_of(plain.sketch);
+    const bool has_plain = plain.in_all > 0;
+    const bool ends_alike = has_plain && run->cut == plain.cut;
+    const bool is_new = ends_alike && distance(run->sketch, length_of(run->sketch), plain.sketch,
+                                               length) > OTHER_PATTERN;
+    const bool is_alike =
+        ends_alike && distance(run->sketch, length, plain.sketch, length) <= OTHER_AMOUNT;
+
+    if (run->cut > 0 && !ends_alike && (changes || (has_plain && plain.cut == 0)))
+        return HT_NO_NEWS;
+    if (is_new)
+        *history = (struct ht_history){0};
+    if (changes && is_new)
+        return HT_CHANGED;
+    if (changes)
+        return is_alike && layout == history->layout ? judge(history, run, changes)
+                                                     : HT_NOT_COMPARED;
+    history->plain = *run;
+    history->layout = layout;
+    history->generation = is_alike ? history->generation : run->in_all;
+    return is_alike ? HT_CONFIRMED : HT_LEARNED;
+}

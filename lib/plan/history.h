@@ -1,0 +1,52 @@
+/* What the runs of one command have shown: whether its plan gains, and whether its traffic has
+ * changed. Pure. */
+#ifndef HT_PLAN_HISTORY_H
+#define HT_PLAN_HISTORY_H
+
+#include "traffic/traffic.h"
+
+/* What a run does otherwise than plain MPI, as bits. */
+enum ht_run_change {
+    HT_CHANGES_ORDER = 1,
+    HT_CHANGES_COLLECTIVES = 2
+};
+
+#define HT_SKETCH_SIZE 64
+
+/* Of a run, or of its start. Times are the ranks' means, in nanoseconds. */
+struct ht_measurement {
+    int64_t cut; /* after how many collectives on the world it ends; 0 for a whole run */
+    int64_t in_mpi, in_all;
+
+    /* Random sums of all pairs' and collectives' bytes. Those of two runs are about as far apart as
+     * their traffic. */
+    int64_t sketch[HT_SKETCH_SIZE];
+};
+
+/* The sketches of a run's parts add up. */
+void ht_sketch_add(const struct ht_traffic *part, int64_t sketch[HT_SKETCH_SIZE]);
+
+/* Start with all zero. */
+struct ht_history {
+    struct ht_measurement plain; /* the last run without a change; none if it has no time */
+    int64_t layout;              /* a hash of which of its ranks shared a host */
+    int64_t generation;          /* changes whenever earlier plans no longer hold */
+    int64_t slow_runs;           /* in a row */
+    int64_t dropped;             /* the changes that measured slower */
+};
+
+enum ht_lesson {
+    HT_NO_NEWS,
+    HT_LEARNED,      /* a plain run of new traffic: earlier plans no longer hold */
+    HT_CONFIRMED,    /* a plain run like the last */
+    HT_CHANGED,      /* a planned run of new traffic: the next must be plain */
+    HT_NOT_COMPARED, /* its length or layout is not the plain run's */
+    HT_COMPARED,
+    HT_SUSPECT, /* slower, but it may be noise */
+    HT_DROPPED
+};
+
+enum ht_lesson ht_history_add(struct ht_history *history, const struct ht_measurement *run,
+                              int64_t layout, int changes);
+
+#endif

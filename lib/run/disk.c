@@ -1,0 +1,64 @@
+#include "run/disk.h"
+
+#include "base/alloc.h"
+#include "base/integers.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+/* FUSE is mostly such a file system too, as for DAOS and GlusterFS. */
+static bool is_on_network(void)
+{
+    static const uint32_t kinds[] = {
+        0x6969,     /* NFS */
+        0x0bd00bd0, /* Lustre */
+        0x47504653, /* GPFS */
+        0x19830326, /* BeeGFS */
+        0xaad7aaea, /* PanFS */
+        0x18031977, /* WekaFS */
+        0x00c36400, /* Ceph */
+        0x20030528, /* OrangeFS */
+        0x3e3f,     /* Cray's DVS */
+        0xff534d42, /* CIFS */
+        0xfe534d42, /* SMB 2 */
+        0x5346414f, /* AFS */
+        0x01021997, /* 9P */
+        0x01161970, /* GFS2 */
+        0x7461636f, /* OCFS2 */
+        0x65735546, /* FUSE */
+    };
+    struct statfs system;
+
+    if (statfs(".", &system) != 0)
+        return false;
+    for (size_t i = 0; i < HT_COUNT(kinds); i++)
+        if ((uint32_t)system.f_type == kinds[i])
+            return true;
+    return false;
+}
+
+/* Containers on one kernel may be hosts of their own, and yet share a disk. */
+static int64_t identify_disk(void)
+{
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    char kernel[64] = "";
+    struct stat folder = {0};
+
+    if (file && !fgets(kernel, sizeof kernel, file))
+        *kernel = '\0';
+    if (file)
+        fclose(file);
+    stat(".", &folder);
+    return (int64_t)(ht_hash_bytes(ht_hash(folder.st_dev) ^ folder.st_ino, kernel, sizeof kernel) >>
+                     1);
+}
+
+bool ht_has_local_folders(MPI_Comm world)
+{
+    const int64_t disk = is_on_network() ? 0 : identify_disk();
+    int64_t most[] = {disk, -disk};
+
+    PMPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT64_T, MPI_MAX, world);
+    return most[0] != -most[1];
+}

@@ -1,0 +1,201 @@
+#include "run/job.h"
+
+#include "base/alloc.h"
+#include "base/integers.h"
+#include "comm/survey/survey.h"
+#include "run/bindings.h"
+#include "run/disk.h"
+#include "run/identity.h"
+#include "run/network.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* At least 1. */
+static int class_of(uint64_t hash)
+{
+    return 1 + (int)(hash % INT_MAX);
+}
+
+/* Ranks with other arguments or another folder may have other input, so they count as
+ * other programs too: a script that starts them hides that from MPI_APPNUM. */
+static int identify_program(void)
+{
+    FILE *arguments = fopen("/proc/self/cmdline", "re");
+    char folder[PATH_MAX] = "";
+    int *number;
+    int found = 0;
+
+    PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &number, &found);
+
+    uint64_t hash = ht_hash(found ? (uint64_t)*number : 0);
+    for (int byte; arguments && (byte = getc(arguments)) != EOF;)
+        hash = ht_hash(hash ^ (uint64_t)byte);
+    for (const char *at = getcwd(folder, sizeof folder); at && *at; at++)
+        hash = ht_hash(hash ^ (unsigned char)*at);
+    if (arguments)
+        fclose(arguments);
+    return class_of(hash);
+}
+
+/* Collective; agreed. */
+static int gather_classes(struct ht_job *job)
+{
+    const struct ht_comm *comm = &job->comm;
+    const int program = identify_program();
+
+    HT_TRY(ht_agree_with_root(
+        comm, comm->mpi, comm->rank == 0 ? HT_ALLOC(job->classes, comm->size) : HIERTOPO_SUCCESS));
+    HT_TRY_MPI(PMPI_Gather(&program, 1, MPI_INT, job->classes, 1, MPI_INT, 0, comm->mpi));
+    for (int rank = 1; job->classes && rank < comm->size; rank++)
+        job->has_several_programs |= job->classes[rank] != job->classes[0];
+    if (job->classes)
+        job->classes[0] = 0; /* rank 0 has standard input, so it stays */
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_job_open(MPI_Comm private_world, const struct ht_run_flags *flags, struct ht_job *job)
+{
+    const char *objective = getenv("HIERTOPO_OBJECTIVE");
+
+    *job = (struct ht_job){.flags = flags};
+    HT_TRY(ht_comm_open(private_world, MPI_INFO_NULL, &job->comm));
+    if (!objective || !*objective)
+        job->comm.options.objective = HIERTOPO_OBJECTIVE_TIME;
+    job->comm.options.bind &= !flags->dry_run;
+    job->limit = ht_limit_find(&job->comm);
+    job->has_local_folders = ht_has_local_folders(job->comm.mpi);
+    return gather_classes(job);
+}
+
+void ht_job_close(struct ht_job *job)
+{
+    ht_comm_close(&job->comm);
+    hiertopo_machine_free(job->machine);
+    hiertopo_graph_free(job->graph);
+    free(job->classes);
+    free(job->plan.mapping);
+}
+
+int ht_job_survey(struct ht_job *job)
+{
+    struct ht_comm measured;
+
+    hiertopo_machine_free(job->machine);
+    job->machine = NULL;
+
+    int status = ht_comm_open(job->comm.user, ht_run_info, &measured);
+    measured.options.bind = job->comm.options.bind;
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_survey_machine(&measured, HT_SURVEY_MAPPING, &job->machine);
+    ht_comm_close(&measured);
+    ht_run_check_bindings(job->machine);
+    return status;
+}
+
+/* The mode `node` keeps each host's ranks together too. */
+static enum ht_mode mode_of(const struct ht_job *job)
+{
+    const enum ht_mode asked = (enum ht_mode)job->comm.options.mode;
+
+    if (job->stays_on_hosts || asked == HT_MODE_NODE)
+        return HT_MODE_NODE;
+    return job->limit.moves == HT_MOVE_HOSTS ? HT_MODE_HOSTS : asked;
+}
+
+int ht_job_decide(struct ht_job *job, enum ht_whose_collectives collectives, const int previous[])
+{
+    const struct ht_identity identity = ht_identity_find();
+    hiertopo_slots *slots;
+
+    for (int rank = 0; job->limit.moves == HT_MOVE_NOTHING && rank < job->comm.size; rank++)
+        job->classes[rank] = rank;
+    HT_TRY(hiertopo_machine_slots(job->machine, &slots));
+
+    struct ht_plan_request request = {.graph = job->graph,
+                                      .slots = slots,
+                                      .options = ht_options_for_map(&job->comm.options),
+                                      .mode = mode_of(job),
+                                      .min_gain = job->flags->min_gain,
+                                      .mpi = identity.mpi,
+                                      .collectives = collectives,
+                                      .previous = previous};
+    request.options.classes = job->classes;
+
+    const int status = ht_plan_decide(&request, &job->plan);
+    hiertopo_slots_free(slots);
+    return status;
+}
+
+static void announce(const struct ht_job *job, int moved, bool takes_collectives,
+                     const char *reason, const char *remark, const char *cause)
+{
+    const char *collectives =
+        takes_collectives && job->flags->learns ? ", with hiertopo's collectives" : "";
+
+    if (moved > 0)
+        ht_say("%s %d of %d ranks%s: %s%s%s",
+               job->flags->dry_run ? "dry run, would renumber" : "renumbered", moved,
+               job->comm.size, collectives, reason, remark, cause);
+    else
+        ht_say("%skept the order of the %d ranks%s: %s%s%s",
+               job->flags->dry_run && *collectives ? "dry run, would have " : "", job->comm.size,
+               collectives, reason, remark, cause);
+}
+
+static const char *remark_on(const struct ht_job *job)
+{
+    if (job->plan.verdict == HT_KEEP_NO_BETTER_ORDER && job->has_several_programs &&
+        job->plan.collectives == HT_MPIS_COLLECTIVES)
+        return " among ranks of the same program, arguments and working directory";
+    return job->plan.verdict == HT_KEEP_SMALL_GAIN || job->plan.verdict == HT_KEEP_SMALL_PART_OF_RUN
+               ? " (--min-gain)"
+               : "";
+}
+
+void ht_job_announce(const struct ht_job *job)
+{
+    const struct ht_plan *plan = &job->plan;
+    char cause[256] = "";
+
+    if (job->limit.moves == HT_MOVE_NOTHING)
+        snprintf(cause, sizeof cause, "; no rank may move, since %s", job->limit.reason);
+    else if (job->stays_on_hosts)
+        snprintf(
+            cause, sizeof cause,
+            "; no rank may change host, since an earlier run's files are on each host's own disk");
+    else if (mode_of(job) != (enum ht_mode)job->comm.options.mode)
+        snprintf(cause, sizeof cause, "; only whole hosts may trade their ranks, since %s",
+                 job->limit.reason);
+    announce(job, plan->verdict == HT_REORDER ? plan->moved : 0,
+             plan->collectives == HT_OUR_COLLECTIVES, ht_plan_reason(plan).text, remark_on(job),
+             cause);
+}
+
+void ht_job_announce_again(const struct ht_job *job, const int mapping[], bool takes_collectives,
+                           const char *reason)
+{
+    int moved = 0;
+
+    for (int rank = 0; rank < job->comm.size; rank++)
+        moved += mapping[rank] != rank;
+    announce(job, moved, takes_collectives, reason, "", "");
+}
+
+/* The new world is split from the old, to inherit its error handler. */
+MPI_Comm ht_job_apply(struct ht_job *job, const int mapping[])
+{
+    int is_wanted = job->comm.rank == 0 && mapping && !job->flags->dry_run;
+    int *new_ranks = job->classes; /* which have served */
+    MPI_Comm world = MPI_COMM_WORLD;
+    int new_rank = 0;
+
+    for (int rank = 0; is_wanted && rank < job->comm.size; rank++)
+        new_ranks[mapping[rank]] = rank;
+    PMPI_Bcast(&is_wanted, 1, MPI_INT, 0, job->comm.mpi);
+    if (is_wanted) {
+        PMPI_Scatter(new_ranks, 1, MPI_INT, &new_rank, 1, MPI_INT, 0, job->comm.mpi);
+        PMPI_Comm_split(MPI_COMM_WORLD, 0, new_rank, &world);
+    }
+    return world;
+}

@@ -1,0 +1,293 @@
+/* A bare `hiertopo run`: plans from the command's last plain run, records this one, and checks the
+ * plan against it. All but the collective steps is on rank 0. */
+#include "base/integers.h"
+#include "base/output.h"
+#include "base/print.h"
+#include "plan/store.h"
+#include "run/identity.h"
+#include "run/job.h"
+#include "run/libraries.h"
+#include "run/network.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A probe may take this part of a run, within these seconds; and none is made for a run that spends
+ * less time in MPI than a probe would take from it. */
+#define PROBE_PART 0.3
+#define LEAST_PROBE 2.0
+#define MOST_PROBE 30.0
+#define LEAST_IN_MPI 0.5
+
+/* What lasts until the end of the run. */
+static struct {
+    char store[PATH_MAX];
+    struct ht_file_name command;
+    bool is_usual_store;
+    struct ht_identity identity;
+    int64_t layout;
+    int changes;
+} run;
+
+struct learner {
+    struct ht_job job;
+    struct ht_history history;
+    uint64_t hosts;
+    int64_t basis; /* of a new plan; 0 if none is needed */
+    struct ht_last_run last, next;
+    int has_gpu_runtime;
+};
+
+static void warn_of_damage(int status)
+{
+    if (status != HIERTOPO_SUCCESS)
+        ht_warn("the store is damaged, so this is learned again: %s", hiertopo_last_error());
+}
+
+static void say_lesson(enum ht_lesson lesson, const struct ht_measurement *now,
+                       const struct ht_measurement *plain)
+{
+    static const char *const remarks[] = {
+        [HT_LEARNED] = "the next run is planned from it",
+        [HT_CONFIRMED] = "nothing was changed",
+        [HT_CHANGED] = "its traffic has changed, so the next run learns again",
+        [HT_NOT_COMPARED] = "no plain run of this length and layout is known to compare it with",
+        [HT_COMPARED] = "the plan stays",
+        [HT_SUSPECT] = "the plan is dropped if it is slower again",
+        [HT_DROPPED] = "the plan is dropped",
+    };
+    struct ht_memory_file store = {0};
+    char gain[128] = "";
+
+    if (lesson >= HT_COMPARED)
+        snprintf(gain, sizeof gain, " (plain: %.3g s), so it was %.2f times as fast",
+                 (double)plain->in_mpi / 1e9, (double)plain->in_all / (double)now->in_all);
+    if (!run.is_usual_store && ht_memory_file_open(&store) == HIERTOPO_SUCCESS) {
+        fputs(" --store ", store.file);
+        ht_print_shell(store.file, run.store);
+        ht_memory_file_close(&store, HIERTOPO_SUCCESS);
+    }
+    ht_say("%s%s took %.3g s, with %.3g s in MPI%s; %s. For more: hiertopo report%s",
+           now->cut ? "the start of " : "", run.identity.program, (double)now->in_all / 1e9,
+           (double)now->in_mpi / 1e9, gain, remarks[lesson], store.text ? store.text : "");
+    free(store.text);
+}
+
+/* The history is read again, since another job of the command may have ended meanwhile. */
+static void learn_from(const struct ht_measurement *now)
+{
+    struct ht_history history;
+
+    ht_history_read(run.command.text, &history);
+
+    const struct ht_measurement plain = history.plain;
+    const enum ht_lesson lesson = ht_history_add(&history, now, run.layout, run.changes);
+    if (lesson == HT_NO_NEWS)
+        return;
+    if (ht_history_write(run.command.text, &history) != HIERTOPO_SUCCESS)
+        ht_warn("nothing is learned from this run: %s", hiertopo_last_error());
+    else if (now->cut == 0 || lesson >= HT_COMPARED)
+        say_lesson(lesson, now, &plain);
+    ht_store_prune(run.store, run.command.text);
+}
+
+static void identify_hosts(struct learner *l)
+{
+    const hiertopo_machine *machine = l->job.machine;
+    uint64_t layout = 0;
+
+    l->hosts = ht_hash(l->job.limit.moves);
+    for (int rank = 0; rank < machine->size; rank++) {
+        const int host = machine->places[rank].host;
+        const char *name = ht_host_name(machine, host);
+
+        layout = ht_hash(layout ^ (uint64_t)host);
+        l->hosts = ht_hash_bytes(l->hosts ^ (uint64_t)l->job.classes[rank], name, strlen(name));
+    }
+    run.layout = (int64_t)(layout >> 1);
+}
+
+/* All that a plan depends on, but for the hosts and their measured network. */
+static int64_t basis_of(const struct learner *l)
+{
+    const hiertopo_machine *machine = l->job.machine;
+    struct ht_options options = l->job.comm.options;
+    const int64_t numbers[] = {l->history.generation, l->history.dropped, l->has_gpu_runtime,
+                               (int64_t)(1000 * l->job.flags->min_gain)};
+
+    options.verbose = false;
+    memset(options.store, 0, sizeof options.store);
+
+    uint64_t hash = ht_hash_bytes(0, numbers, sizeof numbers);
+    hash = ht_hash_bytes(hash, &options, sizeof options);
+    hash = ht_hash_bytes(hash, run.identity.mpi, strlen(run.identity.mpi));
+    hash = ht_hash_bytes(hash, machine->words, machine->word_count * sizeof *machine->words);
+    return (int64_t)(hash >> 1 | 1);
+}
+
+static bool moves_hosts(const struct learner *l, const int mapping[])
+{
+    const struct ht_place *places = l->job.machine->places;
+
+    for (int rank = 0; mapping && rank < l->job.comm.size; rank++)
+        if (places[mapping[rank]].host != places[rank].host)
+            return true;
+    return false;
+}
+
+static void repeat_last(struct learner *l, const char *reason)
+{
+    l->next = l->last;
+    l->next.changes &= ~(l->history.dropped & HT_CHANGES_COLLECTIVES);
+    ht_job_announce_again(&l->job, l->next.mapping, l->next.changes & HT_CHANGES_COLLECTIVES,
+                          reason);
+}
+
+/* False if there is none that can be used. */
+static bool read_plain(struct learner *l)
+{
+    const struct ht_file_name path = ht_name_in(run.command.text, HT_STORE_PLAIN);
+
+    if (access(path.text, F_OK) != 0)
+        return false;
+
+    int status = ht_graph_read(path.text, HT_INPUT_AUTO, false, &l->job.graph);
+    if (status == HIERTOPO_SUCCESS && l->job.graph->vertex_count != l->job.comm.size)
+        status = ht_fail(HIERTOPO_ERR_FILE, "%s has another number of ranks", path.text);
+    warn_of_damage(status);
+    return status == HIERTOPO_SUCCESS;
+}
+
+/* Settles the run unless it takes a new plan, for which it leaves the job a graph. */
+static int recall(struct learner *l)
+{
+    const bool may_write = !l->job.flags->dry_run;
+    const int ranks = l->job.comm.size;
+
+    HT_TRY(ht_store_open(run.store, may_write));
+    HT_TRY(ht_store_enter(run.store, &run.identity, ranks, may_write, &run.command));
+    identify_hosts(l);
+    warn_of_damage(ht_history_read(run.command.text, &l->history));
+    warn_of_damage(ht_last_run_read(run.command.text, l->hosts, ranks, &l->last));
+
+    const bool has_plain = l->history.plain.in_all > 0;
+    l->job.stays_on_hosts = l->job.has_local_folders && l->last.mapping;
+    if (has_plain && l->last.basis == basis_of(l))
+        repeat_last(l,
+                    l->history.dropped
+                        ? "as in the last run on these hosts, since an earlier plan measured slower"
+                        : "as in the last run on these hosts");
+    else if (l->job.stays_on_hosts && moves_hosts(l, l->last.mapping))
+        repeat_last(l, "as in the last run, whose files are on each host's own disk");
+    else if (has_plain && read_plain(l))
+        l->basis = basis_of(l);
+    else
+        ht_say("%s %s on %d ranks in %s, and changes nothing: the next run is planned from it",
+               may_write ? "records" : "dry run, would record", run.identity.program, ranks,
+               run.store);
+    return HIERTOPO_SUCCESS;
+}
+
+static int plan(struct learner *l)
+{
+    struct ht_job *job = &l->job;
+    const bool may_take = !l->has_gpu_runtime && job->comm.options.coll != HT_COLL_FLAT &&
+                          !(l->history.dropped & HT_CHANGES_COLLECTIVES);
+
+    if (l->history.dropped & HT_CHANGES_ORDER)
+        job->limit = (struct ht_limit){HT_MOVE_NOTHING, "an earlier plan measured slower"};
+    HT_TRY(ht_job_decide(job, may_take ? HT_EITHER_COLLECTIVES : HT_MPIS_COLLECTIVES,
+                         l->last.changes & HT_CHANGES_ORDER &&
+                                 job->limit.moves != HT_MOVE_NOTHING && !job->stays_on_hosts
+                             ? l->last.mapping
+                             : NULL));
+    ht_job_announce(job);
+    if (job->plan.verdict == HT_REORDER)
+        l->next = (struct ht_last_run){.changes = HT_CHANGES_ORDER, .mapping = job->plan.mapping};
+    l->next.basis = l->basis;
+    if (job->plan.collectives == HT_OUR_COLLECTIVES)
+        l->next.changes |= HT_CHANGES_COLLECTIVES;
+    return HIERTOPO_SUCCESS;
+}
+
+static double probe_seconds(const struct learner *l)
+{
+    const struct ht_measurement *plain = &l->history.plain;
+
+    /* A snapshot is of a run that goes on. */
+    if (plain->cut > 0)
+        return MOST_PROBE;
+    if ((double)plain->in_mpi / 1e9 < LEAST_IN_MPI ||
+        100 * (double)plain->in_mpi < l->job.flags->min_gain * (double)plain->in_all)
+        return 0;
+    return fmin(MOST_PROBE, fmax(LEAST_PROBE, PROBE_PART * (double)plain->in_all / 1e9));
+}
+
+static int plan_and_note(struct learner *l)
+{
+    if (l->basis)
+        HT_TRY(plan(l));
+    if (l->job.flags->dry_run)
+        return HIERTOPO_SUCCESS;
+    return ht_last_run_write(run.command.text, l->hosts, l->job.comm.size, &l->next);
+}
+
+/* Collective; agreed. */
+static int settle(struct learner *l)
+{
+    const struct ht_comm *comm = &l->job.comm;
+
+    HT_TRY(ht_job_survey(&l->job));
+    HT_TRY(ht_agree_with_root(comm, comm->mpi, comm->rank == 0 ? recall(l) : HIERTOPO_SUCCESS));
+    PMPI_Bcast(&l->basis, 1, MPI_INT64_T, 0, comm->mpi);
+
+    const struct ht_network_wish wish = {run.store, l->basis ? probe_seconds(l) : 0, true,
+                                         !l->job.flags->dry_run};
+    if (ht_run_find_network(comm, l->job.machine, &wish) && l->basis)
+        HT_TRY(ht_job_survey(&l->job));
+    return ht_agree_with_root(comm, comm->mpi,
+                              comm->rank == 0 ? plan_and_note(l) : HIERTOPO_SUCCESS);
+}
+
+static struct ht_recorder recorder_for(const struct learner *l)
+{
+    struct ht_recorder recorder = {.is_quiet = true, .is_in_store = true, .written = learn_from};
+
+    memcpy(recorder.path,
+           ht_name_in(run.command.text, run.changes ? HT_STORE_PLANNED : HT_STORE_PLAIN).text,
+           sizeof recorder.path);
+    recorder.cut = run.changes ? l->history.plain.cut : 0;
+    return recorder;
+}
+
+struct ht_run_steps ht_run_learn(MPI_Comm private_world, const struct ht_run_flags *flags)
+{
+    struct ht_run_steps steps = {.world = MPI_COMM_WORLD};
+    struct learner l = {.has_gpu_runtime = ht_gpu_runtime() != 0};
+
+    PMPI_Allreduce(MPI_IN_PLACE, &l.has_gpu_runtime, 1, MPI_INT, MPI_MAX, private_world);
+    run.identity = ht_identity_find();
+
+    int status = ht_job_open(private_world, flags, &l.job);
+    if (status == HIERTOPO_SUCCESS) {
+        ht_run_find_store(&l.job.comm.options, run.store);
+        run.is_usual_store = !getenv("HIERTOPO_STORE");
+        status = settle(&l);
+    }
+    if (status == HIERTOPO_SUCCESS && !flags->dry_run) {
+        run.changes = (int)l.next.changes;
+        PMPI_Bcast(&run.changes, 1, MPI_INT, 0, private_world);
+        steps = (struct ht_run_steps){
+            .world = ht_job_apply(&l.job, run.changes & HT_CHANGES_ORDER ? l.next.mapping : NULL),
+            .takes_collectives = run.changes & HT_CHANGES_COLLECTIVES,
+            .records = true,
+            .recorder = recorder_for(&l)};
+    }
+    if (status != HIERTOPO_SUCCESS && l.job.comm.rank == 0)
+        ht_warn("%s; it runs as without hiertopo", hiertopo_last_error());
+    ht_job_close(&l.job);
+    free(l.last.mapping);
+    return steps;
+}

@@ -1,0 +1,32 @@
+/* The network that `run` has measured, now or in an earlier job on these hosts. */
+#ifndef HT_RUN_NETWORK_H
+#define HT_RUN_NETWORK_H
+
+#include "comm/comm.h"
+#include "machine/machine.h"
+
+#include <limits.h>
+
+/* For all our calls of the library: null, or it names that network. */
+extern MPI_Info ht_run_info;
+
+/* The option `store` as a whole path, since the program may change its working directory. */
+void ht_run_find_store(const struct ht_options *options, char store[PATH_MAX]);
+
+/* Rank 0's counts. */
+struct ht_network_wish {
+    const char *store;
+    double seconds;      /* for a probe; 0 for none */
+    bool needs_switches; /* and not only rates */
+    bool may_write;
+};
+
+/* Collective. Takes what the machine lacks from the store, or else from a probe. Returns whether
+ * ht_run_info now has a network. */
+bool ht_run_find_network(const struct ht_comm *world, const hiertopo_machine *machine,
+                         const struct ht_network_wish *wish);
+
+/* Collective. Likewise for `--collectives`, which has no recording to say how long the run is. */
+void ht_network_for_collectives(MPI_Comm private_world);
+
+#endif

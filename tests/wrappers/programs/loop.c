@@ -1,0 +1,40 @@
+/* A main loop on 4 ranks, in which each exchanges with the rank r XOR PARTNER, and all then wait
+ * for rank 0. Prints the rank, the launcher's rank and 42. Variables change what its arguments do
+ * not show: PARTNER, STEPS, the microseconds PAUSE of rank 0 in each step, and KILLED for no end.
+ */
+#include "program.h"
+
+#include <unistd.h>
+
+#define COUNT 25000
+
+static int setting(const char *name, int usual)
+{
+    const char *value = getenv(name);
+
+    return value ? (int)strtol(value, NULL, 10) : usual;
+}
+
+int main(int argc, char **argv)
+{
+    static int out[COUNT], in[COUNT];
+
+    MPI_Init(&argc, &argv);
+
+    const int rank = rank_in(MPI_COMM_WORLD);
+    const int partner = rank ^ setting("PARTNER", 2);
+    for (int step = 0; step < setting("STEPS", 10); step++) {
+        MPI_Sendrecv(out, COUNT, MPI_INT, partner, 0, in, COUNT, MPI_INT, partner, 0,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (rank == 0)
+            usleep((useconds_t)setting("PAUSE", 0));
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    printf("%d %d 42\n", rank, launched_as());
+    fflush(stdout);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (setting("KILLED", 0))
+        _exit(9);
+    MPI_Finalize();
+    return 0;
+}

@@ -1,0 +1,111 @@
+/* What a command's runs teach. */
+#include "support/support.h"
+
+#include "plan/history.h"
+
+#define RANKS 4096
+#define SECOND INT64_C(1000000000)
+
+struct step {
+    int shift, megabytes; /* each rank's traffic */
+    int changes;
+    double in_mpi; /* of a run that computes for 10 s */
+    int64_t cut;
+    enum ht_lesson lesson;
+};
+
+static struct ht_measurement measure(const struct step *step)
+{
+    struct ht_measurement run = {step->cut, (int64_t)(step->in_mpi * SECOND), 0, {0}};
+    struct ht_traffic traffic = {.rank_count = RANKS};
+
+    for (int rank = 0; rank < RANKS; rank++)
+        assert_success(ht_traffic_add_pair(&traffic, rank, (rank + step->shift) % RANKS,
+                                           (struct ht_volume){step->megabytes << 20, 1}));
+    ht_sketch_add(&traffic, run.sketch);
+    ht_traffic_free(&traffic);
+    run.in_all = run.in_mpi + 10 * SECOND;
+    return run;
+}
+
+static void each_run_has_its_lesson(void **state)
+{
+    static const struct {
+        const char *name;
+        struct step steps[5];
+        int64_t dropped;
+    } cases[] = {
+        {"a gain, and noise",
+         {{1, 100, 0, 10, 0, HT_LEARNED},
+          {1, 100, 1, 5, 0, HT_COMPARED},
+          {1, 103, 1, 10.9, 0, HT_COMPARED}},
+         0},
+        {"a clear loss",
+         {{1, 100, 0, 10, 0, HT_LEARNED},
+          {1, 100, 2, 13, 0, HT_DROPPED},
+          {1, 100, 0, 10, 0, HT_CONFIRMED}},
+         2},
+        {"a small loss twice in a row",
+         {{1, 100, 0, 10, 0, HT_LEARNED},
+          {1, 100, 3, 11.5, 0, HT_SUSPECT},
+          {1, 100, 3, 9, 0, HT_COMPARED},
+          {1, 100, 3, 11.5, 0, HT_SUSPECT},
+          {1, 100, 3, 11.5, 0, HT_DROPPED}},
+         3},
+        {"a loss that is nothing beside the run",
+         {{1, 100, 0, 0.1, 0, HT_LEARNED}, {1, 100, 1, 0.3, 0, HT_COMPARED}},
+         0},
+        {"a longer run", {{1, 100, 0, 10, 0, HT_LEARNED}, {1, 200, 1, 19, 0, HT_NOT_COMPARED}}, 0},
+        {"other traffic forgets a drop",
+         {{1, 100, 0, 10, 0, HT_LEARNED},
+          {1, 100, 1, 20, 0, HT_DROPPED},
+          {64, 100, 0, 10, 0, HT_LEARNED},
+          {1, 100, 1, 20, 0, HT_CHANGED}},
+         0},
+        {"jobs that are always killed",
+         {{1, 100, 0, 10, 50, HT_LEARNED},
+          {1, 20, 1, 30, 10, HT_NO_NEWS},
+          {1, 100, 1, 30, 50, HT_DROPPED}},
+         1},
+        {"a snapshot leaves a whole run",
+         {{1, 100, 0, 10, 0, HT_LEARNED},
+          {2, 10, 0, 1, 9, HT_NO_NEWS},
+          {1, 100, 1, 5, 0, HT_COMPARED}},
+         0},
+    };
+    (void)state;
+
+    for (size_t c = 0; c < HT_COUNT(cases); c++) {
+        struct ht_history history = {0};
+
+        for (int s = 0; s < 5 && cases[c].steps[s].shift; s++) {
+            const struct step *step = &cases[c].steps[s];
+            const struct ht_measurement run = measure(step);
+
+            if (ht_history_add(&history, &run, 7, step->changes) != step->lesson)
+                fail_msg("%s: run %d", cases[c].name, s);
+        }
+        assert_int_equal(history.dropped, cases[c].dropped);
+    }
+}
+
+static void another_layout_is_not_compared(void **state)
+{
+    struct ht_measurement run = measure(&(struct step){1, 100, 0, 10, 0, HT_LEARNED});
+    struct ht_history history = {0};
+    (void)state;
+
+    ht_history_add(&history, &run, 7, 0);
+    run.in_mpi *= 2;
+    assert_int_equal(ht_history_add(&history, &run, 8, HT_CHANGES_ORDER), HT_NOT_COMPARED);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_run_has_its_lesson),
+        cmocka_unit_test(another_layout_is_not_compared),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

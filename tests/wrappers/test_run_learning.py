@@ -1,0 +1,140 @@
+"""A bare `hiertopo run`, on a described machine whose links are so slow that any gain counts."""
+
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+from jobs import RUN, JobTest, Recording
+
+SLOW = ["--placement", "placement", "--rates", "host=1M", "--min-gain", "0"]
+STORE = Path(".hiertopo")
+
+
+class Learning(JobTest):
+    def setUp(self):
+        super().setUp()
+        Path("placement").write_text("a -\na -\nb -\nb -\n")
+
+    def again(self, *flags, arguments=(), status=0, **variables):
+        return self.launch("4", *RUN, *SLOW, *flags, "--", self.program("loop"), *arguments,
+                           env=variables, status=status)
+
+    def assert_plain(self, done, pattern):
+        self.assertEqual(self.order_of(done), [0, 1, 2, 3])
+        self.assertRegex(done.stderr, pattern)
+
+    def set_plain_time(self, nanoseconds):
+        """So that no verdict rests on this machine's speed."""
+        [history] = STORE.glob("*/history")
+        history.write_text(re.sub(r"(in_mpi|in_all) \d+", rf"\1 {nanoseconds}", history.read_text()))
+
+    def test_the_first_run_learns_and_later_ones_keep_one_order(self):
+        first = self.again()
+        self.assert_plain(first, "^hiertopo: records loop on 4 ranks in .*, and changes nothing.*\n"
+                                 "hiertopo: loop took .* For more: hiertopo report\n$")
+        self.set_plain_time(10 ** 11)
+        second, third = self.again(), self.again()
+        self.assert_pairs_meet(second)
+        self.assertRegex(second.stderr, "renumbered .* predicted.*\n.* times as fast; the plan stays")
+        self.assertEqual(self.order_of(third), self.order_of(second))
+        self.assertIn("as in the last run on these hosts", third.stderr)
+
+    def test_other_arguments_are_another_command(self):
+        self.again(arguments=["a"])
+        self.assert_plain(self.again(arguments=["b"]), "changes nothing")
+        self.assert_pairs_meet(self.again(arguments=["a"]))
+
+    def test_a_slower_plan_is_dropped_for_good(self):
+        self.again()
+        self.set_plain_time(1000)
+        self.assertIn("the plan is dropped.", self.again(PAUSE="20000").stderr)
+        for _ in range(2):
+            self.assert_plain(self.again(), "an earlier plan measured slower")
+
+    def test_new_traffic_is_learned_again(self):
+        self.again()
+        self.assertIn("its traffic has changed", self.again(PARTNER="3").stderr)
+        self.assert_plain(self.again(PARTNER="3"), "changes nothing")
+        self.assertEqual(self.order_of(self.again(PARTNER="3"))[3], 1)
+
+    def test_a_killed_job_teaches(self):
+        self.again(status=None, KILLED="1", STEPS="45", PAUSE="100000")
+        self.assert_pairs_meet(self.again())
+
+    def test_a_killed_job_leaves_a_snapshot_beside_a_whole_recording(self):
+        self.again("--record", "out")
+        whole = Path("out").read_text()
+        self.again("--record", "out", status=None, KILLED="1", STEPS="45", PAUSE="100000")
+        self.assertEqual(Path("out").read_text(), whole)
+        snapshot = Recording("out.snapshot")
+        self.assertEqual(set(snapshot.bytes), {(r, r ^ 2) for r in range(4)})
+        self.assertEqual(len(set(snapshot.bytes.values())), 1)
+        self.assertEqual(snapshot.lines["end"], [[]])
+        self.again("--record", "out")
+        self.assertFalse(Path("out.snapshot").exists())
+
+    def test_a_dry_run_changes_nothing(self):
+        self.assert_plain(self.again("--dry-run"), "dry run, would record")
+        self.assertFalse(STORE.exists())
+        self.again()
+        before = {path: path.stat().st_mtime_ns for path in STORE.rglob("*")}
+        self.assert_plain(self.again("--dry-run"), "dry run, would renumber")
+        self.assertEqual({path: path.stat().st_mtime_ns for path in STORE.rglob("*")}, before)
+
+    def test_a_damaged_store_is_a_warning_and_heals(self):
+        self.again()
+        for name in ["plain.traffic", "history"]:
+            [path] = STORE.glob("*/" + name)
+            path.write_text("damage")
+            self.assert_plain(self.again(), "warning: the store is damaged")
+        self.assert_pairs_meet(self.again())
+
+    def test_a_store_that_cannot_be_used_is_a_warning(self):
+        self.assert_plain(self.again("--store", "placement/store"), "warning: .*cannot make")
+        STORE.mkdir()
+        (STORE / "format").write_text("hiertopo_store 2\n")
+        self.assert_plain(self.again(), "warning: .* of a later release; it runs as without")
+        self.assertEqual(list(STORE.iterdir()), [STORE / "format"])
+
+    def test_the_store_stays_small_and_keeps_the_users_files(self):
+        for number in range(70):
+            folder = STORE / f"command-old-4-{number:016x}"
+            folder.mkdir(parents=True)
+            (folder / "history").touch()
+        (STORE / "network-notes").touch()
+        self.again()
+        self.assertEqual(len(list(STORE.glob("command-*"))), 64)
+        self.assertEqual(len(list(STORE.glob("command-loop-*"))), 1)
+        self.assertTrue((STORE / "network-notes").exists())
+
+    def test_a_harmful_binding_gets_one_warning(self):
+        Path("placement").write_text("a 0\na 0\nb 0\nb 1\n")
+        self.assertEqual(self.again("--node", "core:2 pu:1").stderr.count("warning: "), 1)
+
+    def test_beside_place_the_flag_store_asks_for_learning(self):
+        for flags, learns in [([], False), (["--store", "a b"], True)]:
+            done = self.launch("2", *RUN, "--place", *flags, self.program("pairs"))
+            self.assertEqual(bool(re.search("report --store '/.*/a b'", done.stderr)), learns)
+        self.assertFalse(STORE.exists())
+
+    def test_no_rank_leaves_its_files_on_a_hosts_own_disk(self):
+        if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
+            self.skipTest("needs the right to mount")
+        for name in ["work", "disk0", "disk1"]:
+            Path(name).mkdir()
+        here = Path.cwd()
+        mount = 'mount --bind disk$((${PMI_RANK:-$PMIX_RANK} / 2)) work; cd work; exec "$@"'
+        words = ["unshare", "--mount", "sh", "-c", mount, "sh", *RUN, "--placement",
+                 str(here / "placement"), *SLOW[2:]]
+        for flags in [[], [], ["--record", "out"], ["--traffic", "out"]]:
+            done = self.launch("4", *words, *flags, self.program("loop"))
+            self.assertEqual([launched // 2 for launched in self.order_of(done)], [0, 0, 1, 1])
+        self.assertIn("no rank may change host", done.stderr)
+        done = self.launch("4", *words, "--store", str(here / "disk0/.hiertopo"),
+                           self.program("loop"))
+        self.assertEqual([launched // 2 for launched in self.order_of(done)], [0, 0, 1, 1])
+
+
+if __name__ == "__main__":
+    unittest.main()
