@@ -51,3 +51,8 @@ bool ht_mpi_reduce_is_faulty(struct ht_mpi_library mpi)
     return mpi.vendor == HT_MPICH && mpi.is_ch4 &&
            (mpi.major < 4 || (mpi.major == 4 && mpi.minor < 2));
 }
+
+bool ht_mpi_windows_are_faulty(struct ht_mpi_library mpi)
+{
+    return ht_mpi_reduce_is_faulty(mpi) && (mpi.major < 4 || mpi.minor == 0);
+}

@@ -30,4 +30,8 @@ struct ht_mpi_library ht_mpi_library_named(const char *name);
 #define HT_SAFE_REDUCE_BYTES 2048
 bool ht_mpi_reduce_is_faulty(struct ht_mpi_library mpi);
 
+/* Over UCX, MPI_Win_allocate gives a rank a wrong base unless its memory is aligned, which depends
+ * on the sizes of the ranks before it on its host. */
+bool ht_mpi_windows_are_faulty(struct ht_mpi_library mpi);
+
 #endif

@@ -15,7 +15,7 @@
 
 bool ht_avoids_faults;
 
-static bool avoids_reduce;
+static bool avoids_reduce, aligns_windows;
 static int han_segment; /* the bytes of a broadcast's segments; 0 without Open MPI 5's HAN */
 
 /* Marks a communicator that is known to lie within the world. */
@@ -51,6 +51,7 @@ bool ht_faults_has_bad_han(void)
 void ht_faults_start(void)
 {
     avoids_reduce = ht_mpi_reduce_is_faulty(ht_mpi_library());
+    aligns_windows = ht_mpi_windows_are_faulty(ht_mpi_library());
     han_segment = has_han(5) ? open_mpi_parameter("coll_han_bcast_segsize") : 0;
     ht_avoids_faults = avoids_reduce || han_segment > 0;
     if (avoids_reduce)
@@ -151,4 +152,44 @@ bool ht_faults_avoid(const struct ht_call *c, int *code)
         return !is_inter && broadcast_bytes(c, code);
     return meets_faulty_reduce(c, is_inter) && is_within_world(c->comm) &&
            reduce_immediately(c, code);
+}
+
+/* A new info that gives each rank's memory pages of its own; null if the call needs none. */
+static MPI_Info aligning(MPI_Info info, MPI_Comm comm)
+{
+    MPI_Info aligned = MPI_INFO_NULL;
+
+    if (!aligns_windows || comm == MPI_COMM_NULL || !is_within_world(comm) ||
+        (info == MPI_INFO_NULL ? PMPI_Info_create(&aligned) : PMPI_Info_dup(info, &aligned)) !=
+            MPI_SUCCESS)
+        return MPI_INFO_NULL;
+    PMPI_Info_set(aligned, "alloc_shared_noncontig", "true");
+    return aligned;
+}
+
+static int after_window(int code, MPI_Info *aligned)
+{
+    if (*aligned != MPI_INFO_NULL)
+        PMPI_Info_free(aligned);
+    return code;
+}
+
+int ht_faults_win_allocate(int next(MPI_Aint, int, MPI_Info, MPI_Comm, void *, MPI_Win *),
+                           MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, void *base,
+                           MPI_Win *window)
+{
+    MPI_Info aligned = aligning(info, comm);
+
+    return after_window(
+        next(size, unit, aligned == MPI_INFO_NULL ? info : aligned, comm, base, window), &aligned);
+}
+
+int ht_faults_win_allocate_c(int next(MPI_Aint, MPI_Aint, MPI_Info, MPI_Comm, void *, MPI_Win *),
+                             MPI_Aint size, MPI_Aint unit, MPI_Info info, MPI_Comm comm, void *base,
+                             MPI_Win *window)
+{
+    MPI_Info aligned = aligning(info, comm);
+
+    return after_window(
+        next(size, unit, aligned == MPI_INFO_NULL ? info : aligned, comm, base, window), &aligned);
 }

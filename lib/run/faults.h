@@ -16,4 +16,12 @@ void ht_faults_start(void);
 /* Whether a blocking collective was made in another way, with *code as its result. */
 bool ht_faults_avoid(const struct ht_call *call, int *code);
 
+/* Each passes the call on to `next`. */
+int ht_faults_win_allocate(int next(MPI_Aint, int, MPI_Info, MPI_Comm, void *, MPI_Win *),
+                           MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, void *base,
+                           MPI_Win *window);
+int ht_faults_win_allocate_c(int next(MPI_Aint, MPI_Aint, MPI_Info, MPI_Comm, void *, MPI_Win *),
+                             MPI_Aint size, MPI_Aint unit, MPI_Info info, MPI_Comm comm, void *base,
+                             MPI_Win *window);
+
 #endif

@@ -62,6 +62,8 @@ CALLED_BY = {
     "MPI_Errhandler_set": "ht_world_set_errhandler",
     "MPI_Comm_get_attr": "ht_world_get_attr",
     "MPI_Attr_get": "ht_world_get_attr",
+    "MPI_Win_allocate": "ht_faults_win_allocate",
+    "MPI_Win_allocate_c": "ht_faults_win_allocate_c",
 }
 # Likewise, but only the program's own calls while they are recorded.
 COUNTED_BY = {"MPI_Start": "ht_count_start", "MPI_Startall": "ht_count_startall",

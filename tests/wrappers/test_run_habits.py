@@ -40,6 +40,9 @@ class Habits(JobTest):
             is_kept = self.order_of(done) == list(range(7))
             self.assert_said(done, "kept the order.* since .*HAN" if is_kept else "renumbered")
 
+    def test_small_windows(self):
+        self.renumbered("window")
+
     def test_floating_point_traps_and_flags(self):
         Path("placement").write_text("".join(f"{'ab'[r % 2]} {r // 2 * 2}\n" for r in range(8)))
         rings = write_chains([0, 1, 2, 3], [4, 5, 6, 7])

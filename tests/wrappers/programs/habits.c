@@ -88,6 +88,25 @@ static void broadcast_among_four(void)
     MPI_Type_free(&row);
 }
 
+/* In the launcher's order, rank 2 is the first on its host. */
+static void put_into_small_windows(void)
+{
+    MPI_Win window;
+    int *memory;
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    if (MPI_Win_allocate(sizeof *memory, sizeof *memory, MPI_INFO_NULL, WORLD, &memory, &window))
+        return; /* Open MPI may have no windows over TCP */
+    *memory = 0;
+    fill(7);
+    MPI_Win_fence(0, window);
+    if (rank == 1)
+        MPI_Put(in, 1, MPI_INT, 2, 0, 1, MPI_INT, window);
+    MPI_Win_fence(0, window);
+    CHECK(rank != 2 || *memory == 7);
+    MPI_Win_free(&window);
+}
+
 static void sum_and_wait(void)
 {
     fill(1);
@@ -202,6 +221,7 @@ static const struct scene {
     const char *name;
     void (*play)(void);
 } scenes[] = {
+    {"window", put_into_small_windows},
     {"halves", reduce_between_halves},
     {"gather", gather_among_four},
     {"broadcast", broadcast_among_four},
