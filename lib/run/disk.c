@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/integers.h"
+#include "base/reader.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -41,14 +41,10 @@ static bool is_on_network(void)
 /* Containers on one kernel may be hosts of their own, and yet share a disk. */
 static int64_t identify_disk(void)
 {
-    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
     char kernel[64] = "";
     struct stat folder = {0};
 
-    if (file && !fgets(kernel, sizeof kernel, file))
-        *kernel = '\0';
-    if (file)
-        fclose(file);
+    ht_read_start("/proc/sys/kernel/random/boot_id", kernel, sizeof kernel);
     stat(".", &folder);
     return (int64_t)(ht_hash_bytes(ht_hash(folder.st_dev) ^ folder.st_ino, kernel, sizeof kernel) >>
                      1);

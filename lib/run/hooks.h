@@ -3,7 +3,7 @@
 #ifndef HT_RUN_HOOKS_H
 #define HT_RUN_HOOKS_H
 
-#include "run/collectives/offer.h"
+#include "run/collectives/divert.h"
 #include "run/faults.h"
 #include "run/record/count.h"
 #include "run/record/snapshot.h"
@@ -42,7 +42,7 @@ HT_INLINE bool ht_hooks_before(struct ht_hooks *hooks, const struct ht_call *cal
         ht_count(call, &hooks->amounts);
     if (call->kind != HT_CALL_COLLECTIVE || call->request)
         return false;
-    return (hooks->is_programs && ht_takes_collectives && ht_offer_take(call, &hooks->code)) ||
+    return (hooks->is_programs && ht_takes_collectives && ht_divert(call, &hooks->code)) ||
            (ht_avoids_faults && ht_faults_avoid(call, &hooks->code));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/integers.h"
+#include "base/reader.h"
 #include "base/words.h"
 #include "comm/library.h"
 
@@ -89,13 +90,9 @@ struct ht_identity ht_identity_find(void)
 
 static double time_in(const char *schedstat)
 {
-    FILE *file = fopen(schedstat, "re");
-    char line[64] = "";
+    char line[64];
 
-    if (file && !fgets(line, sizeof line, file))
-        *line = '\0';
-    if (file)
-        fclose(file);
+    ht_read_start(schedstat, line, sizeof line);
     return (double)strtoll(line, NULL, 10);
 }
 

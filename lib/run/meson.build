@@ -32,7 +32,7 @@ run_libraries = [
     'call.c', 'callbacks.c', 'direct.c', 'disk.c', 'faults.c', 'identity.c', 'init.c', 'job.c',
     'learn.c', 'libraries.c', 'move_limit.c', 'network.c', 'renumber.c', 'shield.c', 'shim.c',
     'world.c', 'wrappers.c', run_handover,
-    'collectives/arguments.c', 'collectives/hierarchies.c', 'collectives/offer.c',
+    'collectives/arguments.c', 'collectives/hierarchies.c', 'collectives/divert.c',
     'record/collectives.c', 'record/count.c', 'record/epochs.c', 'record/parts.c', 'record/phases.c',
     'record/ranks.c', 'record/record.c', 'record/snapshot.c', 'record/stopwatch.c',
     'record/summary.c', 'record/table.c', 'record/tally.c', 'record/target.c',

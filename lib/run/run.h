@@ -40,8 +40,8 @@ struct ht_run_steps {
  */
 struct ht_run_steps ht_run_learn(MPI_Comm private_world, const struct ht_run_flags *flags);
 
-/* Collective over a private copy of the world. From now on the program's collectives are offered to
- * our own; or rank 0 says why not. */
+/* Collective over a private copy of the world. From now on the program's collectives go to our own
+ * where that gains; or rank 0 says why not. */
 void ht_run_take_collectives(MPI_Comm private_world, const struct ht_run_flags *flags);
 
 #endif

@@ -11,7 +11,7 @@ static bool has_counts(const struct ht_call *o)
     return o->collective == HT_REDUCE_SCATTER || o->collective == HT_ALLGATHERV;
 }
 
-static bool is_offered(enum ht_collective_kind kind)
+static bool may_be_taken(enum ht_collective_kind kind)
 {
     return kind != HT_BARRIER && kind != HT_GATHERV && kind != HT_SCATTERV && kind < HT_ALLTOALLV;
 }
@@ -32,13 +32,13 @@ static void measure_blocks(const struct ht_call *o, int size, struct ht_coll_cal
     call->largest = ht_bytes_of(largest, o->received.type);
 }
 
-struct ht_coll_call ht_offer_measure(const struct ht_call *o)
+struct ht_coll_call ht_call_measure(const struct ht_call *o)
 {
     struct ht_coll_call call = {.collective = o->collective};
     int is_inter = 1;
     int size = 0;
 
-    if (o->comm != MPI_COMM_NULL && is_offered(o->collective))
+    if (o->comm != MPI_COMM_NULL && may_be_taken(o->collective))
         PMPI_Comm_test_inter(o->comm, &is_inter);
     if (!is_inter)
         PMPI_Comm_size(o->comm, &size);
@@ -59,7 +59,7 @@ struct ht_coll_call ht_offer_measure(const struct ht_call *o)
     return call;
 }
 
-int64_t ht_offer_shape(const struct ht_call *o, int64_t bytes)
+int64_t ht_call_shape(const struct ht_call *o, int64_t bytes)
 {
     MPI_Count shape[6] = {bytes};
 
@@ -153,7 +153,7 @@ static bool is_null(const void *buffer, MPI_Count count, MPI_Datatype type)
     return lower == 0;
 }
 
-bool ht_offer_is_refused(const struct ht_call *o, MPI_Comm self)
+bool ht_call_is_refused(const struct ht_call *o, MPI_Comm self)
 {
     const bool is_scatter = o->collective == HT_SCATTER;
     const struct ht_blocks *sent = ht_reduces(o->collective) ? &o->received : &o->sent;
@@ -192,14 +192,14 @@ static bool has_plain_buffers(const struct ht_call *o, int rank)
            ht_bytes_of(o->sent.count, o->sent.type) == ht_bytes_of(count, o->received.type);
 }
 
-bool ht_offer_suits(struct ht_call *o, const hiertopo_hier *hier, int room[])
+bool ht_call_suits(struct ht_call *o, const hiertopo_hier *hier, int room[])
 {
     if (ht_reduces(o->collective) && ht_check_op(hier, o->received.type, o->op) != HIERTOPO_SUCCESS)
         return false;
     return narrow(o, hier->size, room) && has_plain_buffers(o, hier->rank);
 }
 
-int ht_offer_perform(const struct ht_call *o, hiertopo_hier *hier)
+int ht_call_perform(const struct ht_call *o, hiertopo_hier *hier)
 {
     const int sent = (int)o->sent.count;
     const int *counts = o->received.counts;

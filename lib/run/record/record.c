@@ -4,7 +4,7 @@
 #include "comm/survey/survey.h"
 #include "machine/save.h"
 #include "run/bindings.h"
-#include "run/collectives/offer.h"
+#include "run/collectives/divert.h"
 #include "run/identity.h"
 #include "run/network.h"
 #include "run/record/parts.h"
@@ -43,7 +43,7 @@ static int print_part(struct ht_traffic *part, FILE *file)
     if (rank == 0) {
         ht_recording_write_start(part->rank_count, file);
         part->identity = identity;
-        part->identity.has_our_collectives = ht_offer_has_taken();
+        part->identity.has_our_collectives = ht_has_diverted();
         part->bcast_doubles = ht_mpi_library().vendor == HT_OPEN_MPI;
     }
     if (machine && ht_machine_print(machine, &part->machine) != HIERTOPO_SUCCESS) {

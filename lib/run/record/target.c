@@ -1,6 +1,7 @@
 #include "run/record/target.h"
 
 #include "base/output.h"
+#include "base/reader.h"
 #include "base/status.h"
 #include "run/shim.h"
 #include "traffic/recording.h"
@@ -48,11 +49,7 @@ static enum content content_of(const char *path)
     if (!is_file(path, &facts) || facts.st_size == 0)
         return NOTHING;
 
-    FILE *file = fopen(path, "re");
-    const bool has_head = file && fread(head, 1, sizeof head - 1, file) > 0;
-    if (file)
-        fclose(file);
-    if (!has_head || ht_recording_version(head) < 0)
+    if (ht_read_start(path, head, sizeof head) == 0 || ht_recording_version(head) < 0)
         return SOMETHING_ELSE;
     return strstr(head, "\nsnapshot\n") ? A_SNAPSHOT : A_WHOLE_RUN;
 }

@@ -1,7 +1,7 @@
 /* Which of the program's collectives `--collectives` takes. The choice depends on sizes and on the
  * machine, never on a clock: all ranks make it alike, and every run gives the same sums. What only
  * one rank can know is put to a vote, so a call must gain more than that costs. */
-#include "run/collectives/offer.h"
+#include "run/collectives/divert.h"
 
 #include "coll/stages.h"
 #include "run/collectives/arguments.h"
@@ -96,10 +96,10 @@ static struct ht_kept *hierarchy_for(MPI_Comm comm, struct ht_coll_call call)
 }
 
 /* Collective. A GPU runtime may be loaded at any time, by any rank. */
-static bool all_agree(struct ht_call *offer, struct ht_kept *kept, int64_t bytes)
+static bool all_agree(struct ht_call *given, struct ht_kept *kept, int64_t bytes)
 {
-    int64_t shape = ht_offer_shape(offer, bytes);
-    int64_t most[] = {ht_gpu_runtime(), !ht_offer_suits(offer, kept->hier, kept->room), shape,
+    int64_t shape = ht_call_shape(given, bytes);
+    int64_t most[] = {ht_gpu_runtime(), !ht_call_suits(given, kept->hier, kept->room), shape,
                       -shape};
 
     if (ht_combine_numbers(kept->hier, most, HT_COUNT(most), MPI_MAX) != HIERTOPO_SUCCESS)
@@ -107,39 +107,39 @@ static bool all_agree(struct ht_call *offer, struct ht_kept *kept, int64_t bytes
     if (most[0] && kept->hier->rank == 0)
         warn_of_runtime((int)most[0]);
     if (most[0])
-        ht_kept_drop(offer->comm);
+        ht_kept_drop(given->comm);
     return !most[0] && !most[1] && most[2] == -most[3];
 }
 
-static bool take(struct ht_call *offer, struct ht_coll_call call, int *code)
+static bool take(struct ht_call *given, struct ht_coll_call call, int *code)
 {
-    struct ht_kept *kept = hierarchy_for(offer->comm, call);
-    if (!kept || !all_agree(offer, kept, call.bytes))
+    struct ht_kept *kept = hierarchy_for(given->comm, call);
+    if (!kept || !all_agree(given, kept, call.bytes))
         return false;
 
     taken_calls++;
     ht_mpi_error = MPI_ERR_OTHER;
-    *code = ht_offer_perform(offer, kept->hier) == HIERTOPO_SUCCESS ? MPI_SUCCESS : ht_mpi_error;
+    *code = ht_call_perform(given, kept->hier) == HIERTOPO_SUCCESS ? MPI_SUCCESS : ht_mpi_error;
     return true;
 }
 
-bool ht_offer_take(const struct ht_call *call, int *code)
+bool ht_divert(const struct ht_call *call, int *code)
 {
-    const struct ht_coll_call size = ht_offer_measure(call);
-    struct ht_call offer = *call;
+    const struct ht_coll_call size = ht_call_measure(call);
+    struct ht_call narrowed = *call;
     fenv_t environment;
 
-    if (size.bytes < (takes_all ? 1 : LEAST_BYTES) || ht_offer_is_refused(call, quiet_self))
+    if (size.bytes < (takes_all ? 1 : LEAST_BYTES) || ht_call_is_refused(call, quiet_self))
         return false;
     feholdexcept(&environment);
-    const bool is_taken = take(&offer, size, code);
+    const bool is_taken = take(&narrowed, size, code);
     fesetenv(&environment);
     if (is_taken && *code != MPI_SUCCESS)
         PMPI_Comm_call_errhandler(call->comm, *code);
     return is_taken;
 }
 
-bool ht_offer_has_taken(void)
+bool ht_has_diverted(void)
 {
     return taken_calls > 0;
 }
