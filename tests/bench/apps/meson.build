@@ -5,6 +5,10 @@ if mpi_abi == 'Open MPI'
   benchmark('real-programs', find_program('real/compare.py'), args: hiertopo_command,
             depends: run_libraries, env: {'PYTHONDONTWRITEBYTECODE': '1'}, suite: 'emulated',
             timeout: 7200)
+  foreach mode : ['bytes', 'times']
+    benchmark('mixes-' + mode, compare_mixes, args: [mode, mixes_args], depends: run_libraries,
+              suite: 'emulated', timeout: 3600)
+  endforeach
 endif
 
 if have_simgrid

@@ -6,7 +6,8 @@
   programs  real programs, likewise
   times     the predicted speed-up against the measured one, on slow links that were probed
 
-Needs root and iproute2. Fails if a new order puts 3% more on the busiest link.
+Needs root and iproute2. CLUSTER_LATENCY gives the cables a latency. Fails if a new order puts 3%
+more on the busiest link, or if a prediction is 15% off.
 """
 
 from __future__ import annotations
@@ -147,14 +148,16 @@ class Bench:
 
     def compare_bytes(self, jobs: list[Job]) -> bool:
         print("MB on the busiest link\n  plain predicted     new   older")
-        worst, saved, saved_by_older = 0.0, 0.0, 0.0
+        worst, error, saved, saved_by_older = 0.0, 0.0, 0.0, 0.0
         for job in jobs:
             path = re.sub(r"\W+", "_", str(job))[:200] + ".traffic"
             plain = self.launch(job, self.program(job.later_words or job.words))
             new = self.record_and_use(self.options.command, job, path)
-            predicted = (f"{self.predicted_bytes(path) / 1e6:10.2f}"
-                         if job.knows_switches and not job.later_words else " " * 10)
-            older = " " * 8
+            predicted, older = " " * 10, " " * 8
+            if job.knows_switches and not job.later_words:
+                expected = self.predicted_bytes(path)
+                predicted = f"{expected / 1e6:10.2f}"
+                error = max(error, abs(expected / plain.busiest - 1))
             if self.options.older:
                 busiest = self.record_and_use(self.options.older, job, "older_" + path).busiest
                 older = f"{busiest / 1e6:8.2f}"
@@ -164,10 +167,10 @@ class Bench:
             worst = max(worst, new.busiest / plain.busiest)
             print(f"{plain.busiest / 1e6:7.2f}{predicted}{new.busiest / 1e6:8.2f}{older} "
                   f"{'moved' if 'renumbered' in new.output else 'kept '} {job}", flush=True)
-        print(f"at most {worst:.3f} of the plain run's bytes")
+        print(f"at most {worst:.3f} of the plain run's bytes; predicted within {error:.0%}")
         if saved_by_older:
             print(f"{saved / saved_by_older:.0%} of the older release's real gains are kept")
-        return worst <= 1.03
+        return worst <= 1.03 and error <= 0.15
 
     def compare_times(self, jobs: list[Job]) -> bool:
         """From MPI_Init to MPI_Finalize, which is what the prediction is for."""
@@ -213,15 +216,24 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--inputs", type=os.path.abspath, help="a folder with the programs' files")
     parser.add_argument("--no-network", action="store_true", help="for the programs")
     parser.add_argument("--folder", type=os.path.abspath, help="keep and reuse recordings there")
+    parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
     return parser.parse_args()
+
+
+def start_in_cluster(rate: str) -> int:
+    """In namespaces of its own, also inside another cluster. 77 is a skipped test."""
+    cluster = [str(CLUSTER), "n0,n1 n2,n3", rate, rate]
+    environment = {**ENVIRONMENT, **os.environ, "CLUSTER_AGENT": ""}
+    if subprocess.run([*cluster, "true"], env=environment).returncode:
+        return 77
+    return subprocess.run([*cluster, sys.executable, *sys.argv, "--inside"],
+                          env=environment).returncode
 
 
 def main() -> None:
     options = parse_options()
-    if "CLUSTER_AGENT" not in os.environ:
-        rate = "50mbit" if options.mode == "times" else "10gbit"
-        os.execve(CLUSTER, [str(CLUSTER), "n0,n1 n2,n3", rate, rate, sys.executable, *sys.argv],
-                  {**ENVIRONMENT, **os.environ})
+    if not options.inside:
+        sys.exit(start_in_cluster("50mbit" if options.mode == "times" else "10gbit"))
     options.mpi = subprocess.check_output([options.mpiexec, "--version"], text=True)
     bench = Bench(options)
     with tempfile.TemporaryDirectory() as temporary:
