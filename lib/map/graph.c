@@ -237,6 +237,41 @@ int hiertopo_graph_create_directed(int vertex_count, size_t edge_count, const in
     return build_from_arrays(edges, vertex_count, true, graph);
 }
 
+int ht_graph_visit(const hiertopo_graph *graph, const int labels[], ht_pair_visitor *visit,
+                   void *context)
+{
+    for (int v = 0; v < graph->vertex_count; v++) {
+        for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
+            const int u = graph->neighbors[arc];
+            const int64_t half = graph->weights[arc] / 2 + (v < u && graph->weights[arc] % 2);
+            const struct ht_volume volume = {graph->sent ? graph->sent[arc] : half,
+                                             graph->messages ? graph->messages[arc] : 0};
+
+            HT_TRY(visit(context, labels ? labels[v] : v, labels ? labels[u] : u, volume));
+        }
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+struct labeled {
+    const hiertopo_graph *graph;
+    const int *labels;
+};
+
+static int walk_labeled(const void *edges, ht_pair_visitor *visit, void *context)
+{
+    const struct labeled *labeled = edges;
+
+    return ht_graph_visit(labeled->graph, labeled->labels, visit, context);
+}
+
+int ht_graph_relabel(const hiertopo_graph *graph, int count, const int labels[],
+                     hiertopo_graph **relabeled)
+{
+    return ht_graph_build(count, graph->sent || graph->messages, walk_labeled,
+                          &(struct labeled){graph, labels}, relabeled);
+}
+
 struct weigher {
     const struct ht_graph_view *view;
     double weight; /* of the phase at hand */

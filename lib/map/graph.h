@@ -35,6 +35,15 @@ typedef int ht_edge_walk(const void *edges, ht_pair_visitor *visit, void *contex
 int ht_graph_build(int vertex_count, bool is_directed, ht_edge_walk *walk, const void *edges,
                    hiertopo_graph **graph);
 
+/* Shows what each arc sends, from labels[v] to labels[u]; NULL leaves the vertices their numbers.
+ */
+int ht_graph_visit(const hiertopo_graph *graph, const int labels[], ht_pair_visitor *visit,
+                   void *context);
+
+/* A graph of `count` vertices, in which vertex v has become, or joined, vertex labels[v]. */
+int ht_graph_relabel(const hiertopo_graph *graph, int count, const int labels[],
+                     hiertopo_graph **relabeled);
+
 /* One way to see some traffic as a graph. */
 struct ht_graph_view {
     const struct ht_traffic *traffic;

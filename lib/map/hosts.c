@@ -136,29 +136,6 @@ static int make_slots(const hiertopo_slots *slots, struct ht_host_job *job)
     return HIERTOPO_SUCCESS;
 }
 
-struct contraction {
-    const hiertopo_graph *graph;
-    const int *host_of;
-};
-
-static int walk_hosts(const void *edges, ht_pair_visitor *visit, void *context)
-{
-    const hiertopo_graph *graph = ((const struct contraction *)edges)->graph;
-    const int *host_of = ((const struct contraction *)edges)->host_of;
-
-    for (int v = 0; v < graph->vertex_count; v++) {
-        for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
-            const int u = graph->neighbors[arc];
-            const int64_t half = graph->weights[arc] / 2 + (v < u && graph->weights[arc] % 2);
-            const struct ht_volume volume = {graph->sent ? graph->sent[arc] : half,
-                                             graph->messages ? graph->messages[arc] : 0};
-
-            HT_TRY(visit(context, host_of[v], host_of[u], volume));
-        }
-    }
-    return HIERTOPO_SUCCESS;
-}
-
 int ht_host_job_create(const hiertopo_graph *graph, const hiertopo_slots *slots,
                        const int classes[], struct ht_host_job *job)
 {
@@ -170,8 +147,7 @@ int ht_host_job_create(const hiertopo_graph *graph, const hiertopo_slots *slots,
         !HT_ALLOC(job->mapping, job->count) && !classify_hosts(classes, job))
         status = make_slots(slots, job);
     if (status == HIERTOPO_SUCCESS)
-        status = ht_graph_build(job->count, graph->sent || graph->messages, walk_hosts,
-                                &(struct contraction){graph, host_of}, &job->graph);
+        status = ht_graph_relabel(graph, job->count, host_of, &job->graph);
     free(host_of);
     return status;
 }

@@ -13,7 +13,7 @@
 #define SET_UP_WEIGHT 0.05
 
 /* Up to so many ranks a mapping is quick, and is also tried where it seldom wins. */
-#define FEW_RANKS 512
+#define FEW_RANKS 64
 
 /* The messages that a descent may time, by effort. */
 static const double descent_work[] = {
@@ -27,6 +27,7 @@ struct search {
     int *trial;
     struct ht_rating rating; /* of the order that was tried last */
     double harm;
+    double weight; /* of the graph that was mapped last */
 
     /* The most promising order that has been tried, harmless or not. */
     int *start;
@@ -116,37 +117,69 @@ static int try_trial(struct search *search)
     return moved > 0 ? judge_trial(search, 0) : HIERTOPO_SUCCESS;
 }
 
+/* Weights that overflow only rule that order out. */
+static int try_if_mapped(struct search *search, int status)
+{
+    if (status == HIERTOPO_SUCCESS)
+        return try_trial(search);
+    search->harm = 0;
+    return status == HIERTOPO_ERR_LIMIT ? HIERTOPO_SUCCESS : status;
+}
+
 static int try_mapping(struct search *search, const hiertopo_graph *graph,
                        const hiertopo_slots *slots)
 {
     const struct ht_contest *contest = search->contest;
 
-    int status = ht_map(graph, slots, &contest->options, contest->whole_hosts, search->trial, NULL);
+    return try_if_mapped(
+        search, ht_map(graph, slots, &contest->options, contest->whole_hosts, search->trial, NULL));
+}
+
+/* Moves the trial's hosts as wholes, which leaves their own links as they are. */
+static int try_other_hosts(struct search *search, const hiertopo_graph *graph,
+                           const hiertopo_slots *slots)
+{
+    hiertopo_graph *placed = NULL;
+    int *moves;
+
+    int status = HT_ALLOC(moves, search->count);
     if (status == HIERTOPO_SUCCESS)
-        return try_trial(search);
-    return status == HIERTOPO_ERR_LIMIT ? HIERTOPO_SUCCESS : status;
+        status = ht_graph_relabel(graph, search->count, search->trial, &placed);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_map(placed, slots, &search->contest->options, true, moves, NULL);
+    for (int rank = 0; status == HIERTOPO_SUCCESS && rank < search->count; rank++)
+        search->trial[rank] = moves[search->trial[rank]];
+    hiertopo_graph_free(placed);
+    free(moves);
+    return try_if_mapped(search, status);
 }
 
 /* After the order for the machine as described. */
-static int try_narrow_mapping(struct search *search, const hiertopo_graph *graph)
+static int try_narrow_mappings(struct search *search, const hiertopo_graph *graph)
 {
     const hiertopo_slots *narrow = search->contest->judge->narrow[0];
 
+    if (narrow && search->harm > 0)
+        HT_TRY(try_other_hosts(search, graph, narrow));
     return narrow && (search->harm > 0 || search->count <= FEW_RANKS)
                ? try_mapping(search, graph, narrow)
                : HIERTOPO_SUCCESS;
 }
 
+/* A view whose weight is about the last one's has added or dropped too little to matter. */
 static int try_view(struct search *search, const struct ht_graph_view *view)
 {
     hiertopo_graph *graph;
 
     int status = ht_graph_of_view(view, &graph);
     if (status != HIERTOPO_SUCCESS)
-        return status == HIERTOPO_ERR_LIMIT ? HIERTOPO_SUCCESS : status;
-    status = try_mapping(search, graph, search->contest->judge->slots);
-    if (status == HIERTOPO_SUCCESS)
-        status = try_narrow_mapping(search, graph);
+        return try_if_mapped(search, status);
+    if (fabs((double)graph->total_weight - search->weight) > NOTABLE / 2 * search->weight) {
+        search->weight = (double)graph->total_weight;
+        status = try_mapping(search, graph, search->contest->judge->slots);
+        if (status == HIERTOPO_SUCCESS)
+            status = try_narrow_mappings(search, graph);
+    }
     hiertopo_graph_free(graph);
     return status;
 }
@@ -166,32 +199,31 @@ static int try_views(struct search *search)
     const struct ht_contest *contest = search->contest;
     const struct ht_judge *judge = contest->judge;
     const struct ht_links *links = judge->slots->links;
-    const struct ht_phase_time *loop =
-        &contest->old.phases[judge->main_loop < 0 ? 0 : judge->main_loop];
+    const struct ht_timing *old = contest->old.in;
+    const bool has_collectives = judge->rules[0] != HT_RULES_OF_TRAFFIC;
     struct ht_graph_view view = {
         .traffic = judge->graph->traffic,
         .sending = {.rules = judge->rules[0],
                     .ours_know = contest->with_ours ? links : NULL,
                     .is_for_search = ht_host_count(links) < links->slot_count}};
     enum ht_rules recorded[HT_MAX_RULES];
+    double latency = 0;
 
     ht_possible_rules(view.traffic, NULL, recorded);
-    if (judge->rules[0] != HT_RULES_OF_TRAFFIC &&
-        (contest->with_ours || judge->rules[0] != recorded[0] || recorded[0] == HT_RULES_MPICH ||
-         recorded[0] == HT_RULES_HAN))
+    search->weight = judge->rules[0] == recorded[0] ? (double)judge->graph->total_weight : 0;
+    if (has_collectives)
         HT_TRY(try_view(search, &view));
-    if (contest->old.in->loop < (1 - NOTABLE) * contest->old.in->whole) {
-        for (int phase = 0; phase < HT_MAX_PHASES; phase++)
-            view.discounts[phase] =
-                phase == judge->main_loop
-                    ? 0
-                    : 1 - SET_UP_WEIGHT * contest->old.in->loop / contest->old.in->whole;
-        HT_TRY(try_view(search, &view));
+    for (int phase = 0; phase <= view.traffic->last_phase; phase++) {
+        if (judge->main_loop == phase || judge->main_loop == HIERTOPO_NONE)
+            latency += contest->old.phases[phase].latency;
+        else if (old->whole > 0)
+            view.discounts[phase] = 1 - SET_UP_WEIGHT * old->loop / old->whole;
     }
+    if (old->loop < (1 - NOTABLE) * old->whole)
+        HT_TRY(try_view(search, &view));
     view.wait = judge->latency.likely * bytes_of_latency(links);
-    return loop->latency > NOTABLE * loop->all && judge->rules[0] != HT_RULES_OF_TRAFFIC
-               ? try_view(search, &view)
-               : HIERTOPO_SUCCESS;
+    return has_collectives && latency > NOTABLE * old->loop ? try_view(search, &view)
+                                                            : HIERTOPO_SUCCESS;
 }
 
 /* Swaps the ranks at two runs of positions of the slots' order, if their classes allow that. */
@@ -259,7 +291,7 @@ static int try_all(struct search *search, const int first[])
     ht_old_order(search->count, search->start);
     copy_order(search->count, search->trial, first);
     HT_TRY(try_trial(search));
-    HT_TRY(try_narrow_mapping(search, judge->graph));
+    HT_TRY(try_narrow_mappings(search, judge->graph));
     if (!ht_graph_is_plain(judge->graph))
         HT_TRY(try_views(search));
     return descend(search);

@@ -20,22 +20,6 @@
 /* What it takes to set a phase's timing up, in messages. */
 #define WORK_OF_PHASE 50
 
-static int visit_arcs(const hiertopo_graph *graph, struct ht_visitors to)
-{
-    for (int v = 0; v < graph->vertex_count; v++) {
-        for (size_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
-            const int u = graph->neighbors[arc];
-            const int64_t half = graph->weights[arc] / 2 + (v < u && graph->weights[arc] % 2);
-            const struct ht_volume volume = {graph->sent ? graph->sent[arc] : half,
-                                             graph->messages ? graph->messages[arc] : 0};
-
-            HT_TRY(to.pair(to.context, to.mapping ? to.mapping[v] : v,
-                           to.mapping ? to.mapping[u] : u, volume));
-        }
-    }
-    return HIERTOPO_SUCCESS;
-}
-
 struct fan {
     int64_t peers, least_bytes;
 };
@@ -61,7 +45,7 @@ static int find_common_block(const hiertopo_graph *graph, double *block)
 
     HT_TRY(HT_ALLOC(fans, count));
     if (ht_graph_is_plain(graph))
-        visit_arcs(graph, (struct ht_visitors){.context = fans, .pair = note_pair});
+        ht_graph_visit(graph, NULL, note_pair, fans);
     for (const struct ht_flow *flow = phase->flows; flow && flow < phase->flows + phase->flow_count;
          flow++)
         add_to_fan(&fans[flow->source], flow->count, flow->volume.bytes);
@@ -156,7 +140,7 @@ static int visit_phase(const hiertopo_graph *graph, int phase, struct ht_visitor
 {
     if (!ht_graph_is_plain(graph))
         return ht_phase_visit(graph->traffic, &graph->traffic->phases[phase], visitors);
-    HT_TRY(visit_arcs(graph, visitors));
+    HT_TRY(ht_graph_visit(graph, visitors.mapping, visitors.pair, visitors.context));
     visitors.end_round(visitors.context, false);
     visitors.end_call(visitors.context, NULL, graph->vertex_count);
     return HIERTOPO_SUCCESS;
