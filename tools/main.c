@@ -24,8 +24,8 @@ static const struct {
     const char *name;
     const struct ht_command *command;
 } commands[] = {
-    {"run", &ht_run_command},   {"map", &ht_map_command},     {"probe", &ht_probe_command},
-    {"show", &ht_show_command}, {"split", &ht_split_command},
+    {"run", &ht_run_command},     {"report", &ht_report_command}, {"map", &ht_map_command},
+    {"probe", &ht_probe_command}, {"show", &ht_show_command},     {"split", &ht_split_command},
 };
 
 static void print_help(FILE *file)
@@ -132,7 +132,7 @@ int main(int argc, char *argv[])
     int has_joined;
 
     MPI_Initialized(&has_joined);
-    if (!has_joined && command != &ht_map_command)
+    if (!has_joined && command != &ht_map_command && command != &ht_report_command)
         ht_launch_abort(exit_status);
     return exit_status;
 }

@@ -1,4 +1,4 @@
-# main.c picks a subcommand: run.c, map.c, probe.c, show.c or split.c. They are made of
+# main.c picks a subcommand: run.c, report.c, map.c, probe.c, show.c or split.c. They are made of
 #   cli/      flags, the machine that they describe, escaping and progress
 #   outline/  the tree and the remarks of `show`
 #   plan/     the summary of `map`
@@ -33,6 +33,7 @@ hiertopo_command = executable('hiertopo',
   'main.c',
   'map.c',
   'probe.c',
+  'report.c',
   'run.c',
   'show.c',
   'split.c',

@@ -20,6 +20,8 @@
 
 #include <hiertopo/reorder.h>
 
+#include <hiertopo/report.h>
+
 #include <hiertopo/split.h>
 
 #include <hiertopo/status.h>

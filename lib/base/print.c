@@ -105,6 +105,11 @@ void ht_print_xml(FILE *file, const char *text)
     print_escaped(file, text, strlen(text), escape_xml);
 }
 
+void ht_print_xml_prefix(FILE *file, const char *text, size_t size)
+{
+    print_escaped(file, text, size, escape_xml);
+}
+
 struct ht_figure ht_figure_of(double value, const char *unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};

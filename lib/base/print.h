@@ -9,6 +9,7 @@ void ht_print_plain(FILE *file, const char *text); /* for a terminal: no control
 void ht_print_plain_prefix(FILE *file, const char *text, size_t size);
 void ht_print_json(FILE *file, const char *text); /* a string in quotes; null for NULL */
 void ht_print_xml(FILE *file, const char *text);
+void ht_print_xml_prefix(FILE *file, const char *text, size_t size);
 
 /* One word of a shell command, in quotes if it needs them. */
 void ht_print_shell(FILE *file, const char *text);

@@ -50,6 +50,13 @@ static int take_option(const char *pair, const char *given[])
     return HIERTOPO_SUCCESS;
 }
 
+int ht_take_option_pairs(const char *const pairs[], const char *given[])
+{
+    for (; pairs && *pairs; pairs++)
+        HT_TRY(take_option(*pairs, given));
+    return HIERTOPO_SUCCESS;
+}
+
 static int describe(const char *placement, const hiertopo_layout *layout, const char *const pairs[],
                     hiertopo_machine **machine)
 {
@@ -58,8 +65,7 @@ static int describe(const char *placement, const hiertopo_layout *layout, const 
     struct ht_options options;
     int row;
 
-    for (; pairs && *pairs; pairs++)
-        HT_TRY(take_option(*pairs, given));
+    HT_TRY(ht_take_option_pairs(pairs, given));
     HT_TRY(ht_option_find("placement", &row));
     if (given[row])
         return ht_fail(HIERTOPO_ERR_OPTION, "the option placement does not go with %s",

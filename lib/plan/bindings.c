@@ -137,14 +137,11 @@ static int judge_hosts(const hiertopo_machine *machine, const int threads[], str
 int ht_bindings_judge(const hiertopo_machine *machine, const int threads[],
                       struct ht_rank_binding **bindings)
 {
-    struct demand *demand;
+    HT_AUTO_FREE struct demand *demand = NULL;
 
     HT_TRY(HT_ALLOC(*bindings, machine->size));
     HT_TRY(HT_ALLOC(demand, 1));
-
-    int status = judge_hosts(machine, threads, demand, *bindings);
-    free(demand);
-    return status;
+    return judge_hosts(machine, threads, demand, *bindings);
 }
 
 static void print_harm(const hiertopo_machine *machine, int rank, int threads,
@@ -184,7 +181,7 @@ static void print_harm(const hiertopo_machine *machine, int rank, int threads,
 
 int ht_binding_harm_print(const hiertopo_machine *machine, const int threads[],
                           const struct ht_rank_binding bindings[], enum ht_binding_harm harm,
-                          FILE *file)
+                          const char *noun, FILE *file)
 {
     int *ranks;
     int count = 0;
@@ -193,7 +190,7 @@ int ht_binding_harm_print(const hiertopo_machine *machine, const int threads[],
     for (int rank = 0; rank < machine->size; rank++)
         if (bindings[rank].harm == harm)
             ranks[count++] = rank;
-    fprintf(file, "rank%s ", ht_plural(count));
+    fprintf(file, "%s%s ", noun, ht_plural(count));
     ht_print_some_ranks(file, ranks, count, MOST_RUNS_OF_RANKS);
     print_harm(machine, *ranks, threads[*ranks], bindings[*ranks], count == 1, file);
     free(ranks);
@@ -213,7 +210,7 @@ static int warn(const hiertopo_machine *machine, const int threads[],
         return HIERTOPO_SUCCESS;
     HT_TRY(ht_memory_file_open(&line));
 
-    int status = ht_binding_harm_print(machine, threads, bindings, worst, line.file);
+    int status = ht_binding_harm_print(machine, threads, bindings, worst, "rank", line.file);
     status = ht_memory_file_close(&line, status);
     if (status == HIERTOPO_SUCCESS)
         *warning = line.text;
@@ -224,18 +221,13 @@ static int warn(const hiertopo_machine *machine, const int threads[],
 
 int ht_binding_warning(const hiertopo_machine *machine, int threads, char **warning)
 {
-    struct ht_rank_binding *bindings;
-    int *each;
+    HT_AUTO_FREE struct ht_rank_binding *bindings = NULL;
+    HT_AUTO_FREE int *each = NULL;
 
     *warning = NULL;
     HT_TRY(HT_ALLOC(each, machine->size));
     for (int rank = 0; rank < machine->size; rank++)
         each[rank] = threads > 1 && threads <= HT_MAX_CPUS ? threads : 1;
-
-    int status = ht_bindings_judge(machine, each, &bindings);
-    if (status == HIERTOPO_SUCCESS)
-        status = warn(machine, each, bindings, warning);
-    free(bindings);
-    free(each);
-    return status;
+    HT_TRY(ht_bindings_judge(machine, each, &bindings));
+    return warn(machine, each, bindings, warning);
 }

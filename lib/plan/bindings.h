@@ -29,9 +29,10 @@ int ht_bindings_judge(const hiertopo_machine *machine, const int threads[],
  * how many each rank will start, or 0 if that is not known. */
 int ht_binding_warning(const hiertopo_machine *machine, int threads, char **warning);
 
-/* What is wrong with those ranks, and what to change, as in "ranks 0-3 share cores ...". */
+/* What is wrong with the ranks that have a harm, and what to change. It starts with `noun`, which
+ * is "rank" or "Rank". */
 int ht_binding_harm_print(const hiertopo_machine *machine, const int threads[],
                           const struct ht_rank_binding bindings[], enum ht_binding_harm harm,
-                          FILE *file);
+                          const char *noun, FILE *file);
 
 #endif

@@ -148,7 +148,7 @@ static int check_order(const struct planner *planner, const int mapping[], bool 
 }
 
 /* The recorded times belong to the order and the collectives that the run had. */
-static int rate_recorded_run(struct planner *planner)
+static int rate_recorded_run(struct planner *planner, struct ht_plan *plan)
 {
     const struct ht_traffic *traffic = planner->judge.graph->traffic;
     const bool with_ours = traffic && traffic->identity.has_our_collectives;
@@ -163,6 +163,7 @@ static int rate_recorded_run(struct planner *planner)
         ht_old_order(planner->count, mapping);
 
     int status = ht_judge_rate_likeliest(&planner->judge, mapping, with_ours, &planner->recorded);
+    memcpy(plan->recorded, planner->recorded.phases, sizeof plan->recorded);
     if (status == HIERTOPO_SUCCESS && ht_judge_learn(&planner->judge, &planner->recorded))
         status = ht_judge_rate_likeliest(&planner->judge, mapping, with_ours, &planner->recorded);
     free(mapping);
@@ -264,7 +265,7 @@ static int decide_on_links(struct planner *planner, struct ht_plan *plan)
     const enum ht_whose_collectives whose = request->collectives;
 
     HT_TRY(ht_judge_create(request->graph, request->slots, request->mpi, &planner->judge));
-    HT_TRY(rate_recorded_run(planner));
+    HT_TRY(rate_recorded_run(planner, plan));
     plan->main_loop = planner->judge.main_loop;
     for (int ours = 0; ours <= (whose != HT_MPIS_COLLECTIVES); ours++) {
         struct ht_contest *contest = &planner->contests[ours];
@@ -280,7 +281,6 @@ static int decide_on_links(struct planner *planner, struct ht_plan *plan)
             plan->reordered[ours] = forecast(planner, &contest->rating);
         }
     }
-    memcpy(plan->recorded, planner->recorded.phases, sizeof plan->recorded);
     plan->recorded_link = ht_prediction_of(request->slots->links, &planner->recorded.in->score);
     return whose == HT_EITHER_COLLECTIVES ? choose_collectives(planner, plan)
                                           : adopt(planner, &planner->contests[whose], plan);

@@ -67,7 +67,8 @@ struct ht_plan {
     double network_bytes[2];     /* the most on one link, before and after */
     bool counts_ours;            /* "after" has our collectives, and "before" has not */
 
-    /* Each phase, and the busiest link, in the order and with the collectives of the recording. */
+    /* Each phase, and the busiest link, in the order and with the collectives of the recording.
+     * The latencies are the links' own, not weighed by its times. */
     struct ht_phase_time recorded[HT_MAX_PHASES];
     hiertopo_prediction recorded_link;
 

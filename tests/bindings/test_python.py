@@ -267,5 +267,33 @@ class Importing(unittest.TestCase):
                              "ImportError: mpi4py runs on .* built for another MPI")
 
 
+class ReportTest(unittest.TestCase):
+    RECORDING = ROOT / "tests/tools/recorded_by_1.1.traffic"
+
+    def test_a_recording(self):
+        report = hiertopo.report(self.RECORDING, compare=self.RECORDING, effort="fast")
+        self.assertAlmostEqual(report.efficiency.communication, 91702 / 237025187)
+        self.assertIn(hiertopo.Call("MPI_Scan", 4, 16, None, "2 of 2 ranks"), report.calls)
+        self.assertEqual(report.data["other"]["gain"], 0)
+        self.assertIn("4 ranks on 2 hosts", repr(report))
+        self.assertRegex(report._repr_html_(), "(?s)^<style>.*<svg.*</div>$")
+        self.assertEqual(pickle.loads(pickle.dumps(report)), report)
+
+    def test_a_matrix_on_a_machine(self):
+        with tempfile.TemporaryDirectory() as folder:
+            scipy.io.mmwrite(path := Path(folder, "pairs.mtx"), pairs())
+            report = hiertopo.report(path, hiertopo.Machine(2, ranks=8, node=NODE))
+        self.assertIsNone(report.efficiency)
+        self.assertEqual([finding.kind for finding in report.findings], ["order"])
+
+    def test_errors(self):
+        with self.assertRaisesRegex(hiertopo.FileError, "no-store"):
+            hiertopo.report(store="no-store")
+        with self.assertRaisesRegex(hiertopo.ArgumentError, "8 ranks"):
+            hiertopo.report(self.RECORDING, hiertopo.Machine(2, ranks=8, node=NODE))
+        with self.assertRaisesRegex(hiertopo.OptionError, "effort"):
+            hiertopo.report(self.RECORDING, efort="fast")
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -46,6 +46,7 @@ struct ht_arguments {
 
 extern const struct ht_command ht_map_command;
 extern const struct ht_command ht_probe_command;
+extern const struct ht_command ht_report_command;
 extern const struct ht_command ht_run_command;
 extern const struct ht_command ht_show_command;
 extern const struct ht_command ht_split_command;

@@ -5,6 +5,7 @@
 #include "base/reader.h"
 #include "base/words.h"
 #include "machine/save.h"
+#include "plan/report/html.h"
 
 #include <regex.h>
 #include <string.h>
@@ -125,6 +126,11 @@ int ht_check_picture(const char *path)
 {
     return check_start(path, "^<svg [^<>]*font-family=[^<>]*>\r?\n<title>",
                        "it is no picture of hiertopo's");
+}
+
+int ht_check_report_page(const char *path)
+{
+    return check_start(path, "^" HT_REPORT_START, "it is no report of hiertopo's");
 }
 
 int ht_check_probe_file(const char *path, int hosts)

@@ -10,6 +10,7 @@ int ht_check_no_input_is(const struct ht_arguments *arguments, const char *outpu
 
 int ht_check_launch_file(const char *path, enum ht_format format);
 int ht_check_picture(const char *path);
+int ht_check_report_page(const char *path);
 
 /* A job that was started without its launcher has one host, or one rank. These two do not let that
  * replace what a larger one wrote. */

@@ -1,6 +1,6 @@
 """Rank orders, splits and hierarchies that follow the machine.
 
-Mapping, machines and trees need no MPI. The first use of any other name imports mpi4py.MPI.
+Reports, mapping, machines and trees need no MPI. The first use of any other name imports mpi4py.MPI.
 """
 
 import importlib
@@ -13,18 +13,20 @@ from ._library import lib as _lib
 from .graph import Graph
 from .machine import Device, Machine, Slots
 from .mapping import Kept, MapReport, Plan, Prediction, RateSource, map, map_cost
+from .reporting import Call, Efficiency, Finding, Report, report
 from .tree import (Role, Tree, tree_knomial, tree_narray, tree_narray_contiguous,
                    tree_narray_knomial, tree_round_up)
 
 __all__ = [
-    "ArgumentError", "Device", "Error", "FileError", "Graph", "Hierarchy", "HintError", "Kept",
-    "LimitError", "MPIError", "Machine", "MapReport", "MapperError", "Mode", "OptionError",
-    "OutOfMemoryError", "Plan", "Prediction", "RateSource", "ReorderReport", "Role", "Slots",
-    "Tree", "device_assign", "dims_create", "hier_comm", "machine_discover", "map", "map_cost",
-    "migrate", "migrate_alloc", "reorder_cart", "reorder_cart_compute", "reorder_compute",
-    "reorder_dist_graph", "reorder_dist_graph_adjacent", "reorder_new_rank", "reorder_old_rank",
-    "reorder_query", "split_by_hint", "split_by_info", "split_why_null", "tree_knomial",
-    "tree_narray", "tree_narray_contiguous", "tree_narray_knomial", "tree_round_up",
+    "ArgumentError", "Call", "Device", "Efficiency", "Error", "FileError", "Finding", "Graph",
+    "Hierarchy", "HintError", "Kept", "LimitError", "MPIError", "Machine", "MapReport",
+    "MapperError", "Mode", "OptionError", "OutOfMemoryError", "Plan", "Prediction", "RateSource",
+    "ReorderReport", "Report", "Role", "Slots", "Tree", "device_assign", "dims_create", "hier_comm",
+    "machine_discover", "map", "map_cost", "migrate", "migrate_alloc", "reorder_cart",
+    "reorder_cart_compute", "reorder_compute", "reorder_dist_graph", "reorder_dist_graph_adjacent",
+    "reorder_new_rank", "reorder_old_rank", "reorder_query", "report", "split_by_hint",
+    "split_by_info", "split_why_null", "tree_knomial", "tree_narray", "tree_narray_contiguous",
+    "tree_narray_knomial", "tree_round_up",
 ]
 
 __version__ = ".".join(str(_lib.hiertopo_version() // unit % 100) for unit in (10000, 100, 1))

@@ -10,6 +10,7 @@ python_sources = files(
   'mapping.py',
   'py.typed',
   'reorder.py',
+  'reporting.py',
   'split.py',
   'tree.py',
 )

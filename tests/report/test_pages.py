@@ -1,0 +1,176 @@
+"""The figures of `hiertopo report`, its three forms, and the files that it takes."""
+
+import os
+import unittest
+from html.parser import HTMLParser
+from pathlib import Path
+
+from harness import HERE, TWO_BY_TWO, CommandTest, write_pairs
+from made_up import Phase, Run, blocks, large, ring, round_robin
+
+HOSTILE = "<script>alert(1)</script>&amp;\"'"
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), [], ""
+        self.feed(Path(path).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes += attrs
+
+    def handle_data(self, data):
+        self.text += data
+
+    def charts(self):
+        return [value for name, value in self.attributes if name == "aria-label"]
+
+
+def scattered_ring(**more):
+    places = round_robin(4, 4)
+    return Run(places, [ring(places, [1] * 16, 10**7, 100)], **more)
+
+
+def renumbered_ring():
+    places = blocks(4, 4)
+    return Run(places, [ring(places, [1] * 16, 10**7, 100)],
+               launched=[rank % 4 * 4 + rank // 4 for rank in range(16)])
+
+
+class FigureTest(CommandTest):
+    def test_efficiencies_are_the_pop_centres(self):
+        report = self.json_of("report", Run(blocks(2, 2), [Phase([2, 4, 4, 8], 1, 1)]).write())
+        self.assertEqual(report["efficiency"],
+                         {"parallel": 0.45, "load_balance": 0.5625, "communication": 0.8,
+                          "between_hosts": 0.75, "within_hosts": 0.75})
+        self.assertEqual(report["time"],
+                         {"seconds": 10, "computing": 4.5, "waiting": 3.5, "transfer": 1, "io": 1})
+        self.assertIsNone(report["pattern"])
+
+    def test_ranks_that_are_late_in_turn_still_wait(self):
+        report = self.json_of("report", Run(blocks(1, 2), [Phase([1, 3]), Phase([3, 1])]).write())
+        self.assertEqual(report["efficiency"]["load_balance"], 1)
+        self.assertEqual((report["time"]["waiting"], report["time"]["transfer"]), (2, 0))
+
+    def test_calls_are_summed_over_the_phases(self):
+        set_up = Phase([1] * 4, 2).collective("allreduce", 8, 1, 2)
+        loop = Phase([9] * 4, 4).shift([1], 1000, 50).collective("allreduce", 8, 99, 3)
+        name = Run(blocks(2, 2), [set_up, loop]).write()
+        self.assertEqual(self.json_of("report", name)["calls"], [
+            {"name": "MPI_Allreduce", "calls": 400, "bytes": 3200, "seconds": 20,
+             "communicators": "1 of 4 ranks"},
+            {"name": "MPI_Sendrecv", "calls": 200, "bytes": 200000, "seconds": 16,
+             "communicators": None}])
+        self.assertRegex(self.hiertopo("report", name).stdout,
+                         r"Main loop.*\nMPI_Sendrecv +4 s +50 +1000 B\nMPI_Allreduce +3 s +99 +8 B.*"
+                         r"\n\nSet-up.*\nMPI_Allreduce +2 s +1 +8 B")
+
+    def test_a_run_that_sent_nothing_and_took_no_time(self):
+        name = Run(blocks(1, 1), [Phase([0])]).write()
+        report = self.json_of("report", name, "--html", "page.html")
+        self.assertEqual((report["efficiency"], report["findings"]), (None, []))
+        self.assertNotRegex(Path("page.html").read_text(), r"\b(nan|inf)\b")
+
+
+class SourceTest(CommandTest):
+    def test_a_recording_of_1_1(self):
+        report = self.json_of("report", str(HERE / "recorded_by_1.1.traffic"))
+        computing = [235685082 - 235593380, 215956799 - 215871547, 237025187 - 236935530,
+                     212525048 - 212446479]
+        self.assertAlmostEqual(report["efficiency"]["load_balance"],
+                               sum(computing) / 4 / max(computing), 5)
+        self.assertIn({"name": "MPI_Scan", "calls": 4, "bytes": 16, "seconds": None,
+                       "communicators": "2 of 2 ranks"}, report["calls"])
+
+    def test_a_matrix_without_a_machine(self):
+        Path("m.csv").write_text("0,1.5\n2,0\n")
+        report = self.json_of("report", "m.csv", "--html", "page.html")
+        self.assertEqual([report[key] for key in ("efficiency", "calls", "findings", "hosts")],
+                         [None, [], [], None])
+        self.assertEqual(report["traffic"]["bytes"], 3.5)
+        self.assertEqual(Page("page.html").charts(), ["matrix"])
+
+    def test_a_recording_of_1_0_on_a_machine(self):
+        report = self.json_of("report", write_pairs(8), "--hosts", "2", "--node", TWO_BY_TWO)
+        self.assertEqual([finding["kind"] for finding in report["findings"]], ["order"])
+        self.assertEqual(report["traffic"]["between_hosts"], 4000)
+
+    def test_two_runs(self):
+        words = "report", renumbered_ring().write(), "--compare", scattered_ring().write("old")
+        self.assertAlmostEqual(self.json_of(*words)["other"]["gain"], 3, 3)
+        self.assertRegex(self.hiertopo(*words).stdout,
+                         r"Changed: the order\. This run took 3 s less .*\s2\.50\stimes")
+
+    def test_runs_of_other_work_show_no_gain(self):
+        short = Run(blocks(4, 4), [ring(blocks(4, 4), [0.5] * 16, 10**7, 50)])
+        report = self.json_of("report", short.write(), "--compare", scattered_ring().write("old"))
+        self.assertIsNone(report["other"]["gain"])
+
+    def test_the_newest_run_in_the_store(self):
+        self.assertIn(".hiertopo", self.hiertopo("report", status=1).stderr)
+        Path("runs/command-app").mkdir(parents=True)
+        Path("runs/format").write_text("hiertopo_store 1\n")
+        os.utime(scattered_ring().write("runs/command-app/plain.traffic"), (1e9, 1e9))
+        report = self.json_of("report", "--store", "runs")
+        self.assertIn("Run the same command again", report["findings"][0]["text"])
+        self.assertIsNone(report["other"])
+        renumbered_ring().write("runs/command-app/planned.traffic")
+        report = self.json_of("report", "--store", "runs")
+        self.assertEqual((report["renumbered"], report["other"]["renumbered"]), (12, 0))
+        self.assertNotIn("order", [finding["kind"] for finding in report["findings"]])
+
+    def test_bad_input(self):
+        name = scattered_ring().write()
+        Path("cut").write_text(Path(name).read_text()[:-4])
+        for words, status, message in [(["missing"], 1, "missing"), (["cut"], 1, "cut"),
+                                       ([name, "--compare", "gone"], 1, "gone"),
+                                       ([name, "cut"], 2, "--compare"),
+                                       ([name, "--html", "-", "--json"], 2, "--json"),
+                                       ([name, "--html", name], 2, "is an input"),
+                                       ([name, "--html", "cut"], 1, "no report")]:
+            self.assertIn(message, self.hiertopo("report", *words, status=status).stderr)
+
+
+class PageTest(CommandTest):
+    def test_many_findings_fit_a_screen(self):
+        places = [(host, core // 2) for host, core in round_robin(4, 4)]
+        loop = ring(places, [9] + [3] * 15, 10**7, 100).collective("allreduce", 8, 999, 1)
+        loop.io = 4
+        text = self.hiertopo("report", Run(places, [Phase([1] * 16), loop]).write()).stdout
+        self.assertEqual(text.count("\n* "), 4)
+        self.assertLessEqual(len(text.splitlines()), 40)
+        self.assertLessEqual(max(map(len, text.splitlines())), 80)
+
+    def test_the_page_needs_nothing_else(self):
+        for _ in range(2):
+            verdict = self.json_of("report", scattered_ring().write(), "--html", "p.html")["verdict"]
+        page = Page("p.html")
+        self.assertIn(verdict, page.text)
+        self.assertEqual(page.charts(), ["phases", "ranks", "sizes"])
+        self.assertIn(("id", "links"), page.attributes)
+        self.assertFalse({"src", "href"} & {name for name, _ in page.attributes})
+        self.assertNotRegex(page.text, r"url\(|@import")
+
+    def test_users_text_stays_text(self):
+        name = "a b'<i>\x1b[2J.traffic"
+        run = scattered_ring(program=HOSTILE, has_rates=False)
+        run.places = [("<b>" + host, core) for host, core in run.places]
+        run.phases[0].lines += [f"call <u>&lt; 0 1 {10**11}"]
+        text = self.hiertopo("report", run.write(name), "--html", "page.html").stdout
+        page = Page("page.html")
+        self.assertFalse({"script", "i", "u"} & page.tags)
+        for words in (HOSTILE, "<b>n1", "<u>&lt;", r"--traffic 'a b'\''<i>\x1b[2J.traffic'"):
+            self.assertIn(words, page.text)
+        self.assertNotIn("\x1b", text)
+        self.assertEqual(self.json_of("report", name)["program"], HOSTILE)
+
+    def test_the_page_does_not_grow_with_the_ranks(self):
+        self.hiertopo("report", large(6500).write(), "--effort", "fast", "--html", "page.html")
+        self.assertLess(Path("page.html").stat().st_size, 2e6)
+        self.assertLess(Path("page.html").read_text().count("<rect"), 2000)
+
+
+if __name__ == "__main__":
+    unittest.main()
