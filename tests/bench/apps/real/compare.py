@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Times real programs with and without `hiertopo run`, on an emulated cluster of 16 ranks.
+"""Times whole jobs of real programs with and without a bare `hiertopo run`, on an emulated cluster.
 
+Each program runs plain, twice under hiertopo to learn, and then in turns under hiertopo and plain.
 Needs root, iproute2, and a build for Open MPI. Fails if any run gives other answers than the first.
-Words after -- are further flags for `hiertopo run --traffic`.
 """
 
 from __future__ import annotations
@@ -12,168 +12,109 @@ import json
 import math
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 
-from programs import PROGRAMS, Output, Program
+from programs import ENVIRONMENT, PROGRAMS, Program
 
-CLUSTER = Path(__file__).resolve().parents[3] / "support/cluster"
-LEAVES = ["n0,n2", "n1,n3"]
+HERE = Path(__file__).resolve().parent
+SUPPORT = HERE.parents[2] / "support"
+LEAVES = "n0,n1 n2,n3"
 MPIEXEC = ("mpiexec.openmpi --timeout 300 --oversubscribe --bind-to none "
            "--host n0:4,n1:4,n2:4,n3:4 -n 16").split()
-MONITORING = ("--mca pml ob1,monitoring --mca pml_monitoring_enable 2 --mca "
-              "pml_monitoring_enable_output 3 --mca pml_monitoring_filename monitored").split()
-LAYOUTS = {"block": "slot", "round-robin": "node"}
-FAST = "20gbit"
+SRUN = "srun --time 5 -n 16".split()
 
 
 @dataclass
 class Run:
-    seconds: float  # by the program's timer, if it has one
-    job_seconds: float  # with the launcher, MPI_Init and the mapping
-    said: str
+    seconds: float
+    busiest: int  # the most bytes that a link carried one way
+    answers: list[float]
+    said: list[str]
 
 
-@dataclass
-class Bench:
-    """One program's runs, in the current folder."""
-
-    program: Program
-    options: argparse.Namespace
-    first: list[float] = field(default_factory=list)
-
-    def check(self, output: Output) -> None:
-        self.first = self.first or output.answers
-        if len(output.answers) != len(self.first) or not all(
-                math.isclose(a, b, rel_tol=self.program.tolerance)
-                for a, b in zip(output.answers, self.first)):
-            sys.exit(f"the answers differ:\n{self.first}\n{output.answers}")
-
-    def launch(self, rate: str, layout: str, *words: str) -> Run:
-        start = time.monotonic()
-        done = subprocess.run(
-            [CLUSTER, " ".join(LEAVES), rate, rate, *MPIEXEC, "--map-by", LAYOUTS[layout], *words,
-             *self.program.command],
-            env={**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-            stdin=subprocess.DEVNULL, capture_output=True, text=True)
-        job_seconds = time.monotonic() - start
-        if done.returncode != 0:
-            sys.exit(f"{done.args} failed:\n{done.stdout[-2000:]}{done.stderr}")
-        output = self.program.read(done.stdout)
-        self.check(output)
-        run = Run(output.seconds or job_seconds, job_seconds,
-                  "; ".join(re.findall(r"^hiertopo: (.*)", done.stderr, re.MULTILINE)))
-        with open("runs.jsonl", "a") as log:
-            print(json.dumps([rate, layout, words, vars(run), output.answers]), file=log)
-        return run
-
-    def hiertopo_run(self, *flags: str) -> list[str]:
-        network = [] if self.options.no_network else ["--network", "topology.conf"]
-        return [self.options.command, "run", *network, *flags, "--"]
-
-    def describe_network(self) -> None:
-        bits = float(self.program.rate[:-4]) * {"mbit": 1e6, "gbit": 1e9}[self.program.rate[-4:]]
-        Path("topology.conf").write_text(
-            "".join(f"SwitchName=leaf{i} Nodes={hosts}\n" for i, hosts in enumerate(LEAVES)) +
-            f"SwitchName=root Switches=leaf[0-{len(LEAVES) - 1}]\n" +
-            "".join(f"LevelName={level} Rate={bits / 8:.0f}\n" for level in ["host", "switch1"]))
-
-    def record(self, layout: str) -> str:
-        path = layout + ".traffic"
-        if not Path(path).exists():
-            self.launch(self.program.rate, layout, *self.hiertopo_run("--record", path))
-        return path
-
-    def compare_times(self, title: str, rate: str, layout: str) -> None:
-        """The two kinds of run take turns, so that both see the same machine."""
-        task = ["--collectives"] if self.options.collectives else ["--traffic", self.record(layout)]
-        kinds = [[], self.hiertopo_run(*task, *self.options.flags)]
-        rounds = [[self.launch(rate, layout, *words) for words in kinds]
-                  for _ in range(self.options.repeats)]
-        plain, ours = (median(runs[kind].seconds for runs in rounds) for kind in (0, 1))
-        plain_job, our_job = (median(runs[kind].job_seconds for runs in rounds) for kind in (0, 1))
-        print(f"{title:26}{rate:>7}{plain:8.2f}{ours:8.2f}{plain / ours:9.2f}"
-              f"{plain_job:8.2f}{our_job:8.2f}{plain_job / our_job:9.2f}", flush=True)
-
-    def compare_prediction(self, title: str, layout: str) -> None:
-        """From MPI_Init to MPI_Finalize, which is what the prediction is for."""
-        before, after = self.record(layout), layout + "-renumbered.traffic"
-        run = self.launch(self.program.rate, layout, *self.hiertopo_run(
-            "--traffic", before, "--record", after, *self.options.flags))
-        plain, ours = recorded_seconds(before), recorded_seconds(after)
-        print(f"{title:26}{plain:.2f} s, then {ours:.2f} s: {plain / ours:.2f} times as fast; "
-              f"{run.said}", flush=True)
-
-    def compare_bytes(self, title: str) -> None:
-        """In one run, since hpcc's traffic depends on the clock."""
-        self.launch(FAST, "block", *MONITORING, *self.hiertopo_run("--record", "watched.traffic"))
-        summary = subprocess.check_output([self.options.command, "map", "watched.traffic", "--json",
-                                           "--hosts", "16"])
-        recorded = json.loads(summary)["between_hosts"]["before"]
-        print(f"{title:26}recorded {recorded:,} bytes, monitored {monitored_bytes():,}: "
-              f"{recorded / monitored_bytes():.3f}", flush=True)
+def read_counters() -> list[int]:
+    places = [[], *(["-n", host] for host in re.split("[ ,]", LEAVES))]
+    return [queue["bytes"] for place in places
+            for queue in json.loads(subprocess.check_output(["tc", *place, "-j", "-s", "qdisc"]))
+            if queue["kind"] == "tbf"]
 
 
-def monitored_bytes() -> int:
-    """The program's messages, and those inside collectives; none from a rank to itself."""
-    rows = [line.split() for path in Path().glob("monitored.*.prof")
-            for line in path.read_text().splitlines()]
-    return sum(int(row[3]) for row in rows if row[:1] in (["E"], ["I"]) and row[1] != row[2])
+def launch(program: Program, words: list[str]) -> Run:
+    before, start = read_counters(), time.monotonic()
+    done = subprocess.run([*words, *program.command.split()], env={**os.environ, **ENVIRONMENT},
+                          stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    seconds = time.monotonic() - start
+    if done.returncode != 0:
+        sys.exit(f"{done.args} failed:\n{done.stdout[-2000:]}{done.stderr}")
+    return Run(seconds, max(after - old for old, after in zip(before, read_counters())),
+               program.answers(done.stdout), re.findall(r"^hiertopo: .*", done.stderr, re.MULTILINE))
 
 
-def recorded_seconds(path: str) -> float:
-    times = re.findall(r"^time \d+ \d+ (\d+)", Path(path).read_text(), re.MULTILINE)
-    return max(map(int, times)) / 1e9
+def check_answers(program: Program, runs: list[Run]) -> None:
+    for run in runs:
+        if len(run.answers) != len(runs[0].answers) or not all(
+                math.isclose(a, b, rel_tol=program.tolerance)
+                for a, b in zip(run.answers, runs[0].answers)):
+            sys.exit(f"the answers differ:\n{runs[0].answers}\n{run.answers}")
+
+
+def compare(name: str, options: argparse.Namespace) -> tuple[float, float]:
+    """Yields the speed-up, and how many times lighter the busiest link is."""
+    program = PROGRAMS[name]
+    launcher = SRUN if options.slurm else [*MPIEXEC, "--map-by", options.map_by]
+    through_us = [*launcher, options.command, "run", "--"]
+    plain = [launch(program, launcher)]
+    first, second, *ours = [launch(program, through_us) for _ in range(3)]
+    for _ in range(options.repeats - 1):
+        plain.append(launch(program, launcher))
+        ours.append(launch(program, through_us))
+    check_answers(program, [*plain, first, second, *ours])
+
+    before, after = (median(run.seconds for run in runs) for runs in (plain, ours))
+    print(f"{name:10}{before:8.2f}{first.seconds:8.2f}{second.seconds:8.2f}{after:8.2f}"
+          f"{before / after:10.2f}{plain[0].busiest / 1e6:10.1f}{ours[0].busiest / 1e6:8.1f}")
+    for line in [*second.said, *ours[-1].said] if options.verbose else []:
+        print("    " + line)
+    sys.stdout.flush()
+    return before / after, plain[0].busiest / ours[0].busiest
 
 
 def parse_options() -> argparse.Namespace:
-    def names(choices: list[str]) -> dict[str, object]:
-        return {"nargs": "+", "choices": choices, "default": choices}
-
-    split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", type=os.path.abspath, help="the path of `hiertopo`")
-    parser.add_argument("--programs", **names(list(PROGRAMS)))
-    parser.add_argument("--layouts", **names(list(LAYOUTS)))
-    parser.add_argument("--steps", **names(["times", "control", "prediction", "bytes"]))
+    parser.add_argument("--programs", nargs="+", choices=PROGRAMS, default=list(PROGRAMS))
+    parser.add_argument("--rate", default="50mbit", help="of every link")
+    parser.add_argument("--map-by", default="slot", help="slot for blocks, node for round-robin")
+    parser.add_argument("--slurm", action="store_true", help="launch with srun")
     parser.add_argument("--repeats", type=int, default=3, help="times are medians of so many")
-    parser.add_argument("--collectives", action="store_true",
-                        help="time that flag, in the place of --traffic")
-    parser.add_argument("--no-network", action="store_true",
-                        help="tell hiertopo nothing of switches and rates")
-    parser.add_argument("--folder", type=os.path.abspath,
-                        help="keep the files there, and use the recordings that it has")
-    return parser.parse_args(sys.argv[1:split], argparse.Namespace(flags=sys.argv[split + 1:]))
-
-
-def measure(name: str, options: argparse.Namespace) -> None:
-    bench = Bench(PROGRAMS[name], options)
-    bench.program.prepare()
-    bench.describe_network()
-    for step, rate in [("times", bench.program.rate), ("control", FAST)]:
-        for layout in options.layouts if step in options.steps else []:
-            bench.compare_times(f"{name}, {layout}", rate, layout)
-    for layout in options.layouts if "prediction" in options.steps else []:
-        bench.compare_prediction(f"{name}, {layout}", layout)
-    if "bytes" in options.steps:
-        bench.compare_bytes(name)
+    parser.add_argument("--verbose", action="store_true", help="show hiertopo's lines")
+    parser.add_argument("--folder", help="work in that new folder, and keep it")
+    return parser.parse_args()
 
 
 def main() -> None:
     options = parse_options()
-    print(f"{'emulated seconds':33}{'the program itself':>25}{'the whole job':>25}\n"
-          f"{'links':>33}" + f"{'plain':>8}{'run':>8}{'speed-up':>9}" * 2)
+    if "CLUSTER_AGENT" not in os.environ:
+        slurm = [str(SUPPORT / "slurm"), LEAVES] if options.slurm else []
+        os.execv(SUPPORT / "cluster", ["cluster", LEAVES, options.rate, options.rate, *slurm,
+                                       sys.executable, "-B", *sys.argv])
+    print(f"{'':10}{'emulated seconds at ' + options.rate:>42}{'busiest link, MB':>18}\n{'':10}"
+          f"{'plain':>8}{'first':>8}{'second':>8}{'later':>8}{'speed-up':>10}{'plain':>10}"
+          f"{'later':>8}")
     with tempfile.TemporaryDirectory() as temporary:
-        for name in options.programs:
-            folder = Path(options.folder or temporary, name)
-            folder.mkdir(parents=True, exist_ok=True)
-            os.chdir(folder)
-            measure(name, options)
+        os.chdir(shutil.copytree(HERE, options.folder or temporary, dirs_exist_ok=True))
+        if "gromacs" in options.programs:
+            subprocess.run("./water.sh", check=True, capture_output=True)
+        speed_ups, lighter = zip(*[compare(name, options) for name in options.programs])
+    print(f"geometric means: {geometric_mean(speed_ups):.2f} times as fast, and the busiest link "
+          f"{geometric_mean(lighter):.2f} times lighter")
 
 
 if __name__ == "__main__":
