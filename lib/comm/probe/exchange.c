@@ -17,7 +17,7 @@
 #define STOP (-2)
 #define INACTIVE (-1)
 
-struct ht_order {
+struct ht_probe_order {
     int partner;
     struct ht_probe_round round;
 };
@@ -165,7 +165,7 @@ static void connect_to(const struct ht_exchange *exchange, int partner)
  */
 static bool run_round(const struct ht_exchange *exchange, struct ht_pair_timing results[])
 {
-    struct ht_order order;
+    struct ht_probe_order order;
     MPI_Request request;
     struct ht_pair_timing result = {0};
 
@@ -195,7 +195,7 @@ void ht_exchange_measure(struct ht_exchange *exchange, struct ht_probe_round rou
 
     MPI_Comm_size(exchange->active, &count);
     for (int i = 0; i < count; i++)
-        exchange->orders[i] = (struct ht_order){partners ? partners[i] : STOP, round};
+        exchange->orders[i] = (struct ht_probe_order){partners ? partners[i] : STOP, round};
     run_round(exchange, results);
 }
 

@@ -36,7 +36,7 @@ struct ht_pair_timing {
     double stalled; /* the share of a stream's time that it lost to waits for the processor */
 };
 
-struct ht_order;
+struct ht_probe_order;
 
 struct ht_exchange {
     MPI_Comm world;
@@ -46,7 +46,7 @@ struct ht_exchange {
 
     /* On rank 0 alone. */
     int *keys;
-    struct ht_order *orders;
+    struct ht_probe_order *orders;
 };
 
 /* Collective; agreed. Safe to close on failure too. */
