@@ -24,6 +24,7 @@ import simulate
 from simulate import KIB, MOST_PEERS, Message, Network, switches
 
 LONGEST, SHORTEST = 1024 * KIB, KIB
+MIN_GAIN = 0.02  # `run` moves no rank for less
 
 # SimGrid's traffic within a host never contends, so the links there get no limit.
 INSIDE = ",package=1000T,l3cache=1000T"
@@ -78,10 +79,13 @@ def compare(command: str, module: str, path: Path, words: Sequence[str]) -> None
                 continue
             simulate.write_network(network, per_host)
             result = plan(command, path, step.ranks, per_host, network, objective)
-            before, after = (measure(tuple(slot // per_host for slot in slots))
-                             for slots in (range(step.ranks), result["mapping"]))
             early, late = (1e6 * step.share * result["prediction"][when]["seconds"]
                            for when in ("before", "after"))
+            mapping = result["mapping"]
+            if late > (1 - MIN_GAIN) * early:
+                late, mapping = early, range(step.ranks)
+            before, after = (measure(tuple(slot // per_host for slot in slots))
+                             for slots in (range(step.ranks), mapping))
             print(f"{name:36}{step.kept:7.1%}{before:9.0f}{after:9.0f}{early:9.0f}{late:9.0f}"
                   f"{before / after:7.2f}{early / late:10.2f}"
                   f"{early / late * after / before - 1:+8.1%}", flush=True)
