@@ -374,6 +374,20 @@ static void known_switches_only_get_their_rates(void **state)
     ht_network_free(&network);
 }
 
+static void mostly_lone_hosts_are_not_sure(void **state)
+{
+    struct model model = quick_model(6, 1, 0);
+    struct ht_probe probe;
+    (void)state;
+
+    deal_leaves(&model, (int[]){3, 1, 1, 1, 0});
+    model.leaf_rate = 0.5;
+    assert_success(ht_probe_hosts(model.count, &model.meter, &probe));
+    check_groups("lone", &model, &probe);
+    assert_false(ht_probe_certainty(&probe).switches);
+    ht_probe_free(&probe);
+}
+
 /* With noise of up to 57%, a quick probe gives the true switches or none. */
 static void what_is_sure_is_right(void **state)
 {
@@ -412,6 +426,7 @@ int main(void)
         cmocka_unit_test(the_time_limit_ends_the_rounds),
         cmocka_unit_test(each_level_gets_its_own_latency),
         cmocka_unit_test(known_switches_only_get_their_rates),
+        cmocka_unit_test(mostly_lone_hosts_are_not_sure),
         cmocka_unit_test(what_is_sure_is_right),
     };
 

@@ -110,8 +110,8 @@ static struct ht_pair_timing time_stream(const struct ht_exchange *exchange, int
         is_over = finish_swap(&stream);
         now = ht_now();
         if (count == 0 || now <= end)
-            rate = start - begin > now - start && stream.depth == 1 ? (count + 2.0) / (now - begin)
-                                                                    : (count + 1.0) / (now - start);
+            rate = start - begin > now - start ? (count + 2.0) / (now - begin)
+                                               : (count + 1.0) / (now - start);
     }
     while (stream.finished < stream.started)
         finish_swap(&stream);

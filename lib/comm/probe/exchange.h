@@ -6,7 +6,7 @@
 #include "comm/comm.h"
 
 #define HT_MAX_MESSAGE (4 << 20)
-#define HT_MAX_DEPTH 4
+#define HT_MAX_DEPTH 64
 
 struct ht_probe_request {
     double seconds; /* the limit; rank 0's counts */

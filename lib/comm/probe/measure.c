@@ -11,6 +11,7 @@
  * its ends not to count. */
 #define MIN_MESSAGE (32 << 10)
 #define MESSAGE_SECONDS 0.004
+#define MIN_DEPTH 3
 #define MIN_MESSAGES 4
 #define ENOUGH_MESSAGES 16
 #define QUICK_MESSAGES 10
@@ -25,8 +26,14 @@
 /* With more latency than this, one message at a time would leave the links idle. */
 #define LONG_LATENCY 100e-6
 
-/* On links that are slow for the shortest message, a few in flight bridge a rank's pauses. */
-#define SLOW_LINK_DEPTH 3
+/* Ranks that share a processor with no other program take turns faster than this. */
+#define SHORT_PAUSE 0.001
+
+/* A pause at either end stops a pair, and only the pauses in a wait are seen. */
+#define STALL_WEIGHT 4
+
+/* Enough for a quick probe of a few hosts, unless their links are slow. */
+#define QUICK_SECONDS 1.8
 
 #define TRIP_SECONDS 0.04
 
@@ -139,27 +146,59 @@ static void choose_ranks(struct measurer *self, int width)
     ht_exchange_choose(self->exchange, self->item_count * width, self->ranks);
 }
 
-/* Sets the size of a message and how many are in flight, and returns the fastest pair's rate. */
+/* On slow or long links, many short messages are in flight, to bridge the latency and a rank's
+ * pauses. Several long ones would arrive together, which spoils the count. */
+static void size_messages(double rate, double latency, struct ht_probe_round *round)
+{
+    const double in_flight = rate * fmax(2 * MESSAGE_SECONDS, 4 * latency);
+
+    if (rate > FAST_RATE && latency <= LONG_LATENCY) {
+        round->message_size = (int)fmin(HT_MAX_MESSAGE, rate * MESSAGE_SECONDS);
+        round->depth = 1;
+    } else {
+        round->message_size = MIN_MESSAGE;
+        round->depth = (int)fmin(HT_MAX_DEPTH, fmax(MIN_DEPTH, in_flight / MIN_MESSAGE));
+    }
+}
+
+/* Sizes the messages, and returns the fastest pair's rate. */
 static double calibrate(struct measurer *self)
 {
     const double latency = time_trip(&self->meter, 0, self->item_count - 1, 1) / 2;
-    struct ht_probe_round *round = &self->round;
     double fastest = 0;
 
-    *round = (struct ht_probe_round){
+    self->round = (struct ht_probe_round){
         .message_size = MIN_MESSAGE,
-        .depth = latency > LONG_LATENCY ? HT_MAX_DEPTH : 1,
+        .depth = 1,
         .seconds = fmin(ENOUGH_MESSAGES * MESSAGE_SECONDS, self->time_limit / 100)};
     for (int host = 0; host < self->item_count; host++)
         self->partners[host] = (host ^ 1) < self->item_count ? host ^ 1 : HT_NO_PARTNER;
     for (int try = 0; try == 0 || (try < TRIES && self->meter.spent < CALIBRATION_END); try++) {
-        run_round(self, *round);
+        run_round(self, self->round);
         for (int host = 0; host < self->item_count; host++)
             fastest = fmax(fastest, self->timings[host].value);
-        round->message_size = (int)fmax(
-            MIN_MESSAGE, fmin((double)HT_MAX_MESSAGE / round->depth, fastest * MESSAGE_SECONDS));
+        size_messages(fastest, latency, &self->round);
     }
     return fastest;
+}
+
+/* Rounds are shortened where there are so many hosts that not all could meet. */
+static void time_rounds(struct measurer *self, double rate)
+{
+    struct ht_probe_round *round = &self->round;
+    const double message = round->message_size * self->width / rate;
+    const double step = round->depth > 1 ? fmax(message, MESSAGE_SECONDS) : message;
+    const double bridged = (round->depth - 1) * message;
+    const double enough =
+        fmax(ENOUGH_SECONDS, (self->meter.is_quick ? QUICK_MESSAGES : ENOUGH_MESSAGES) * step);
+    const double affordable = self->time_limit / 2 / (self->item_count + TRIES);
+
+    round->seconds = bridged + fmax(MIN_MESSAGES * step, fmin(enough, affordable));
+    round->stall = bridged + SHORT_PAUSE;
+    if (self->meter.is_quick && rate * MESSAGE_SECONDS >= MIN_MESSAGE)
+        self->time_limit = fmin(self->time_limit,
+                                fmax(QUICK_SECONDS, 2 * (self->item_count + 1) * round->seconds));
+    self->meter.spent = (ht_now() - self->start + round->seconds) / self->time_limit;
 }
 
 static void prepare_hosts(struct measurer *self)
@@ -177,19 +216,7 @@ static void prepare_hosts(struct measurer *self)
         choose_ranks(self, width);
         round->message_size /= width;
     }
-
-    if (rate * MESSAGE_SECONDS < MIN_MESSAGE && round->depth == 1)
-        round->depth = SLOW_LINK_DEPTH;
-
-    /* Rounds are shortened where there are so many hosts that not all could meet. */
-    double message_seconds = round->message_size * self->width / rate;
-    int messages = (self->meter.is_quick ? QUICK_MESSAGES : ENOUGH_MESSAGES) + round->depth - 1;
-    double enough = fmax(ENOUGH_SECONDS, messages * message_seconds);
-    double affordable = self->time_limit / 2 / (self->item_count + TRIES);
-    round->seconds =
-        fmax((MIN_MESSAGES + round->depth - 1) * message_seconds, fmin(enough, affordable));
-    round->stall = fmax(MESSAGE_SECONDS, round->depth * message_seconds);
-    self->meter.spent = (ht_now() - self->start + round->seconds) / self->time_limit;
+    time_rounds(self, rate);
     ht_log("probe: %d ranks a host send messages of %d bytes, %d at a time, for %.3f s a round",
            self->width, round->message_size, round->depth, round->seconds);
 }
@@ -226,7 +253,7 @@ static int measure_hosts(struct measurer *self, struct ht_probe *probe)
     /* Ranks that wait for a processor can all be slow alike, which no difference would show. */
     const double stalled = self->stalled / fmax(1, self->timing_count);
     ht_log("probe: the ranks lost %.0f%% of the time to waits for a processor", 100 * stalled);
-    probe->resolution = fmax(probe->resolution, fmin(1, 2 * stalled));
+    probe->resolution = fmax(probe->resolution, fmin(1, STALL_WEIGHT * stalled));
     if (self->width > 1)
         choose_ranks(self, 1);
     /* The rounds that follow are shorter than the last. */

@@ -62,10 +62,19 @@ int ht_probe_network(const struct ht_probe *probe, struct ht_network *network)
     return ht_network_complete(network);
 }
 
+/* Hosts that are only busy look like that too. */
+static bool has_many_lone_hosts(const struct ht_probe *probe)
+{
+    const struct ht_probed_level *leaves = probe->levels;
+
+    return leaves->group_count > 1 && 2 * leaves->group_count > probe->host_count;
+}
+
 struct ht_probe_certainty ht_probe_certainty(const struct ht_probe *probe)
 {
     const bool is_clear = probe->host_rate > 0 && probe->resolution <= HT_PROBE_NOISY;
-    bool is_found = is_clear && probe->coverage >= 1 && !probe->is_refuted;
+    bool is_found =
+        is_clear && probe->coverage >= 1 && !probe->is_refuted && !has_many_lone_hosts(probe);
 
     for (int host = 0; host < probe->host_count; host++)
         is_found &= !probe->doubtful[host];
