@@ -34,7 +34,7 @@ static const struct ht_switch_group *group_at(const struct writer *writer, int i
 }
 
 /* In whole numbers, which no locale changes. */
-static void end_line(FILE *file, double rate)
+static void write_rate(FILE *file, double rate)
 {
     static const char *const prefixes[] = {"", "K", "M", "G"};
     uint64_t number = (uint64_t)round(fmin(rate, HT_LARGEST_RATE));
@@ -44,6 +44,11 @@ static void end_line(FILE *file, double rate)
         number /= 1000;
     if (number > 0)
         fprintf(file, " Rate=%" PRIu64 "%s", number, prefixes[prefix]);
+}
+
+static void end_line(FILE *file, double rate)
+{
+    write_rate(file, rate);
     fputc('\n', file);
 }
 
@@ -225,8 +230,9 @@ static void write_level_line(FILE *file, const char *name, double rate, double l
     if (rate == 0 && latency == 0)
         return;
     fprintf(file, "LevelName=%s", name);
+    write_rate(file, rate);
     write_seconds(file, " Latency", latency);
-    end_line(file, rate);
+    fputc('\n', file);
 }
 
 /* The switches' rates stand on their own lines. */

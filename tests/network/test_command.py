@@ -283,7 +283,7 @@ class Probe(CommandTest):
         host, leaf = (
             int(number) * {"ns": 1e-3, "us": 1, "ms": 1e3}[unit]
             for level in ("host", "switch1")
-            for number, unit in re.findall(rf"LevelName={level} Latency=(\d+)(\w+)", text))
+            for number, unit in re.findall(rf"LevelName={level} .*Latency=(\d+)(\w+)", text))
         self.assertTrue(500 <= host < 2500 and 995 <= host + leaf < 5000, text)
 
 

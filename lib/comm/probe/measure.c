@@ -11,7 +11,6 @@
  * its ends not to count. */
 #define MIN_MESSAGE (32 << 10)
 #define MESSAGE_SECONDS 0.004
-#define MIN_DEPTH 3
 #define MIN_MESSAGES 4
 #define ENOUGH_MESSAGES 16
 #define QUICK_MESSAGES 10
@@ -150,14 +149,14 @@ static void choose_ranks(struct measurer *self, int width)
  * pauses. Several long ones would arrive together, which spoils the count. */
 static void size_messages(double rate, double latency, struct ht_probe_round *round)
 {
-    const double in_flight = rate * fmax(2 * MESSAGE_SECONDS, 4 * latency);
+    const double in_flight = rate * fmax(3 * MESSAGE_SECONDS, 4 * latency);
 
     if (rate > FAST_RATE && latency <= LONG_LATENCY) {
         round->message_size = (int)fmin(HT_MAX_MESSAGE, rate * MESSAGE_SECONDS);
         round->depth = 1;
     } else {
         round->message_size = MIN_MESSAGE;
-        round->depth = (int)fmin(HT_MAX_DEPTH, fmax(MIN_DEPTH, in_flight / MIN_MESSAGE));
+        round->depth = (int)fmin(HT_MAX_DEPTH, 1 + in_flight / MIN_MESSAGE);
     }
 }
 
@@ -194,7 +193,7 @@ static void time_rounds(struct measurer *self, double rate)
     const double affordable = self->time_limit / 2 / (self->item_count + TRIES);
 
     round->seconds = bridged + fmax(MIN_MESSAGES * step, fmin(enough, affordable));
-    round->stall = bridged + SHORT_PAUSE;
+    round->stall = bridged + fmax(SHORT_PAUSE, message / 4);
     if (self->meter.is_quick && rate * MESSAGE_SECONDS >= MIN_MESSAGE)
         self->time_limit = fmin(self->time_limit,
                                 fmax(QUICK_SECONDS, 2 * (self->item_count + 1) * round->seconds));
