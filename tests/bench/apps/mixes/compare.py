@@ -98,8 +98,8 @@ def seeded_mix(seed: int) -> Job:
 
 
 def counters() -> list[int]:
-    text = "".join(subprocess.check_output(["tc", *space, "-s", "qdisc", "show"], text=True)
-                   for space in [[], *(["-n", host] for host in HOSTS)])
+    text = "".join(subprocess.check_output(f"tc {space} -s qdisc show".split(), text=True)
+                   for space in ["", *(f"-n {host}" for host in HOSTS)])
     return [int(sent) for sent in re.findall(r"^qdisc tbf .*\n Sent (\d+)", text, re.MULTILINE)]
 
 
@@ -131,7 +131,9 @@ class Bench:
         return Run(max(now - then for now, then in zip(counters(), before)), done.stdout)
 
     def program(self, words: str) -> list[str]:
-        return PROGRAMS[words].split() if words in PROGRAMS else [self.options.mixes, *words.split()]
+        if words in PROGRAMS:
+            return PROGRAMS[words].split()
+        return [self.options.mixes, *words.split()]
 
     def run(self, command: str, job: Job, words: str, *flags: str) -> Run:
         network = ["--network", "network.conf"] if job.knows_switches else []
@@ -203,19 +205,23 @@ def choose_jobs(options: argparse.Namespace) -> list[Job]:
             if not options.only or i in options.only]
 
 
+def absolute(path: str) -> str:
+    return os.path.abspath(path)
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mode", choices=["bytes", "cases", "programs", "times"])
-    parser.add_argument("command", type=os.path.abspath, help="the path of `hiertopo`")
-    parser.add_argument("mixes", type=os.path.abspath, help="mixes.c, built for the same MPI")
+    parser.add_argument("command", type=absolute, help="the path of `hiertopo`")
+    parser.add_argument("mixes", type=absolute, help="mixes.c, built for the same MPI")
     parser.add_argument("--mpiexec", default="mpiexec.openmpi")
-    parser.add_argument("--older", type=os.path.abspath, help="another release's `hiertopo`")
+    parser.add_argument("--older", type=absolute, help="another release's `hiertopo`")
     parser.add_argument("--only", type=int, nargs="+", help="these jobs, counted from 0")
     parser.add_argument("--programs", nargs="+", choices=list(PROGRAMS), default=list(PROGRAMS))
-    parser.add_argument("--inputs", type=os.path.abspath, help="a folder with the programs' files")
+    parser.add_argument("--inputs", type=absolute, help="a folder with the programs' files")
     parser.add_argument("--no-network", action="store_true", help="for the programs")
-    parser.add_argument("--folder", type=os.path.abspath, help="keep and reuse recordings there")
+    parser.add_argument("--folder", type=absolute, help="keep and reuse recordings there")
     parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
     return parser.parse_args()
 
