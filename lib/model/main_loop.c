@@ -5,11 +5,14 @@
 
 #define LEAST_REPEATS 3
 
-/* A part of the run's time, and of its traffic. */
+/* Parts of the run. The last few reductions for a table of timings may take a while, since they
+ * wait for the slowest rank: so time alone must be much. */
 #define TRIFLE 0.05
+#define MUCH_TIME 0.25
 
 struct weight {
     double all, repeated;
+    double messages;
 };
 
 static void add(struct weight *weight, struct ht_volume volume, int times, double repeats)
@@ -18,6 +21,7 @@ static void add(struct weight *weight, struct ht_volume volume, int times, doubl
         times * ((double)volume.bytes + HT_MESSAGE_BYTES * (double)volume.messages);
 
     weight->all += bytes;
+    weight->messages += times * (double)volume.messages;
     weight->repeated += repeats >= LEAST_REPEATS ? bytes : 0;
 }
 
@@ -50,6 +54,7 @@ int ht_main_loop(const struct ht_traffic *traffic)
     struct weight weights[HT_MAX_PHASES];
     double seconds[HT_MAX_PHASES];
     double all_bytes = 0;
+    double all_messages = 0;
     double all_seconds = 0;
 
     for (int phase = 0; phase <= traffic->last_phase; phase++) {
@@ -58,11 +63,15 @@ int ht_main_loop(const struct ht_traffic *traffic)
         weights[phase] = weigh(&traffic->phases[phase]);
         seconds[phase] = ht_recorded_time(&traffic->phases[phase]).all;
         all_bytes += weights[phase].all;
+        all_messages += weights[phase].messages;
         all_seconds += seconds[phase];
     }
     for (int phase = traffic->last_phase; phase >= 0; phase--)
         if (weights[phase].repeated > weights[phase].all / 2 &&
-            (weights[phase].all > TRIFLE * all_bytes || seconds[phase] > TRIFLE * all_seconds))
+            (weights[phase].all > TRIFLE * all_bytes ||
+             seconds[phase] >
+                 (weights[phase].messages > TRIFLE * all_messages ? TRIFLE : MUCH_TIME) *
+                     all_seconds))
             return phase;
     return HIERTOPO_NONE;
 }

@@ -211,6 +211,7 @@ static void the_main_loop_is_the_last_that_matters(void **state)
         {"phase 0\n" LOOP "phase 1\n" LOOP "phase 2\n" ONCE, 1},
         {"phase 0\n" LOOP "phase 1\nsend 0 1 9 3", 0},
         {"phase 0\n" LOOP "time 0 1 9 0\nphase 1\nsend 0 1 9 3\ntime 0 1 9 0", 1},
+        {"phase 0\nsend 0 1 9000 900\ntime 0 1 90 0\nphase 1\nsend 0 1 9 3\ntime 0 1 9 0", 0},
         {"phase 0 marked\n" ONCE "phase 1\n" LOOP, 0},
         {"phase 0\n" LOOP "phase 1\ngroup 0-2\nbcast 0 900 1 0\nbcast 1 900 1 0\nbcast 2 900 1 0",
          1},
