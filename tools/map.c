@@ -6,6 +6,7 @@
 #include "launch/layout/layout.h"
 #include "launch/place/machine.h"
 #include "machine/save.h"
+#include "map/order.h"
 #include "map/registry.h"
 #include "map/slots_file.h"
 #include "plan/picture/picture.h"
@@ -124,6 +125,18 @@ static int load_slots(const struct ht_arguments *arguments, struct ht_launch_pla
     return HIERTOPO_SUCCESS;
 }
 
+/* A gain within the model's error may be a loss. Other objectives still have their lower J. */
+static void drop_small_gain(struct ht_plan *decision, int ranks)
+{
+    ht_old_order(ranks, decision->mapping);
+    decision->moved = 0;
+    decision->report.kept = HIERTOPO_KEPT_NO_GAIN;
+    decision->report.cost_after = decision->report.cost_before;
+    decision->report.after = decision->report.before;
+    decision->network_bytes[1] = decision->network_bytes[0];
+    decision->run.after = decision->run.at_best = decision->run.before;
+}
+
 static int find_mapping(struct ht_launch_plan *plan)
 {
     const struct ht_plan_request request = {.graph = plan->graph,
@@ -133,6 +146,9 @@ static int find_mapping(struct ht_launch_plan *plan)
                                             .is_as_recorded = plan->is_as_recorded};
 
     HT_TRY(ht_plan_decide(&request, &plan->decision));
+    if (request.options.objective == HIERTOPO_OBJECTIVE_TIME &&
+        plan->decision.verdict == HT_KEEP_SMALL_GAIN)
+        drop_small_gain(&plan->decision, plan->slots->count);
     HT_TRY(ht_launch_fit(HT_LAUNCH_FILE_OF(plan)));
     HT_TRY(ht_level_sums_count(plan->graph, plan->slots, NULL, &plan->before));
     return ht_level_sums_count(plan->graph, plan->slots, plan->decision.mapping, &plan->after);

@@ -60,6 +60,12 @@ class Prediction(CommandTest):
         ]:
             self.assertEqual(self.predict(traffic, *TWO_HOSTS, "--rates=host=1")[0][0], seconds)
 
+    def test_a_gain_in_time_that_is_too_small_moves_no_rank(self):
+        for near, moves in [(990, False), (900, True)]:
+            traffic = write_recording("close", 4, [(1, 2, 1000), (1, 0, near)])
+            plan = self.json_of("map", traffic, *TWO_HOSTS, "--objective=time")
+            self.assertEqual(plan["mapping"] != [0, 1, 2, 3], moves)
+
     def test_bare_slots_have_none(self):
         Path("slots").write_text("4 1\n100\n0\n0\n1\n1\n")
         plan = self.json_of("map", write_run("send 0 2 9 1", "time 0 1 2"), "--slots=slots")

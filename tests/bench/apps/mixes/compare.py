@@ -180,6 +180,7 @@ class Bench:
             times = re.findall(r"^time 0 \d+ (\d+)", Path(path).read_text(), re.MULTILINE)
             return sum(map(int, times)) / 1e9
 
+        Path("network.conf").unlink()
         self.launch(Job("", ranks=4), [self.options.command, "probe", "-o", "network.conf"])
         print("  plain     new  speed-up predicted")
         is_true = True
