@@ -1,6 +1,7 @@
 #include "plan/candidates.h"
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "map/map.h"
 
 #include <string.h>
@@ -114,7 +115,16 @@ static int try_trial(struct search *search)
     search->harm = 0;
     for (int rank = 0; rank < search->count; rank++)
         moved += search->trial[rank] != rank;
-    return moved > 0 ? judge_trial(search, 0) : HIERTOPO_SUCCESS;
+    if (moved == 0)
+        return HIERTOPO_SUCCESS;
+    HT_TRY(judge_trial(search, 0));
+
+    const struct ht_timing *before = search->contest->old.in, *after = search->rating.in;
+    ht_log("that order: main loop %.3g -> %.3g s, whole run %.3g -> %.3g s, busiest link %.3g -> "
+           "%.3g s%s",
+           before->loop, after->loop, before->whole, after->whole, before->score.seconds,
+           after->score.seconds, search->harm > 0 ? "; it may be slower" : "");
+    return HIERTOPO_SUCCESS;
 }
 
 /* Weights that overflow only rule that order out. */
