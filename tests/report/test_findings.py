@@ -71,7 +71,7 @@ def binding(job):
     return job.run(busy=0.5), max(job.computing) / 2
 
 
-def waiting(job):
+def serialization(job):
     run = job.run()
     run.phases[0].transfer += job.cost
     return run, job.cost
@@ -82,7 +82,8 @@ class PlantedTest(CommandTest):
         return self.json_of("report", run.write(), *flags)["findings"]
 
     def test_the_planted_cause_comes_first(self):
-        for plant in (imbalance, bandwidth, latency, order, collectives, io, binding, waiting):
+        for plant in (imbalance, bandwidth, latency, order, collectives, io, binding,
+                      serialization):
             for seed in range(CASES):
                 with self.subTest(plant.__name__, seed=seed):
                     run, seconds = plant(Job(seed))
@@ -134,6 +135,13 @@ class PlantedTest(CommandTest):
         places = blocks(2, 4)
         run = Run(places, [Phase([5] + [1] * 7), ring(places, [5] * 8, 1000, 100)])
         self.assertIn("100% of this is outside the main loop", self.findings(run)[0]["text"])
+
+    def test_a_remedy_says_what_it_leaves(self):
+        places = round_robin(2, 2)
+        findings = self.findings(Run(places, [ring(places, [1] * 4, 10**7, 100)]))
+        self.assertEqual([(found["kind"], round(found["seconds"], 2)) for found in findings],
+                         [("order", 1)])
+        self.assertIn("would still take 1 s", findings[0]["text"])
 
     def test_the_order_is_that_of_map(self):
         for work, is_worth_it in [(1, True), (1000, False)]:

@@ -64,8 +64,8 @@ class FigureTest(CommandTest):
             {"name": "MPI_Sendrecv", "calls": 200, "bytes": 200000, "seconds": 16,
              "communicators": None}])
         self.assertRegex(self.hiertopo("report", name).stdout,
-                         r"Main loop.*\nMPI_Sendrecv +4 s +50 +1000 B\nMPI_Allreduce +3 s +99 +8 B.*"
-                         r"\n\nSet-up.*\nMPI_Allreduce +2 s +1 +8 B")
+                         r"Main loop.*\nMPI_Sendrecv +4 s +50 +1000 B\nMPI_Allreduce +3 s +99 +8 B"
+                         r".*\n\nSet-up.*\nMPI_Allreduce +2 s +1 +8 B")
 
     def test_a_run_that_sent_nothing_and_took_no_time(self):
         name = Run(blocks(1, 1), [Phase([0])]).write()
@@ -145,9 +145,9 @@ class PageTest(CommandTest):
 
     def test_the_page_needs_nothing_else(self):
         for _ in range(2):
-            verdict = self.json_of("report", scattered_ring().write(), "--html", "p.html")["verdict"]
+            report = self.json_of("report", scattered_ring().write(), "--html", "p.html")
         page = Page("p.html")
-        self.assertIn(verdict, page.text)
+        self.assertIn(report["verdict"], page.text)
         self.assertEqual(page.charts(), ["phases", "ranks", "sizes"])
         self.assertIn(("id", "links"), page.attributes)
         self.assertFalse({"src", "href"} & {name for name, _ in page.attributes})

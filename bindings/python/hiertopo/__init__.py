@@ -1,6 +1,6 @@
 """Rank orders, splits and hierarchies that follow the machine.
 
-Reports, mapping, machines and trees need no MPI. The first use of any other name imports mpi4py.MPI.
+Reports, mapping, machines and trees need no MPI. Any other name imports mpi4py.MPI when first used.
 """
 
 import importlib

@@ -32,14 +32,13 @@ const struct ht_finding_name ht_finding_names[HT_FINDING_KINDS] = {
     [HT_FINDING_LATENCY] = {"latency", "the latency of many short messages"},
     [HT_FINDING_BANDWIDTH] = {"bandwidth", "moving data"},
     [HT_FINDING_IO] = {"io", "MPI-IO"},
-    [HT_FINDING_WAITING] = {"waiting", "ranks that wait for each other"},
+    [HT_FINDING_SERIALIZATION] = {"serialization", "ranks that wait for each other in turn"},
 };
 
 struct finder {
     const struct ht_evidence *evidence;
     const struct ht_traffic *traffic;
     struct ht_transfer_costs transfer;
-    double won; /* by our remedies together */
 
     struct ht_findings *findings;
     struct ht_finding next; /* the one that is being written */
@@ -145,8 +144,31 @@ static double gain_of(const struct finder *finder, struct ht_forecast before,
         before.run > 0 ? before.run - after.run : before.communication - after.communication, 0);
 }
 
-/* `both` is the gain with the other remedy too, or 0. */
-static int end_remedy(struct finder *finder, double both, bool with_order, bool with_collectives)
+static void shrink(struct ht_cost_of_run *cost, double factor)
+{
+    *cost = (struct ht_cost_of_run){cost->all * factor, cost->in_loop * factor};
+}
+
+/* What our remedies win is no longer the cost of the messages. Returns the cost that is left, where
+ * a remedy stands in for its findings; else 0. */
+static double deduct(struct ht_transfer_costs *transfer, double won)
+{
+    const double explained = transfer->latency.all + transfer->bandwidth.all;
+    const bool stands_in = won >= GOOD_REMEDY * explained;
+
+    shrink(&transfer->latency, stands_in ? 0 : 1 - won / explained);
+    shrink(&transfer->bandwidth, stands_in ? 0 : 1 - won / explained);
+    return stands_in ? explained - won : 0;
+}
+
+/* Of all our remedies together. */
+struct outcome {
+    bool is_of_both;
+    double won, left;
+};
+
+static int end_remedy(struct finder *finder, struct outcome outcome, bool with_order,
+                      bool with_collectives)
 {
     const struct ht_evidence *evidence = finder->evidence;
     const hiertopo_prediction *link = &evidence->plan->recorded_link;
@@ -155,8 +177,11 @@ static int end_remedy(struct finder *finder, double both, bool with_order, bool 
     finder->next.is_bound = evidence->plan->run.is_guess && evidence->times->whole.all > 0;
     if (*link->link)
         fprintf(file, " The busiest link is now %s.", link->link);
-    if (both > 0)
-        fprintf(file, " Order and collectives together win %s.", ht_figure_of_time(both).text);
+    if (outcome.is_of_both && outcome.won > 0)
+        fprintf(file, " Order and collectives together win %s.",
+                ht_figure_of_time(outcome.won).text);
+    if (matters(finder, outcome.left))
+        fprintf(file, " The messages would still take %s.", ht_figure_of_time(outcome.left).text);
     if (link->rate_source == HIERTOPO_RATE_DEFAULT)
         fputs(" The rates are guesses; hiertopo probe measures them.", file);
     if (evidence->is_in_store) {
@@ -182,22 +207,21 @@ static int find_remedies(struct finder *finder)
         plan->collectives == HT_OUR_COLLECTIVES && !had_ours && !(dropped & HT_CHANGES_COLLECTIVES);
     const struct ht_forecast now = plan->kept[had_ours];
     const struct ht_forecast best = (reorders ? plan->reordered : plan->kept)[had_ours || switches];
+    const double won = fmax(gain_of(finder, now, best), 0);
+    const struct outcome outcome = {reorders && switches, won, deduct(&finder->transfer, won)};
 
-    finder->won = fmax(gain_of(finder, now, best), 0);
-
-    const double both = reorders && switches ? finder->won : 0;
     if (reorders) {
         HT_TRY(begin(finder, HT_FINDING_ORDER, gain_of(finder, now, plan->reordered[had_ours])));
         fputs("Ranks that talk much are far apart, and a new order brings them together.",
               finder->text.file);
-        HT_TRY(end_remedy(finder, both, true, had_ours));
+        HT_TRY(end_remedy(finder, outcome, true, had_ours));
     }
     if (switches) {
         HT_TRY(begin(finder, HT_FINDING_COLLECTIVES,
                      gain_of(finder, now, plan->kept[HT_OUR_COLLECTIVES])));
         fputs("MPI's collectives cross the network more often than hiertopo's would.",
               finder->text.file);
-        HT_TRY(end_remedy(finder, both, false, true));
+        HT_TRY(end_remedy(finder, outcome, false, true));
     }
     return HIERTOPO_SUCCESS;
 }
@@ -314,11 +338,11 @@ static int find_bandwidth(struct finder *finder)
     return end_with_share(finder, cost);
 }
 
-static int find_waiting(struct finder *finder)
+static int find_serialization(struct finder *finder)
 {
     if (!matters(finder, finder->transfer.unexplained.all))
         return HIERTOPO_SUCCESS;
-    HT_TRY(begin(finder, HT_FINDING_WAITING, finder->transfer.unexplained.all));
+    HT_TRY(begin(finder, HT_FINDING_SERIALIZATION, finder->transfer.unexplained.all));
     fputs("The ranks are in MPI longer than their messages need, so they wait for each other in "
           "turn. Look for work that moves between ranks from step to step, for a pipeline, or for "
           "other jobs on these cores and links.",
@@ -339,22 +363,6 @@ static int find_io(struct finder *finder)
     return end_with_share(finder, cost);
 }
 
-static void shrink(struct ht_cost_of_run *cost, double factor)
-{
-    *cost = (struct ht_cost_of_run){cost->all * factor, cost->in_loop * factor};
-}
-
-/* What our remedies win is no longer the cost of the messages. */
-static void deduct_remedies(struct finder *finder)
-{
-    struct ht_transfer_costs *transfer = &finder->transfer;
-    const double explained = transfer->latency.all + transfer->bandwidth.all;
-    const double left = finder->won < GOOD_REMEDY * explained ? 1 - finder->won / explained : 0;
-
-    shrink(&transfer->latency, left);
-    shrink(&transfer->bandwidth, left);
-}
-
 int ht_findings_make(const struct ht_evidence *evidence, struct ht_findings *findings)
 {
     struct finder finder = {.evidence = evidence,
@@ -367,12 +375,11 @@ int ht_findings_make(const struct ht_evidence *evidence, struct ht_findings *fin
         HT_TRY(find_bindings(&finder));
     if (evidence->plan)
         HT_TRY(find_remedies(&finder));
-    deduct_remedies(&finder);
     HT_TRY(find_imbalance(&finder));
     HT_TRY(find_latency(&finder));
     HT_TRY(find_bandwidth(&finder));
     HT_TRY(find_io(&finder));
-    return find_waiting(&finder);
+    return find_serialization(&finder);
 }
 
 void ht_findings_free(struct ht_findings *findings)
