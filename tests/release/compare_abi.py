@@ -14,6 +14,17 @@ from xml.etree.ElementTree import Element
 # The library writes these and never reads them.
 OUTPUTS = {"hiertopo_device"}
 
+# Callers never see its layout, but 1.1's baseline has it.
+OPAQUE = "hiertopo_machine"
+
+
+def read(path: str) -> ElementTree.ElementTree:
+    tree = ElementTree.parse(path)
+    for struct in tree.findall(f".//class-decl[@name='{OPAQUE}']"):
+        struct[:] = []
+        struct.set("size-in-bits", "0")
+    return tree
+
 
 def member_names(struct: Element) -> list[str]:
     return [member.attrib["name"] for member in struct.findall("data-member/var-decl")]
@@ -33,16 +44,16 @@ def drop_new_members(old: Element, new: Element) -> None:
 
 
 def main(old_path: str, new_path: str) -> int:
-    sized = {struct.attrib["name"]: struct
-             for struct in ElementTree.parse(old_path).iter("class-decl")
+    old, new = read(old_path), read(new_path)
+    sized = {struct.attrib["name"]: struct for struct in old.iter("class-decl")
              if member_names(struct)[:1] == ["size"]}
-    new = ElementTree.parse(new_path)
     for struct in list(new.iter("class-decl")):
         if struct.attrib["name"] in sized and "size-in-bits" in struct.attrib:
             drop_new_members(sized[struct.attrib["name"]], struct)
-    with tempfile.NamedTemporaryFile() as trimmed:
-        new.write(trimmed.name)
-        return subprocess.run(["abidiff", "--no-added-syms", old_path, trimmed.name]).returncode
+    with tempfile.TemporaryDirectory() as folder:
+        old.write(f"{folder}/old")
+        new.write(f"{folder}/new")
+        return subprocess.run(["abidiff", "--no-added-syms", "old", "new"], cwd=folder).returncode
 
 
 if __name__ == "__main__":
