@@ -21,7 +21,7 @@ struct demand {
     double threads[HT_MAX_CPUS];       /* by the OS's number */
     double ranks[HT_MAX_CPUS];         /* likewise */
     double ranks_on_core[HT_MAX_CPUS]; /* by the core's id */
-    int all_threads;                   /* of unbound ranks too */
+    double all_threads;                /* of unbound ranks too */
     int processors, cores, gpus;       /* that the job may use */
     bool has_free_core;
 };
@@ -76,7 +76,7 @@ static struct ht_rank_binding judge_unbound(const struct ht_host *host,
                                             const struct demand *demand)
 {
     const int16_t *ids = process->place.objects.ids;
-    const double crowding = (double)demand->all_threads / fmax(demand->processors, 1);
+    const double crowding = demand->all_threads / fmax(demand->processors, 1);
     const bool roams =
         host->count > 1 && (ids[HT_NUMA] == HT_STRADDLES || ids[HT_PACKAGE] == HT_STRADDLES);
 

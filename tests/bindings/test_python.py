@@ -273,7 +273,7 @@ class ReportTest(unittest.TestCase):
     def test_a_recording(self):
         report = hiertopo.report(self.RECORDING, compare=self.RECORDING, effort="fast")
         self.assertAlmostEqual(report.efficiency.communication, 91702 / 237025187)
-        self.assertIn(hiertopo.Call("MPI_Scan", 4, 16, None, "2 of 2 ranks"), report.calls)
+        self.assertIn(hiertopo.Call("MPI_Scan", 4, 16, None, "2 x 2 ranks"), report.calls)
         self.assertEqual(report.data["other"]["gain"], 0)
         self.assertIn("4 ranks on 2 hosts", repr(report))
         self.assertRegex(report._repr_html_(), "(?s)^<style>.*<svg.*</div>$")

@@ -7,6 +7,7 @@
 
 #include <glob.h>
 #include <hiertopo/machine.h>
+#include <hiertopo/report.h>
 #include <hiertopo/traffic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -200,9 +201,30 @@ static void probing_fails_cleanly(void **state)
     }
 }
 
+static int report(const char *path)
+{
+    char *forms[3];
+    const int status = hiertopo_report(path, path, NULL, (const char *[]){"mapper=greedy", NULL},
+                                       &forms[0], &forms[1], &forms[2]);
+
+    for (size_t i = 0; i < HT_COUNT(forms); i++) {
+        assert_true((status == HIERTOPO_SUCCESS) == (forms[i] != NULL));
+        free(forms[i]);
+    }
+    return status;
+}
+
+static void reporting_fails_cleanly(void **state)
+{
+    (void)state;
+    fail_for_each_file(report, "traffic/edges.csv");
+    fail_for_each_file(report, "../../tools/recorded_by_1.1.traffic");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reporting_fails_cleanly),
         cmocka_unit_test(reading_fails_cleanly),
         cmocka_unit_test(grouping_and_mapping_fail_cleanly),
         cmocka_unit_test(probing_fails_cleanly),

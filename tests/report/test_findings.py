@@ -141,7 +141,7 @@ class PlantedTest(CommandTest):
         findings = self.findings(Run(places, [ring(places, [1] * 4, 10**7, 100)]))
         self.assertEqual([(found["kind"], round(found["seconds"], 2)) for found in findings],
                          [("order", 1)])
-        self.assertIn("would still take 1 s", findings[0]["text"])
+        self.assertIn("would still take about 1 s", findings[0]["text"])
 
     def test_the_order_is_that_of_map(self):
         for work, is_worth_it in [(1, True), (1000, False)]:

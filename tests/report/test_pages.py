@@ -60,7 +60,7 @@ class FigureTest(CommandTest):
         name = Run(blocks(2, 2), [set_up, loop]).write()
         self.assertEqual(self.json_of("report", name)["calls"], [
             {"name": "MPI_Allreduce", "calls": 400, "bytes": 3200, "seconds": 20,
-             "communicators": "1 of 4 ranks"},
+             "communicators": "1 x 4 ranks"},
             {"name": "MPI_Sendrecv", "calls": 200, "bytes": 200000, "seconds": 16,
              "communicators": None}])
         self.assertRegex(self.hiertopo("report", name).stdout,
@@ -82,7 +82,7 @@ class SourceTest(CommandTest):
         self.assertAlmostEqual(report["efficiency"]["load_balance"],
                                sum(computing) / 4 / max(computing), 5)
         self.assertIn({"name": "MPI_Scan", "calls": 4, "bytes": 16, "seconds": None,
-                       "communicators": "2 of 2 ranks"}, report["calls"])
+                       "communicators": "2 x 2 ranks"}, report["calls"])
 
     def test_a_matrix_without_a_machine(self):
         Path("m.csv").write_text("0,1.5\n2,0\n")

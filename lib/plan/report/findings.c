@@ -176,19 +176,20 @@ static int end_remedy(struct finder *finder, struct outcome outcome, bool with_o
 
     finder->next.is_bound = evidence->plan->run.is_guess && evidence->times->whole.all > 0;
     if (*link->link)
-        fprintf(file, " The busiest link is now %s.", link->link);
+        fprintf(file, " In this run the busiest link was %s.", link->link);
     if (outcome.is_of_both && outcome.won > 0)
         fprintf(file, " Order and collectives together win %s.",
                 ht_figure_of_time(outcome.won).text);
     if (matters(finder, outcome.left))
-        fprintf(file, " The messages would still take %s.", ht_figure_of_time(outcome.left).text);
+        fprintf(file, " The messages would still take about %s.",
+                ht_figure_of_time(outcome.left).text);
     if (link->rate_source == HIERTOPO_RATE_DEFAULT)
         fputs(" The rates are guesses; hiertopo probe measures them.", file);
     if (evidence->is_in_store) {
         fputs(" Run the same command again, and hiertopo run does this.", file);
         return end(finder, HIERTOPO_SUCCESS);
     }
-    fputs(" Start it with: ", file);
+    fputs(" Put this after mpirun or srun: ", file);
     finder->next.command_at = (size_t)ftell(file);
     fputs(with_order ? "hiertopo run --traffic " : "hiertopo run", file);
     if (with_order)

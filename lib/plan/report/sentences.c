@@ -129,7 +129,7 @@ struct ht_sentence ht_communicators_of(const struct ht_call_row *row)
     struct ht_sentence sentence = {""};
 
     if (row->communicators > 0)
-        ht_sentence_add(&sentence, "%d of %d", row->communicators, row->smallest);
+        ht_sentence_add(&sentence, "%d x %d", row->communicators, row->smallest);
     if (row->largest > row->smallest)
         ht_sentence_add(&sentence, "-%d", row->largest);
     if (row->communicators > 0)

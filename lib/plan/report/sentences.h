@@ -20,7 +20,7 @@ struct ht_sentence ht_traffic_of(const struct ht_report *report);
 /* What the file lacks, and how to get it. */
 struct ht_sentence ht_gaps_of(const struct ht_report *report);
 
-/* Such as "1 of 16" or "8 of 2-4", in ranks. */
+/* Such as "1 x 16 ranks" or "8 x 2-4 ranks". */
 struct ht_sentence ht_communicators_of(const struct ht_call_row *row);
 
 /* Whether two runs have times, and did about the same work. */

@@ -2,16 +2,28 @@
 
 #include "plan/report/page.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define WIDTH 80
 #define INDENT 4
+#define LONGEST_UNIT 3
+
+/* A short unit stays with its number. */
+static size_t length_of_word(const char *word)
+{
+    const size_t length = strcspn(word, " ");
+    const size_t next = word[length] ? strcspn(word + length + 1, " ") : 0;
+
+    return isdigit((unsigned char)*word) && next > 0 && next <= LONGEST_UNIT ? length + 1 + next
+                                                                             : length;
+}
 
 /* Breaks lines at spaces. `column` is where the first one stands, and the others get `indent`. */
 static void wrap(FILE *file, const char *text, size_t size, size_t column, int indent)
 {
     for (const char *word = text; word < text + size; word += strspn(word, " ")) {
-        const size_t length = strcspn(word, " ");
+        const size_t length = length_of_word(word);
 
         if (word > text && column + 1 + length > WIDTH) {
             fprintf(file, "\n%*s", indent, "");
