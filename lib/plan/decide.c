@@ -152,22 +152,24 @@ static int rate_recorded_run(struct planner *planner, struct ht_plan *plan)
 {
     const struct ht_traffic *traffic = planner->judge.graph->traffic;
     const bool with_ours = traffic && traffic->identity.has_our_collectives;
-    int *mapping;
+    HT_AUTO_FREE int *mapping = NULL;
 
     HT_TRY(HT_ALLOC(mapping, planner->count));
     ht_old_order(planner->count, mapping);
     for (size_t p = 0; traffic && !planner->request->is_as_recorded && p < traffic->process_count;
          p++)
         mapping[traffic->processes[p].rank] = traffic->processes[p].launched;
-    if (ht_check_permutation(planner->count, mapping) != HIERTOPO_SUCCESS)
-        ht_old_order(planner->count, mapping);
 
-    int status = ht_judge_rate_likeliest(&planner->judge, mapping, with_ours, &planner->recorded);
+    const int status = ht_check_permutation(planner->count, mapping);
+    if (status == HIERTOPO_ERR_ARG)
+        ht_old_order(planner->count, mapping);
+    else
+        HT_TRY(status);
+    HT_TRY(ht_judge_rate_likeliest(&planner->judge, mapping, with_ours, &planner->recorded));
     memcpy(plan->recorded, planner->recorded.phases, sizeof plan->recorded);
-    if (status == HIERTOPO_SUCCESS && ht_judge_learn(&planner->judge, &planner->recorded))
-        status = ht_judge_rate_likeliest(&planner->judge, mapping, with_ours, &planner->recorded);
-    free(mapping);
-    return status;
+    return ht_judge_learn(&planner->judge, &planner->recorded)
+               ? ht_judge_rate_likeliest(&planner->judge, mapping, with_ours, &planner->recorded)
+               : HIERTOPO_SUCCESS;
 }
 
 static bool lowers_time(const struct planner *planner)
