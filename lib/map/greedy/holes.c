@@ -141,9 +141,10 @@ static int *list_empty(const struct filling *filling, int cell, int *list)
         const int side = grid->dims[d], at = cell / filling->strides[d] % side;
 
         for (int to = at - 1; to <= at + 1; to += 2) {
-            *list = cell + ((to < 0 ? side - 1 : to % side) - at) * filling->strides[d];
-            list +=
-                (grid->periods[d] || (to >= 0 && to < side)) && filling->cells[*list] == HT_NOWHERE;
+            const int next = cell + ((to < 0 ? side - 1 : to % side) - at) * filling->strides[d];
+
+            if ((grid->periods[d] || (to >= 0 && to < side)) && filling->cells[next] == HT_NOWHERE)
+                *list++ = next;
         }
     }
     return list;

@@ -40,6 +40,7 @@ struct survey {
     const struct ht_grid *grid;
     struct axis axes[HT_MAX_DIMS];
     int64_t stray, diagonal; /* weights */
+    int64_t far;             /* the part of `stray` that runs along one axis, as in a clique */
 };
 
 /* A side takes less than twice the bits that it adds to the number of cells, so 64 suffice. */
@@ -85,6 +86,7 @@ static void add_edge(struct survey *survey, uint64_t a, uint64_t b, int64_t weig
             axis->heaviest = weight > axis->heaviest ? weight : axis->heaviest;
         }
     }
+    survey->far += straight && !adjacent ? weight : 0;
     if (!adjacent)
         survey->stray += weight;
     else if (!straight)
@@ -131,8 +133,8 @@ static void weigh(struct survey *survey, struct ht_stencil *stencil)
         axis->crossing = fmax(1, axis->crossing) / joints;
         heaviest = fmax(heaviest, axis->crossing);
     }
-    stencil->strays = (double)survey->stray / fmax(1, lightest);
-    stencil->even &= stencil->strays <= STRAY_WEIGHT;
+    stencil->strays = (double)(survey->stray - survey->far) / fmax(1, lightest);
+    stencil->even &= (double)survey->stray <= STRAY_WEIGHT * lightest;
     stencil->diagonal = (double)survey->diagonal > STRAY_WEIGHT * lightest;
     for (int d = 0; d < grid->ndims; d++) {
         grid->weights[d] = grid_weight(survey->axes[d].crossing / heaviest);
@@ -169,6 +171,7 @@ static void name_cells(struct ht_stencil *stencil, const struct ht_subgraph *gra
 struct source {
     const hiertopo_graph *input;
     int64_t floor;
+    bool has_noise; /* an allreduce would pass for a hypercube with holes */
 };
 
 /* Takes the trial's grid if it is the first to be found, or an even one. */
@@ -186,14 +189,14 @@ static int try_holes(struct ht_arena arena, struct source source, struct ht_subg
 {
     struct ht_stencil trial = {0};
 
-    if (stencil->grid.ndims > 0 && stencil->strays <= STRAY_WEIGHT)
+    if (source.has_noise || (stencil->grid.ndims > 0 && stencil->strays <= STRAY_WEIGHT))
         return HIERTOPO_SUCCESS;
     graph.count = source.input->vertex_count;
     HT_TRY(HT_TAKE(&arena, trial.cells, graph.count));
     HT_TRY(ht_lattice_find_with_holes(arena, &graph, &trial.grid, trial.cells));
     name_cells(&trial, &graph, graph.count);
     HT_TRY(survey_grid(arena, source.input, source.floor, &trial));
-    if (trial.strays < 1) /* else a grid of light edges, such as an allreduce, is all it found */
+    if (trial.strays < 1) /* else it has found a grid of the light edges only */
         adopt(trial, graph.count, stencil);
     return HIERTOPO_SUCCESS;
 }
@@ -225,7 +228,8 @@ static int lay_out(struct ht_arena arena, struct source source, const struct ht_
 static int try_gap(struct ht_arena arena, const hiertopo_graph *input, const struct ht_gaps *gaps,
                    int gap, struct ht_stencil *stencil)
 {
-    const struct source source = {input, gaps->at[gap < gaps->noise ? gap : gaps->noise].floor};
+    const struct source source = {input, gaps->at[gap < gaps->noise ? gap : gaps->noise].floor,
+                                  gap < gaps->noise};
     struct ht_stencil trial = {0};
     struct ht_subgraph graph;
 
@@ -239,7 +243,8 @@ static int try_gap(struct ht_arena arena, const hiertopo_graph *input, const str
 int ht_stencil_find(struct ht_arena arena, const hiertopo_graph *input, const struct ht_gaps *gaps,
                     const struct ht_subgraph *graph, struct ht_stencil *stencil)
 {
-    HT_TRY(lay_out(arena, (struct source){input, gaps->at[gaps->noise].floor}, graph, stencil));
+    HT_TRY(
+        lay_out(arena, (struct source){input, gaps->at[gaps->noise].floor, false}, graph, stencil));
 
     /* More may be noise than seems so; or less, as where a whole dimension is very light. */
     for (int gap = gaps->count - 1; gap >= 0 && !stencil->even; gap--)

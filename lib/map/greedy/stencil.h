@@ -13,9 +13,10 @@ struct ht_stencil {
     int *cells;          /* the input's vertex in each; then the few that are in none */
     bool even;           /* adjacent cells are joined about equally along each dimension, and other
                           * edges weigh next to nothing */
-    double strays;       /* the weight of those over that of the lightest dimension */
-    bool diagonal;       /* some edges run along several dimensions */
-    bool skewed;         /* some dimension weighs far more than another */
+    double
+        strays; /* the weight of those that follow no axis, over that of the lightest dimension */
+    bool diagonal; /* some edges run along several dimensions */
+    bool skewed;   /* some dimension weighs far more than another */
 };
 
 /* Lays the graph out as a grid or torus of any dimension, whatever its numbering, if it is one. It
