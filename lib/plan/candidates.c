@@ -47,7 +47,13 @@ static int suits_objective(const struct ht_contest *contest, const int mapping[]
 
     if (contest->options.objective == HIERTOPO_OBJECTIVE_AUTO) {
         HT_TRY(hiertopo_map_cost(contest->judge->graph, contest->judge->slots, NULL, &before));
-        hiertopo_map_cost(contest->judge->graph, contest->judge->slots, mapping, &after);
+
+        const int status =
+            hiertopo_map_cost(contest->judge->graph, contest->judge->slots, mapping, &after);
+        if (status == HIERTOPO_ERR_LIMIT)
+            after = INT64_MAX;
+        else
+            HT_TRY(status);
     }
     *suits = after < before;
     return HIERTOPO_SUCCESS;
