@@ -199,7 +199,7 @@ def preparation_of(function: Function) -> list[str]:
 def wrappers_of(function: Function) -> str:
     members = describe(function)
     arguments, counted_by = function.arguments, COUNTED_BY.get(function.name)
-    call = f"{function.called_by}(next, {arguments})" if function.called_by else f"next({arguments})"
+    call = (f"{function.called_by}(next, " if function.called_by else "next(") + f"{arguments})"
     # mpi.h may hide the types of old callbacks.
     types = [re.sub("|".join(CALLBACKS), "void *", kind) for kind in function.types]
     parts = {
@@ -214,8 +214,8 @@ def wrappers_of(function: Function) -> str:
         "hooked": f"hooks.is_programs ? {counted_by}(next, {arguments}) : {call}" if counted_by
                   else call,
     }
-    return HOOKED.format(**parts) + "".join(WRAPPER.format(spelling=spelling, **parts)
-                                            for spelling in (function.name, function.profiling_name))
+    return HOOKED.format(**parts) + "".join(
+        WRAPPER.format(spelling=name, **parts) for name in (function.name, function.profiling_name))
 
 
 def row_of(function: Function) -> str:

@@ -31,7 +31,7 @@ class Variables(CommandTest):
     def test_every_variable_that_the_code_reads_is_known(self):
         sources = [path for folder in ("lib", "tools") for path in (ROOT / folder).rglob("*.[ch]")]
         names = {name for path in sources
-                 for name in re.findall(r'env\("(HIERTOPO_\w+)"', path.read_text())}
+                 for name in re.findall(r'env\w*\("(HIERTOPO_\w+)"', path.read_text())}
         self.assertIn("HIERTOPO_VERBOSE", names)
         self.assertEqual(self.warnings(HIERTOPO_GPU_SHARING="", **dict.fromkeys(names, "")), "")
 

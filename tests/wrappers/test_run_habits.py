@@ -128,7 +128,7 @@ class Libraries(JobTest):
         self.assert_said(done, "renumbered .*; only whole hosts .* several GPUs")
 
     def test_gpu_code_counts_before_its_driver_is_loaded(self):
-        kernels = self.build("libkernels.so", '__attribute__((section(".nv_fatbin"))) int code = 1;')
+        kernels = self.build("libkernels.so", '__attribute__((section(".nv_fatbin"))) int c = 1;')
         self.assert_unchanged(self.beside(kernels, "--traffic", write_pairs(4), env=GPUS),
                               "kept the order.* several GPUs")
 

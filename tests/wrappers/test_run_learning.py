@@ -27,7 +27,8 @@ class Learning(JobTest):
     def set_plain_time(self, nanoseconds):
         """So that no verdict rests on this machine's speed."""
         [history] = STORE.glob("*/history")
-        history.write_text(re.sub(r"(in_mpi|in_all) \d+", rf"\1 {nanoseconds}", history.read_text()))
+        text = history.read_text()
+        history.write_text(re.sub(r"(in_mpi|in_all) \d+", rf"\1 {nanoseconds}", text))
 
     def test_the_first_run_learns_and_later_ones_keep_one_order(self):
         first = self.again()
@@ -36,7 +37,7 @@ class Learning(JobTest):
         self.set_plain_time(10 ** 11)
         second, third = self.again(), self.again()
         self.assert_pairs_meet(second)
-        self.assertRegex(second.stderr, "renumbered .* predicted.*\n.* times as fast; the plan stays")
+        self.assertRegex(second.stderr, "renumbered .*predicted.*\n.* as fast; the plan stays")
         self.assertEqual(self.order_of(third), self.order_of(second))
         self.assertIn("as in the last run on these hosts", third.stderr)
 

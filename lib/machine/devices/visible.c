@@ -416,20 +416,22 @@ static void hide_unfit(const struct ht_node *node, bool of_one_vendor, struct ht
         const struct ht_device *gpu = &node->devices[d];
         const bool is_visible = ht_visible_find(visible, d);
 
-        if (gpu->kind != HT_DEVICE_GPU || (is_visible && (gpu->driver == driver || !of_one_vendor) &&
-                                           !(gpu->is_for_display && has_better)))
+        if (gpu->kind != HT_DEVICE_GPU ||
+            (is_visible && (gpu->driver == driver || !of_one_vendor) &&
+             !(gpu->is_for_display && has_better)))
             continue;
         ht_gpu_hide(&visible->hidden, gpu->number);
         visible->unused_displays += is_visible && gpu->driver == driver;
         if (is_visible && gpu->driver != driver && gpu->driver && !gpu->is_for_display)
-            snprintf(visible->remark, sizeof visible->remark,
-                     "the node has GPUs of several vendors, and --place gives only %s; for %s, set %s",
-                     vendors[driver], vendors[gpu->driver],
-                     visible->runtimes[gpu->driver].variable);
+            snprintf(
+                visible->remark, sizeof visible->remark,
+                "the node has GPUs of several vendors, and --place gives only %s; for %s, set %s",
+                vendors[driver], vendors[gpu->driver], visible->runtimes[gpu->driver].variable);
     }
 }
 
-static void read_all(const struct ht_node *node, bool is_live, bool of_one_vendor, struct ht_visible *visible)
+static void read_all(const struct ht_node *node, bool is_live, bool of_one_vendor,
+                     struct ht_visible *visible)
 {
     static void (*const readers[])(struct list *, bool, struct ht_visible *) = {
         [HT_DRIVER_NONE] = read_others,
@@ -456,7 +458,8 @@ void ht_visible_read(const struct ht_node *node, bool is_live, struct ht_visible
     read_all(node, is_live, true, visible);
 }
 
-void ht_visible_read_any_vendor(const struct ht_node *node, bool is_live, struct ht_visible *visible)
+void ht_visible_read_any_vendor(const struct ht_node *node, bool is_live,
+                                struct ht_visible *visible)
 {
     read_all(node, is_live, false, visible);
 }

@@ -44,7 +44,8 @@ struct ht_visible {
 void ht_visible_read(const struct ht_node *node, bool is_live, struct ht_visible *visible);
 
 /* Likewise, but not of one vendor alone: the library tells its caller each GPU's vendor. */
-void ht_visible_read_any_vendor(const struct ht_node *node, bool is_live, struct ht_visible *visible);
+void ht_visible_read_any_vendor(const struct ht_node *node, bool is_live,
+                                struct ht_visible *visible);
 
 /* The most devices that one GPU runtime would list in this process. Where the variables cannot be
  * tied to PCI devices, their entries are counted. */

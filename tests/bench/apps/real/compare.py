@@ -54,7 +54,7 @@ def launch(program: Program, words: list[str]) -> Run:
     if done.returncode != 0:
         sys.exit(f"{done.args} failed:\n{done.stdout[-2000:]}{done.stderr}")
     return Run(seconds, max(after - old for old, after in zip(before, read_counters())),
-               program.answers(done.stdout), re.findall(r"^hiertopo: .*", done.stderr, re.MULTILINE))
+               program.answers(done.stdout), re.findall(r"^hiertopo: .*", done.stderr, re.M))
 
 
 def check_answers(program: Program, runs: list[Run]) -> None:
