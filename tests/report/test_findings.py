@@ -136,6 +136,11 @@ class PlantedTest(CommandTest):
         run = Run(places, [Phase([5] + [1] * 7), ring(places, [5] * 8, 1000, 100)])
         self.assertIn("100% of this is outside the main loop", self.findings(run)[0]["text"])
 
+    def test_a_gain_in_a_short_main_loop_says_so(self):
+        places = round_robin(2, 2)
+        run = Run(places, [Phase([500] * 4), ring(places, [2] * 4, 10**7, 100)])
+        self.assertIn("25% of the main loop", self.findings(run)[0]["text"])
+
     def test_a_remedy_says_what_it_leaves(self):
         places = round_robin(2, 2)
         findings = self.findings(Run(places, [ring(places, [1] * 4, 10**7, 100)]))

@@ -180,6 +180,10 @@ static int end_remedy(struct finder *finder, struct outcome outcome, bool with_o
     if (outcome.is_of_both && outcome.won > 0)
         fprintf(file, " Order and collectives together win %s.",
                 ht_figure_of_time(outcome.won).text);
+    if (evidence->plan->measure == HT_MEASURE_LOOP_TIME && evidence->plan->loop.before > 0)
+        fprintf(file,
+                " That is little here, but %.0f%% of the main loop, which counts in a longer run.",
+                100 - 100 * ht_run_after(&evidence->plan->loop) / evidence->plan->loop.before);
     if (matters(finder, outcome.left))
         fprintf(file, " The messages would still take about %s.",
                 ht_figure_of_time(outcome.left).text);
