@@ -1,5 +1,6 @@
 #include "base/print.h"
 
+#define LIBICONV_PLUG /* libc's, also where an MPI's include path has GNU libiconv */
 #include <iconv.h>
 #include <math.h>
 #include <stdbool.h>

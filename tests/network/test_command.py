@@ -205,7 +205,7 @@ class Probe(CommandTest):
                           HIERTOPO_NETWORK="net")
         self.assertIn("measured 3 hosts", done.stdout)
         self.assertIn("Ambiguous: it takes 4 hosts", done.stdout)
-        self.assertRegex(Path("net").read_text(), r"LevelName=package Rate=[1-9]")
+        self.assertRegex(Path("net").read_text(), r"LevelName=package .*Rate=[1-9]")
         plan = self.json_of("map", write_pairs(5), "--placement=job", "--network=net",
                             "--node", TWO_BY_TWO)
         self.assertEqual(plan["prediction"]["before"]["rate_source"], "measured")

@@ -108,6 +108,7 @@ class JobTest(unittest.TestCase):
             options["stdin"] = subprocess.DEVNULL
         options["env"] = {**os.environ, "MPIEXEC_TIMEOUT": "40", **options.get("env", {})}
         done = subprocess.run(words, capture_output=True, text=True, timeout=60, **options)
+        done.stderr = re.sub(r"==\d+==WARNING: ASan .* makecontext.*\n", "", done.stderr)
         if status is None:
             self.assertNotEqual(done.returncode, 0, words)
         else:

@@ -75,7 +75,7 @@ class Files(JobTest):
         self.assertEqual(len(Recording("inner").times), 2)
 
     def test_so_is_one_that_outlives_its_parent(self):
-        copy = "xargs -0 -a /proc/$PPID/environ printf '%s\\0' | grep -zE '^(LD_PRE|_HIER)' > copy"
+        copy = "grep -zE '^(LD_PRE|ASAN|_HIER)' /proc/$PPID/environ > copy"
         self.launch("4", *RECORD, self.program("pairs"), "system", copy)
         variables = Path("copy").read_text().split("\0")[:-1]
         self.assertGreater(len(variables), 3)

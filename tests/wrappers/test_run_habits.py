@@ -56,7 +56,8 @@ class Habits(JobTest):
         Path("map").write_text("CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n")
         self.execute("localedef", "-c", "-f", "map", "-i", "comma", "./xx", status=None)
         Path("in").write_text("%%MatrixMarket matrix coordinate real general\n4 4 1\n1 3 4000.5\n")
-        done = self.play("locale", "--traffic", "in", env={"LOCPATH": ".", "LC_NUMERIC": "xx"})
+        done = self.play("locale", "--traffic", "in", env={
+            "LOCPATH": ".", "LC_NUMERIC": "xx", "LSAN_OPTIONS": "detect_leaks=0"})  # libc's
         self.assert_pairs_meet(done)
 
     def test_a_small_stack(self):

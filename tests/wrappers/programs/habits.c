@@ -217,6 +217,7 @@ static void change_a_code(void)
     MPI_Errhandler_free(&handler);
 }
 
+/* Other names only start and end MPI. MPICH 4.0 itself may need more than a small stack to wait. */
 static const struct scene {
     const char *name;
     void (*play)(void);
@@ -227,7 +228,7 @@ static const struct scene {
     {"broadcast", broadcast_among_four},
     {"sum", sum_and_wait},
     {"traps", sum_and_wait},
-    {"stack", sum_and_wait},
+
     {"free", free_while_sending},
     {"alias", alias_at_the_root},
     {"leave", leave_a_handler},

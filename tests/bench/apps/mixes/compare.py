@@ -30,7 +30,7 @@ NETWORK = ("SwitchName=a Nodes=n0,n1\nSwitchName=b Nodes=n2,n3\nSwitchName=root 
            "LevelName=host Rate=6250000\nLevelName=switch1 Rate=6250000\n")
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "SCOTCH_PTHREAD_NUMBER": "1",
-    "PETSC_DIR": "/usr/lib/petsc", "MPIR_CVAR_CH4_NETMOD": "ofi",
+    "PETSC_DIR": "/usr/lib/petscdir/petsc3.18/x86_64-linux-gnu-real", "MPIR_CVAR_CH4_NETMOD": "ofi",
     **{f"MPIR_CVAR_{call}_POSIX_INTRA_ALGORITHM": "mpir"
        for call in ["BARRIER", "BCAST", "REDUCE", "ALLREDUCE"]}}
 PROGRAMS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 NUMBER = r"-?\d+\.?\d*(?:[eE][-+]?\d+)?"
 ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "SCOTCH_PTHREAD_NUMBER": "1",
-               "PETSC_DIR": "/usr/lib/petsc"}
+               "PETSC_DIR": "/usr/lib/petscdir/petsc3.18/x86_64-linux-gnu-real"}
 
 
 @dataclass
