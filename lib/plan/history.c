@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* Distances between sketches, over their length. */
+/* The distance between two sketches of length 1, and the difference of their lengths. */
 #define OTHER_PATTERN 0.3
 #define OTHER_AMOUNT 0.1
 
@@ -68,12 +68,13 @@ static double length_of(const int64_t sketch[])
     return sqrt(squares);
 }
 
-static double distance(const int64_t a[], double a_unit, const int64_t b[], double b_unit)
+static double distance(const int64_t a[], const int64_t b[])
 {
+    const double a_length = length_of(a), b_length = length_of(b);
     double squares = 0;
 
     for (int i = 0; i < HT_SKETCH_SIZE; i++)
-        squares += pow((double)a[i] / a_unit - (double)b[i] / b_unit, 2);
+        squares += pow((double)a[i] / a_length - (double)b[i] / b_length, 2);
     return sqrt(squares);
 }
 
@@ -101,10 +102,9 @@ enum ht_lesson ht_history_add(struct ht_history *history, const struct ht_measur
     const double length = length_of(plain.sketch);
     const bool has_plain = plain.in_all > 0;
     const bool ends_alike = has_plain && run->cut == plain.cut;
-    const bool is_new = ends_alike && distance(run->sketch, length_of(run->sketch), plain.sketch,
-                                               length) > OTHER_PATTERN;
+    const bool is_new = ends_alike && distance(run->sketch, plain.sketch) > OTHER_PATTERN;
     const bool is_alike =
-        ends_alike && distance(run->sketch, length, plain.sketch, length) <= OTHER_AMOUNT;
+        ends_alike && !is_new && fabs(length_of(run->sketch) / length - 1) <= OTHER_AMOUNT;
 
     if (run->cut > 0 && !ends_alike && (changes || (has_plain && plain.cut == 0)))
         return HT_NO_NEWS;
