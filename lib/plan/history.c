@@ -78,45 +78,87 @@ static double distance(const int64_t a[], const int64_t b[])
     return sqrt(squares);
 }
 
+static bool is_slower(const struct ht_measurement *run, const struct ht_measurement *plain)
+{
+    return (double)run->in_mpi - (double)plain->in_mpi >
+           fmax(NOISE * (double)plain->in_mpi, fmax(LEAST_PART * (double)run->in_all, LEAST_LOSS));
+}
+
+static bool is_other_pattern(const struct ht_measurement *run, const struct ht_measurement *plain)
+{
+    return distance(run->sketch, plain->sketch) > OTHER_PATTERN;
+}
+
+static bool sent_alike(const struct ht_measurement *run, const struct ht_measurement *plain)
+{
+    return run->cut == plain->cut && !is_other_pattern(run, plain) &&
+           fabs(length_of(run->sketch) / length_of(plain->sketch) - 1) <= OTHER_AMOUNT;
+}
+
+static enum ht_lesson drop(struct ht_history *history, int changes)
+{
+    history->dropped |= changes;
+    history->slow_runs = history->slow_starts = 0;
+    return HT_DROPPED;
+}
+
 static enum ht_lesson judge(struct ht_history *history, const struct ht_measurement *run,
                             int changes)
 {
-    const double plain = (double)history->plain.in_mpi;
-    const double loss = (double)run->in_mpi - plain;
-    const double noise = fmax(NOISE * plain, fmax(LEAST_PART * (double)run->in_all, LEAST_LOSS));
-
-    history->slow_runs = loss > noise ? history->slow_runs + 1 : 0;
+    history->slow_runs = is_slower(run, &history->plain) ? history->slow_runs + 1 : 0;
     if (history->slow_runs == 0)
         return HT_COMPARED;
-    if (history->slow_runs == 1 && loss < BEYOND_DOUBT * plain)
+    if (history->slow_runs == 1 &&
+        (double)run->in_mpi < (1 + BEYOND_DOUBT) * (double)history->plain.in_mpi)
         return HT_SUSPECT;
-    history->dropped |= changes;
-    history->slow_runs = 0;
-    return HT_DROPPED;
+    return drop(history, changes);
+}
+
+/* A slow start may be made up for, but a plan may also push a job past its time limit. */
+static enum ht_lesson judge_start(struct ht_history *history, const struct ht_measurement *run,
+                                  int changes)
+{
+    if (!sent_alike(run, &history->start) || !is_slower(run, &history->start))
+        return HT_NO_NEWS;
+    return history->slow_starts++ ? drop(history, changes) : HT_SLOW_START;
+}
+
+static enum ht_lesson take_as_plain(struct ht_history *history, const struct ht_measurement *run,
+                                    int64_t layout, bool is_alike)
+{
+    if (run->cut == 0 && history->plain.cut > 0)
+        history->start = history->plain;
+    else if (!is_alike || layout != history->layout)
+        history->start = (struct ht_measurement){0};
+    history->plain = *run;
+    history->layout = layout;
+    history->generation = is_alike ? history->generation : run->in_all;
+    return is_alike ? HT_CONFIRMED : HT_LEARNED;
+}
+
+int64_t ht_history_cut(const struct ht_history *history)
+{
+    return history->plain.cut ? history->plain.cut : history->start.cut;
 }
 
 enum ht_lesson ht_history_add(struct ht_history *history, const struct ht_measurement *run,
                               int64_t layout, int changes)
 {
     const struct ht_measurement plain = history->plain;
-    const double length = length_of(plain.sketch);
     const bool has_plain = plain.in_all > 0;
     const bool ends_alike = has_plain && run->cut == plain.cut;
-    const bool is_new = ends_alike && distance(run->sketch, plain.sketch) > OTHER_PATTERN;
-    const bool is_alike =
-        ends_alike && !is_new && fabs(length_of(run->sketch) / length - 1) <= OTHER_AMOUNT;
+    const bool is_alike = has_plain && sent_alike(run, &plain);
 
     if (run->cut > 0 && !ends_alike && (changes || (has_plain && plain.cut == 0)))
-        return HT_NO_NEWS;
-    if (is_new)
+        return changes && layout == history->layout ? judge_start(history, run, changes)
+                                                    : HT_NO_NEWS;
+    history->slow_starts = 0;
+    if (ends_alike && is_other_pattern(run, &plain)) {
         *history = (struct ht_history){0};
-    if (changes && is_new)
-        return HT_CHANGED;
-    if (changes)
-        return is_alike && layout == history->layout ? judge(history, run, changes)
-                                                     : HT_NOT_COMPARED;
-    history->plain = *run;
-    history->layout = layout;
-    history->generation = is_alike ? history->generation : run->in_all;
-    return is_alike ? HT_CONFIRMED : HT_LEARNED;
+        if (changes)
+            return HT_CHANGED;
+    }
+    if (!changes)
+        return take_as_plain(history, run, layout, is_alike);
+    return is_alike && layout == history->layout ? judge(history, run, changes) : HT_NOT_COMPARED;
 }

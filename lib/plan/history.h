@@ -29,14 +29,17 @@ void ht_sketch_add(const struct ht_traffic *part, int64_t sketch[HT_SKETCH_SIZE]
 /* Start with all zero. */
 struct ht_history {
     struct ht_measurement plain; /* the last run without a change; none if it has no time */
+    struct ht_measurement start; /* its last snapshot, if it went on to its end */
     int64_t layout;              /* a hash of which of its ranks shared a host */
     int64_t generation;          /* changes whenever earlier plans no longer hold */
     int64_t slow_runs;           /* in a row */
+    int64_t slow_starts;         /* in a row, of runs that were not seen to end */
     int64_t dropped;             /* the changes that measured slower */
 };
 
 enum ht_lesson {
     HT_NO_NEWS,
+    HT_SLOW_START,   /* the end will tell */
     HT_LEARNED,      /* a plain run of new traffic: earlier plans no longer hold */
     HT_CONFIRMED,    /* a plain run like the last */
     HT_CHANGED,      /* a planned run of new traffic: the next must be plain */
@@ -45,6 +48,9 @@ enum ht_lesson {
     HT_SUSPECT, /* slower, but it may be noise */
     HT_DROPPED
 };
+
+/* Where a planned run must take a snapshot, to be compared should it be killed; 0 for nowhere. */
+int64_t ht_history_cut(const struct ht_history *history);
 
 enum ht_lesson ht_history_add(struct ht_history *history, const struct ht_measurement *run,
                               int64_t layout, int changes);

@@ -137,12 +137,19 @@ struct ht_file_name ht_store_network(const char *store, uint64_t hosts)
     return ht_name_in(store, NETWORK "%016" PRIx64, hosts);
 }
 
+#define MEASUREMENT_LINES(prefix, m)                                                               \
+    {prefix "cut", &(m).cut, 1}, {prefix "in_mpi", &(m).in_mpi, 1},                                \
+        {prefix "in_all", &(m).in_all, 1},                                                         \
+    {                                                                                              \
+        prefix "sketch", (m).sketch, HT_SKETCH_SIZE                                                \
+    }
+
 #define HISTORY_LINES(h)                                                                           \
     {                                                                                              \
-        {"cut", &(h).plain.cut, 1}, {"in_mpi", &(h).plain.in_mpi, 1},                              \
-            {"in_all", &(h).plain.in_all, 1}, {"sketch", (h).plain.sketch, HT_SKETCH_SIZE},        \
+        MEASUREMENT_LINES("", (h).plain), MEASUREMENT_LINES("start_", (h).start),                  \
             {"layout", &(h).layout, 1}, {"slow_runs", &(h).slow_runs, 1},                          \
-            {"dropped", &(h).dropped, 1}, {"generation", &(h).generation, 1},                      \
+            {"slow_starts", &(h).slow_starts, 1}, {"dropped", &(h).dropped, 1},                    \
+            {"generation", &(h).generation, 1},                                                    \
     }
 
 int ht_history_read(const char *command, struct ht_history *history)
@@ -156,6 +163,7 @@ int ht_history_read(const char *command, struct ht_history *history)
         HT_TRY(read_lines(path.text, lines, HT_COUNT(lines)));
     *history = read;
     history->slow_runs = read.slow_runs > 0;
+    history->slow_starts = read.slow_starts > 0;
     return HIERTOPO_SUCCESS;
 }
 

@@ -29,6 +29,9 @@ static struct {
     struct ht_identity identity;
     int64_t layout;
     int changes;
+    bool keeps_order; /* whatever it measures, since its files are on the hosts' own disks */
+    struct ht_history earlier;
+    pid_t process;
 } run;
 
 struct learner {
@@ -69,10 +72,22 @@ static void say_lesson(enum ht_lesson lesson, const struct ht_measurement *now,
         ht_print_shell(store.file, run.store);
         ht_memory_file_close(&store, HIERTOPO_SUCCESS);
     }
-    ht_say("%s%s took %.3g s, with %.3g s in MPI%s; %s. For more: hiertopo report%s",
+    ht_say("%s%s took %.3g s, with %.3g s in MPI%s; %s%s. For more: hiertopo report%s",
            now->cut ? "the start of " : "", run.identity.program, (double)now->in_all / 1e9,
-           (double)now->in_mpi / 1e9, gain, remarks[lesson], store.text ? store.text : "");
+           (double)now->in_mpi / 1e9, gain, remarks[lesson],
+           run.keeps_order && (lesson == HT_CHANGED || lesson >= HT_SUSPECT)
+               ? ", but the order stays, for the files on each host's own disk"
+               : "",
+           store.text ? store.text : "");
     free(store.text);
+}
+
+/* A program that gives up has not changed its traffic. Its recording is put back too. */
+static void unlearn_failure(int exit_status, void *unused)
+{
+    (void)unused;
+    if (exit_status != 0 && getpid() == run.process)
+        ht_history_write(run.command.text, &run.earlier);
 }
 
 /* The history is read again, since another job of the command may have ended meanwhile. */
@@ -81,11 +96,16 @@ static void learn_from(const struct ht_measurement *now)
     struct ht_history history;
 
     ht_history_read(run.command.text, &history);
+    run.earlier = history;
+    run.process = getpid();
 
-    const struct ht_measurement plain = history.plain;
+    const struct ht_measurement plain =
+        now->cut == history.plain.cut ? history.plain : history.start;
     const enum ht_lesson lesson = ht_history_add(&history, now, run.layout, run.changes);
     if (lesson == HT_NO_NEWS)
         return;
+    if ((lesson == HT_CHANGED || lesson == HT_LEARNED) && now->cut == 0 && plain.in_all > 0)
+        on_exit(unlearn_failure, NULL);
     if (ht_history_write(run.command.text, &history) != HIERTOPO_SUCCESS)
         ht_warn("nothing is learned from this run: %s", hiertopo_last_error());
     else if (now->cut == 0 || lesson >= HT_COMPARED)
@@ -160,6 +180,16 @@ static bool read_plain(struct learner *l)
     return status == HIERTOPO_SUCCESS;
 }
 
+/* A recording that is left is outdated, and would keep a snapshot from its place. */
+static void start_over(const struct learner *l)
+{
+    if (!l->job.flags->dry_run)
+        unlink(ht_name_in(run.command.text, HT_STORE_PLAIN).text);
+    ht_say("%s %s on %d ranks in %s, and changes nothing: the next run is planned from it",
+           l->job.flags->dry_run ? "dry run, would record" : "records", run.identity.program,
+           l->job.comm.size, run.store);
+}
+
 /* Settles the run unless it takes a new plan, for which it leaves the job a graph. */
 static int recall(struct learner *l)
 {
@@ -184,9 +214,7 @@ static int recall(struct learner *l)
     else if (has_plain && read_plain(l))
         l->basis = basis_of(l);
     else
-        ht_say("%s %s on %d ranks in %s, and changes nothing: the next run is planned from it",
-               may_write ? "records" : "dry run, would record", run.identity.program, ranks,
-               run.store);
+        start_over(l);
     return HIERTOPO_SUCCESS;
 }
 
@@ -229,6 +257,7 @@ static int plan_and_note(struct learner *l)
 {
     if (l->basis)
         HT_TRY(plan(l));
+    run.keeps_order = l->job.has_local_folders && moves_hosts(l, l->next.mapping);
     if (l->job.flags->dry_run)
         return HIERTOPO_SUCCESS;
     return ht_last_run_write(run.command.text, l->hosts, l->job.comm.size, &l->next);
@@ -258,7 +287,7 @@ static struct ht_recorder recorder_for(const struct learner *l)
     memcpy(recorder.path,
            ht_name_in(run.command.text, run.changes ? HT_STORE_PLANNED : HT_STORE_PLAIN).text,
            sizeof recorder.path);
-    recorder.cut = run.changes ? l->history.plain.cut : 0;
+    recorder.cut = run.changes ? ht_history_cut(&l->history) : 0;
     return recorder;
 }
 

@@ -14,6 +14,7 @@ from typing import Any, Iterable
 LAUNCH = str(Path(__file__).resolve().parents[1] / "support/launch")
 COMMAND = os.path.abspath(os.environ["COMMAND"])
 RUN = [COMMAND, "run"]
+UNDER_ASAN = ["env", "ASAN_OPTIONS=verify_asan_link_order=0"]
 Result = subprocess.CompletedProcess[str]
 
 

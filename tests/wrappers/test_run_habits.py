@@ -8,7 +8,6 @@ from pathlib import Path
 from jobs import COMMAND, RUN, JobTest, Recording, write_pairs, write_traffic
 
 EVERYTHING = ["--record", "out", "--collectives", "--coll", "hier"]
-UNDER_ASAN = ["env", "ASAN_OPTIONS=verify_asan_link_order=0"]
 GPUS = {"CUDA_VISIBLE_DEVICES": "0,1"}
 
 

@@ -59,7 +59,24 @@ class Learning(JobTest):
         self.assert_plain(self.again(PARTNER="3"), "changes nothing")
         self.assertEqual(self.order_of(self.again(PARTNER="3"))[3], 1)
 
+    def test_a_run_that_fails_teaches_nothing(self):
+        self.again()
+        self.again(status=None, PARTNER="3", STATUS="1")
+        self.assert_pairs_meet(self.again())
+
+    def test_ranks_may_differ_in_their_threads(self):
+        script = 'THREADS=$((${PMI_RANK:-$PMIX_RANK} == 0)) exec "$@"'
+        done = self.launch("4", "sh", "-c", script, "sh", *RUN, self.program("loop"))
+        self.assert_plain(done, "loop took")
+
+    def test_a_program_that_sends_nothing_gets_no_warning(self):
+        for _ in range(2):
+            done = self.launch("1", *RUN, self.program("loop"), env={"PARTNER": "0"})
+            self.assertNotIn("warning", done.stderr)
+
     def test_a_killed_job_teaches(self):
+        self.again(PARTNER="3")
+        self.assertIn("its traffic has changed", self.again().stderr)
         self.again(status=None, KILLED="1", STEPS="45", PAUSE="100000")
         self.assert_pairs_meet(self.again())
 
@@ -119,15 +136,28 @@ class Learning(JobTest):
             self.assertEqual(bool(re.search("report --store '/.*/a b'", done.stderr)), learns)
         self.assertFalse(STORE.exists())
 
-    def test_no_rank_leaves_its_files_on_a_hosts_own_disk(self):
+    def on_own_disks(self):
         if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
             self.skipTest("needs the right to mount")
         for name in ["work", "disk0", "disk1"]:
             Path(name).mkdir()
         here = Path.cwd()
         mount = 'mount --bind disk$((${PMI_RANK:-$PMIX_RANK} / 2)) work; cd work; exec "$@"'
-        words = ["unshare", "--mount", "sh", "-c", mount, "sh", *RUN, "--placement",
-                 str(here / "placement"), *SLOW[2:]]
+        return ["unshare", "--mount", "sh", "-c", mount, "sh", *RUN, "--placement",
+                str(here / "placement"), *SLOW[2:]]
+
+    def test_a_recorded_order_is_kept_only_if_the_program_allows_it(self):
+        self.again("--record", "out")
+        self.again("--traffic", "out", "--record", "out")
+        words = [*self.on_own_disks(), "--traffic", "../out", self.program("loop")]
+        self.assert_pairs_meet(self.launch("4", *words))
+        library = str(Path("libnvshmem_host.so.3").resolve())
+        subprocess.run(["cc", "-shared", "-xc", "/dev/null", "-o", library], check=True)
+        self.assert_plain(self.launch("4", "env", "LD_PRELOAD=" + library, *words),
+                          "warning: .*only whole hosts")
+
+    def test_no_rank_leaves_its_files_on_a_hosts_own_disk(self):
+        words, here = self.on_own_disks(), Path.cwd()
         for flags in [[], [], ["--record", "out"], ["--traffic", "out"]]:
             done = self.launch("4", *words, *flags, self.program("loop"))
             self.assertEqual([launched // 2 for launched in self.order_of(done)], [0, 0, 1, 1])

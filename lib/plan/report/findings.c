@@ -190,7 +190,7 @@ static int end_remedy(struct finder *finder, struct outcome outcome, bool with_o
     if (link->rate_source == HIERTOPO_RATE_DEFAULT)
         fputs(" The rates are guesses; hiertopo probe measures them.", file);
     if (evidence->is_in_store) {
-        fputs(" Run the same command again, and hiertopo run does this.", file);
+        fputs(" Run the same command again, and hiertopo run does this, where it is safe.", file);
         return end(finder, HIERTOPO_SUCCESS);
     }
     fputs(" Put this after mpirun or srun: ", file);

@@ -175,7 +175,6 @@ void ht_record_start(MPI_Comm world, const struct ht_recorder *given)
     ht_count_threads(&process);
     first_cpu_time = process.cpu_time;
     ht_coarse_time_start();
-    PMPI_Barrier(private_world);
     ht_snapshots_start(private_world, recorder.cut, write_recording);
     ht_tally_start(world);
 }

@@ -1,7 +1,7 @@
 #include "run/record/snapshot.h"
 
 #include "run/record/ranks.h"
-#include "run/record/tally.h"
+#include "run/record/stopwatch.h"
 #include "run/shield.h"
 #include "run/world.h"
 
@@ -16,6 +16,7 @@
 
 static MPI_Comm private_world;
 static int world_size;
+static int thread_level; /* the highest of any rank */
 static void (*write_snapshot)(void *cut);
 static int64_t collectives, next_question, forced_cut;
 static int64_t start, next_time; /* those of rank 0 count */
@@ -24,6 +25,8 @@ void ht_snapshots_start(MPI_Comm comm, int64_t cut, void write(void *cut))
 {
     private_world = comm;
     PMPI_Comm_size(comm, &world_size);
+    PMPI_Query_thread(&thread_level);
+    PMPI_Allreduce(MPI_IN_PLACE, &thread_level, 1, MPI_INT, MPI_MAX, comm);
     write_snapshot = write;
     forced_cut = cut;
     start = ht_exact_time();
@@ -47,7 +50,7 @@ static bool has_all_ranks(MPI_Comm comm)
     int is_inter = 1;
     int size = 0;
 
-    if (comm == ht_world || ht_tally_has_threads)
+    if (comm == ht_world || thread_level == MPI_THREAD_MULTIPLE)
         return comm == ht_world;
     PMPI_Comm_size(comm, &size);
     PMPI_Comm_test_inter(comm, &is_inter);

@@ -6,6 +6,7 @@
 #include "run/shim.h"
 #include "traffic/recording.h"
 
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@
 #define SNAPSHOT ".snapshot"
 
 static const char *target;
+static bool is_in_store;
 static char beside[PATH_MAX + sizeof SNAPSHOT]; /* empty unless the target had a whole run */
 
 static struct {
@@ -54,9 +56,15 @@ static enum content content_of(const char *path)
     return strstr(head, "\nsnapshot\n") ? A_SNAPSHOT : A_WHOLE_RUN;
 }
 
-/* Again before each writing, since the program may write the file too. */
+/* Again before each writing, since the program may write the file too, and other jobs prune the
+ * store. */
 static int check(const char *path)
 {
+    char copy[sizeof beside];
+
+    snprintf(copy, sizeof copy, "%s", path);
+    if (is_in_store)
+        mkdir(dirname(copy), ACCESSPERMS);
     if (content_of(path) == SOMETHING_ELSE)
         return ht_fail(HIERTOPO_ERR_FILE, "%s is no recording, so it is not replaced", path);
     return ht_output_try(path);
@@ -65,6 +73,7 @@ static int check(const char *path)
 int ht_target_open(const char *path, bool is_ours)
 {
     target = path;
+    is_in_store = is_ours;
     if (is_ours && content_of(path) == SOMETHING_ELSE)
         unlink(path);
     if (content_of(path) == A_WHOLE_RUN)
@@ -115,7 +124,7 @@ int ht_target_for_end(bool has_traffic, const char **path)
     HT_TRY(check(target));
     if (content_of(target) != A_WHOLE_RUN)
         return HIERTOPO_SUCCESS;
-    if (!has_traffic)
+    if (!has_traffic && !is_in_store)
         return ht_fail(HIERTOPO_ERR_FILE, "this run sent nothing, so the earlier one stays");
     old.process = getpid();
     old.file = fopen(target, "re");

@@ -1,7 +1,7 @@
 /* A main loop on 4 ranks, in which each exchanges with the rank r XOR PARTNER, and all then wait
  * for rank 0. Prints the rank, the launcher's rank and 42. Variables change what its arguments do
- * not show: PARTNER, STEPS, the microseconds PAUSE of rank 0 in each step, and KILLED for no end.
- */
+ * not show: PARTNER, STEPS, the microseconds PAUSE of rank 0 in each step, KILLED for no end, the
+ * exit STATUS, and THREADS for MPI_THREAD_MULTIPLE. */
 #include "program.h"
 
 #include <unistd.h>
@@ -18,8 +18,12 @@ static int setting(const char *name, int usual)
 int main(int argc, char **argv)
 {
     static int out[COUNT], in[COUNT];
+    MPI_Comm copy;
+    int level;
 
-    MPI_Init(&argc, &argv);
+    MPI_Init_thread(&argc, &argv, setting("THREADS", 0) ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                    &level);
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
 
     const int rank = rank_in(MPI_COMM_WORLD);
     const int partner = rank ^ setting("PARTNER", 2);
@@ -28,13 +32,14 @@ int main(int argc, char **argv)
                      MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         if (rank == 0)
             usleep((useconds_t)setting("PAUSE", 0));
-        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Barrier(copy);
     }
     printf("%d %d 42\n", rank, launched_as());
     fflush(stdout);
     MPI_Barrier(MPI_COMM_WORLD);
     if (setting("KILLED", 0))
         _exit(9);
+    MPI_Comm_free(&copy);
     MPI_Finalize();
-    return 0;
+    return rank == 0 ? setting("STATUS", 0) : 0;
 }
