@@ -5,7 +5,7 @@ import re
 import unittest
 from pathlib import Path
 
-from jobs import COMMAND, RUN, JobTest, Recording, write_pairs, write_traffic
+from jobs import COMMAND, RUN, UNDER_ASAN, JobTest, Recording, write_pairs, write_traffic
 
 EVERYTHING = ["--record", "out", "--collectives", "--coll", "hier"]
 GPUS = {"CUDA_VISIBLE_DEVICES": "0,1"}

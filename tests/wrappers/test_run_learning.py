@@ -5,7 +5,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from jobs import RUN, JobTest, Recording
+from jobs import RUN, UNDER_ASAN, JobTest, Recording
 
 SLOW = ["--placement", "placement", "--rates", "host=1M", "--min-gain", "0"]
 STORE = Path(".hiertopo")
@@ -153,7 +153,7 @@ class Learning(JobTest):
         self.assert_pairs_meet(self.launch("4", *words))
         library = str(Path("libnvshmem_host.so.3").resolve())
         subprocess.run(["cc", "-shared", "-xc", "/dev/null", "-o", library], check=True)
-        self.assert_plain(self.launch("4", "env", "LD_PRELOAD=" + library, *words),
+        self.assert_plain(self.launch("4", *UNDER_ASAN, "LD_PRELOAD=" + library, *words),
                           "warning: .*only whole hosts")
 
     def test_no_rank_leaves_its_files_on_a_hosts_own_disk(self):
