@@ -21,26 +21,26 @@ static struct target {
     enum ht_callback_kind kind;
 } targets[RELAYS];
 
-static int call_back(const struct target *target, word w[])
+static int call_back(const struct target *target, word first, const word w[])
 {
     const bool was_inside = ht_run_stopwatch.is_running;
     const int function = ht_run_stopwatch.function;
     union ht_fortran_integer fortran_world = {{0}};
     MPI_Comm world = MPI_COMM_WORLD;
 
-    if (target->kind == HT_TAKES_COMM && (MPI_Comm)w[0] == ht_world)
-        w[0] = (word)world;
-    if (target->kind == HT_TAKES_COMM_POINTER && w[0] && *(MPI_Comm *)w[0] == ht_world)
-        w[0] = (word)&world;
+    if (target->kind == HT_TAKES_COMM && (MPI_Comm)first == ht_world)
+        first = (word)world;
+    if (target->kind == HT_TAKES_COMM_POINTER && first && *(MPI_Comm *)first == ht_world)
+        first = (word)&world;
     if (target->kind == HT_TAKES_FORTRAN_COMM && ht_world != world &&
-        *(ht_fint *)w[0] == HT_COMM_TO_FORTRAN(ht_world)) {
+        *(ht_fint *)first == HT_COMM_TO_FORTRAN(ht_world)) {
         fortran_world.value = HT_COMM_TO_FORTRAN(world);
-        w[0] = (word)&fortran_world;
+        first = (word)&fortran_world;
     }
 
     if (was_inside)
         ht_tally_leave(0);
-    const int code = target->function(w[0], w[1], w[2], w[3], w[4], w[5], w[6]);
+    const int code = target->function(first, w[0], w[1], w[2], w[3], w[4], w[5]);
     if (was_inside)
         ht_stopwatch_start(function);
     return code;
@@ -57,7 +57,7 @@ static int call_back(const struct target *target, word w[])
 #define DEFINE(n)                                                                                  \
     static int relay_##n(word a, word b, word c, word d, word e, word f, word g)                   \
     {                                                                                              \
-        return call_back(&targets[n], (word[]){a, b, c, d, e, f, g});                              \
+        return call_back(&targets[n], a, (word[]){b, c, d, e, f, g});                              \
     }
 ALL(DEFINE)
 
