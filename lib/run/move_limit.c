@@ -58,9 +58,12 @@ static bool lists_several_gpus(void)
     static const char *const variables[] = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                             "ROCR_VISIBLE_DEVICES", "ZE_AFFINITY_MASK", NULL};
 
-    for (const char *const *name = variables; *name; name++)
-        if (getenv(*name))
-            return strchr(getenv(*name), ',');
+    for (const char *const *name = variables; *name; name++) {
+        const char *list = getenv(*name);
+
+        if (list)
+            return strchr(list, ',');
+    }
     return false;
 }
 

@@ -18,5 +18,5 @@ const char *ht_next_symbol(const struct link_map *library, const char *prefix, c
     const char *from = last ? last + 1 : names;
 
     /* A name may be stored as the end of a longer one. */
-    return memmem(from, size - (size_t)(from - names), prefix, strlen(prefix));
+    return from ? memmem(from, size - (size_t)(from - names), prefix, strlen(prefix)) : NULL;
 }

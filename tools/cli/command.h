@@ -10,6 +10,7 @@
 #define HT_MAX_FLAGS 32
 
 /* A row with nothing but a name stands for that option of ht_option_table. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows leave out the last fields */
 struct ht_flag {
     const char *name;
     enum ht_value_type type;

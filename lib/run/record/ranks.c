@@ -54,9 +54,9 @@ static int forget_window(MPI_Win window, int keyval, void *value, void *state)
     return forget(HT_KEY(window));
 }
 
-void ht_ranks_start(MPI_Comm comm)
+void ht_ranks_start(MPI_Comm program_world)
 {
-    world = comm;
+    world = program_world;
     PMPI_Comm_size(world, &world_size);
     PMPI_Comm_group(world, &world_group);
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_comm, &comm_keyval, NULL);

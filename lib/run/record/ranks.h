@@ -12,11 +12,11 @@ enum {
     HT_RANK_LOST = -2     /* memory ran out, or MPI failed */
 };
 
-void ht_ranks_start(MPI_Comm world);
+void ht_ranks_start(MPI_Comm program_world);
 void ht_ranks_stop(void);
 
 /* A new array of the groups, by number. Their members are borrowed, until the stop. */
-int ht_ranks_copy_groups(struct ht_rank_group **groups);
+int ht_ranks_copy_groups(struct ht_rank_group **copy);
 
 /* In an intercommunicator, the rank is one of the remote group. It may be wrong: after a
  * program's error handler has returned, MPICH 5 reports success. */

@@ -20,6 +20,6 @@ struct ht_recorder {
 
 /* Collective, as the last step of MPI_Init. Counts in the ranks of `world` from now on; or rank 0
  * says why not. */
-void ht_record_start(MPI_Comm world, const struct ht_recorder *recorder);
+void ht_record_start(MPI_Comm world, const struct ht_recorder *given);
 
 #endif

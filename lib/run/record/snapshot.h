@@ -5,9 +5,9 @@
 
 #include "run/call.h"
 
-/* Collective, and waits for all. `write` is collective over `private_world`, and gets the number of
+/* Collective, and waits for all. `write` is collective over `comm`, and gets the number of
  * such collectives so far. It is called after `cut` of them in any case. */
-void ht_snapshots_start(MPI_Comm private_world, int64_t cut, void write(void *cut));
+void ht_snapshots_start(MPI_Comm comm, int64_t cut, void write(void *cut));
 
 /* After a blocking collective of the program that has succeeded. */
 void ht_snapshot_consider(const struct ht_call *call);
