@@ -184,8 +184,10 @@ class Allocation(SlurmTest):
                             ("-n 2 : -n 8", "--het-group=0,1"),
                             ("-n 2 : -n 8 -m cyclic", "--het-group=0,1")]:
             with self.subTest(flags):
+                # Slurm 22.05 now and then fails to end a step of several components.
+                where = "sh -c 'echo task $SLURM_PROCID $SLURMD_NODENAME'"
                 output = self.batch("hiertopo show --hosts @slurm --json > shown\n"
-                                    f"srun {step} sh -c 'echo task $SLURM_PROCID $SLURMD_NODENAME'",
+                                    f"timeout -k 2 30 srun --mpi=none {step} {where} || true",
                                     *flags.split())
                 job = json.loads(Path("shown").read_text())
                 self.assertCountEqual(re.findall(r"task (\d+) (\w+)", output),

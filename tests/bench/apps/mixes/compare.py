@@ -66,6 +66,8 @@ CASES = [
     Job("20:shift/4/20000,allreduce/8/10"),
     Job("20:allgatherv/16384,shift/1/32768", is_round_robin=True, knows_switches=False),
     Job("20:allgather/16384,shift/4/32768", knows_switches=False),
+    Job("15:allreduce/1000000", ranks=12),  # so long that our start-up's bytes count for little
+    Job("100:allgather/16384,shift/1/32768", is_round_robin=True),
 ]
 TIMED = [
     Job("20:shift/4/20000,allreduce/8/10"),
