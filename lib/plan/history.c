@@ -9,6 +9,10 @@
 #define OTHER_PATTERN 0.3
 #define OTHER_AMOUNT 0.1
 
+/* Collectives gain whoever the neighbors are, and some programs divide their mesh anew in each run.
+ */
+#define OTHER_PATTERN_FOR_COLLECTIVES 0.7
+
 /* Of the plain run's time in MPI. Runs of one command on shared links differ by about the first. */
 #define NOISE 0.1
 #define BEYOND_DOUBT 0.25
@@ -84,14 +88,17 @@ static bool is_slower(const struct ht_measurement *run, const struct ht_measurem
            fmax(NOISE * (double)plain->in_mpi, fmax(LEAST_PART * (double)run->in_all, LEAST_LOSS));
 }
 
-static bool is_other_pattern(const struct ht_measurement *run, const struct ht_measurement *plain)
+static bool is_other_pattern(const struct ht_measurement *run, const struct ht_measurement *plain,
+                             int changes)
 {
-    return distance(run->sketch, plain->sketch) > OTHER_PATTERN;
+    return distance(run->sketch, plain->sketch) >
+           (changes == HT_CHANGES_COLLECTIVES ? OTHER_PATTERN_FOR_COLLECTIVES : OTHER_PATTERN);
 }
 
-static bool sent_alike(const struct ht_measurement *run, const struct ht_measurement *plain)
+static bool sent_alike(const struct ht_measurement *run, const struct ht_measurement *plain,
+                       int changes)
 {
-    return run->cut == plain->cut && !is_other_pattern(run, plain) &&
+    return run->cut == plain->cut && !is_other_pattern(run, plain, changes) &&
            fabs(length_of(run->sketch) / length_of(plain->sketch) - 1) <= OTHER_AMOUNT;
 }
 
@@ -118,7 +125,7 @@ static enum ht_lesson judge(struct ht_history *history, const struct ht_measurem
 static enum ht_lesson judge_start(struct ht_history *history, const struct ht_measurement *run,
                                   int changes)
 {
-    if (!sent_alike(run, &history->start) || !is_slower(run, &history->start))
+    if (!sent_alike(run, &history->start, changes) || !is_slower(run, &history->start))
         return HT_NO_NEWS;
     return history->slow_starts++ ? drop(history, changes) : HT_SLOW_START;
 }
@@ -147,13 +154,13 @@ enum ht_lesson ht_history_add(struct ht_history *history, const struct ht_measur
     const struct ht_measurement plain = history->plain;
     const bool has_plain = plain.in_all > 0;
     const bool ends_alike = has_plain && run->cut == plain.cut;
-    const bool is_alike = has_plain && sent_alike(run, &plain);
+    const bool is_alike = has_plain && sent_alike(run, &plain, changes);
 
     if (run->cut > 0 && !ends_alike && (changes || (has_plain && plain.cut == 0)))
         return changes && layout == history->layout ? judge_start(history, run, changes)
                                                     : HT_NO_NEWS;
     history->slow_starts = 0;
-    if (ends_alike && is_other_pattern(run, &plain)) {
+    if (ends_alike && is_other_pattern(run, &plain, changes)) {
         *history = (struct ht_history){0};
         if (changes)
             return HT_CHANGED;

@@ -63,4 +63,8 @@ static inline bool ht_reduces(enum ht_collective_kind kind)
  * gets. MPI ignores the other side in place, or away from the root. */
 const struct ht_blocks *ht_own_blocks(const struct ht_call *call);
 
+/* For a function that is not inline. Given the description itself, even in a branch that is never
+ * taken, gcc builds it in memory for every call, which adds a tenth to a short message. */
+#define HT_COPY_OF(call) ((const struct ht_call[]){*(call)})
+
 #endif

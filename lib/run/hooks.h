@@ -42,8 +42,9 @@ HT_INLINE bool ht_hooks_before(struct ht_hooks *hooks, const struct ht_call *cal
         ht_count(call, &hooks->amounts);
     if (call->kind != HT_CALL_COLLECTIVE || call->request)
         return false;
-    return (hooks->is_programs && ht_takes_collectives && ht_divert(call, &hooks->code)) ||
-           (ht_avoids_faults && ht_faults_avoid(call, &hooks->code));
+    return (hooks->is_programs && ht_takes_collectives &&
+            ht_divert(HT_COPY_OF(call), &hooks->code)) ||
+           (ht_avoids_faults && ht_faults_avoid(HT_COPY_OF(call), &hooks->code));
 }
 
 HT_INLINE int ht_hooks_after(struct ht_hooks *hooks, const struct ht_call *call, int code)
@@ -59,7 +60,7 @@ HT_INLINE int ht_hooks_after(struct ht_hooks *hooks, const struct ht_call *call,
     }
     if (call->kind == HT_CALL_COLLECTIVE && !call->request && code == MPI_SUCCESS &&
         ht_tally_is_on())
-        ht_snapshot_consider(call);
+        ht_snapshot_consider(HT_COPY_OF(call));
     ht_tally_leave(1);
     return code;
 }

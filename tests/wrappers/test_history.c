@@ -113,10 +113,26 @@ static void another_layout_is_not_compared(void **state)
     assert_int_equal(ht_history_add(&history, &run, 8, HT_CHANGES_ORDER), HT_NOT_COMPARED);
 }
 
+static void only_an_order_depends_on_some_new_neighbors(void **state)
+{
+    const struct ht_measurement plain = measure(&(struct step){1, 100, 0, 10, 0, HT_LEARNED});
+    struct ht_measurement run = measure(&(struct step){2, 40, 0, 5, 0, HT_LEARNED});
+    struct ht_history history = {0};
+    (void)state;
+
+    /* Nine tenths of the old and 0.4 of new traffic: as long, and at a distance of about 0.4. */
+    for (int i = 0; i < HT_SKETCH_SIZE; i++)
+        run.sketch[i] += plain.sketch[i] / 10 * 9;
+    ht_history_add(&history, &plain, 7, 0);
+    assert_int_equal(ht_history_add(&history, &run, 7, HT_CHANGES_COLLECTIVES), HT_COMPARED);
+    assert_int_equal(ht_history_add(&history, &run, 7, HT_CHANGES_ORDER), HT_CHANGED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_run_has_its_lesson),
+        cmocka_unit_test(only_an_order_depends_on_some_new_neighbors),
         cmocka_unit_test(another_layout_is_not_compared),
     };
 

@@ -13,7 +13,7 @@ void ht_count_neighbors(const struct ht_call *call, struct ht_amounts *amounts);
 void ht_count_collective(const struct ht_call *call, struct ht_amounts *amounts);
 
 /* The datatype of an empty block need not be valid. */
-static inline int64_t ht_block_bytes(const struct ht_blocks *blocks, int peer)
+HT_INLINE int64_t ht_block_bytes(const struct ht_blocks *blocks, int peer)
 {
     const MPI_Count count = ht_block_count(blocks, peer);
     const int64_t bytes =
@@ -30,11 +30,11 @@ HT_INLINE void ht_count(const struct ht_call *call, struct ht_amounts *amounts)
     if (call->kind == HT_CALL_SEND)
         ht_count_message(call->comm, call->peer, ht_block_bytes(&call->sent, 0), amounts);
     else if (call->kind == HT_CALL_ONE_SIDED)
-        ht_count_one_sided(call, amounts);
+        ht_count_one_sided(HT_COPY_OF(call), amounts);
     else if (call->kind == HT_CALL_NEIGHBORS)
-        ht_count_neighbors(call, amounts);
+        ht_count_neighbors(HT_COPY_OF(call), amounts);
     else
-        ht_count_collective(call, amounts);
+        ht_count_collective(HT_COPY_OF(call), amounts);
 }
 
 /* Persistent requests. Each makes the call, through `next`. */

@@ -143,16 +143,14 @@ static bool grow(struct ht_amounts *amounts)
     return true;
 }
 
-void ht_amounts_add(struct ht_amounts *amounts, struct ht_what what, int64_t bytes)
+void ht_amounts_push(struct ht_amounts *amounts, uint64_t key, int64_t bytes)
 {
-    what.size = ht_size_class(bytes);
-    if (what.rank == HT_RANK_LOST || what.group == HT_RANK_LOST || what.rank >= HT_KEY_RANKS ||
-        (amounts->count == amounts->capacity && !grow(amounts))) {
+    if (amounts->count == amounts->capacity && !grow(amounts)) {
         ht_tally_miss();
-    } else if (what.rank >= 0 && what.group >= 0) {
-        amounts->items[amounts->count++] = (struct ht_amount){ht_key_of(what), bytes};
-        amounts->bytes = ht_capped_sum(amounts->bytes, bytes);
+        return;
     }
+    amounts->items[amounts->count++] = (struct ht_amount){key, bytes};
+    amounts->bytes = ht_capped_sum(amounts->bytes, bytes);
 }
 
 static void add_function_bytes(int64_t bytes)

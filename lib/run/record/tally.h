@@ -6,6 +6,7 @@
 
 #include "run/record/epochs.h"
 #include "run/record/key.h"
+#include "run/record/ranks.h"
 #include "run/record/stopwatch.h"
 #include "run/shim.h"
 #include "run/wrappers.h"
@@ -30,8 +31,21 @@ static inline void ht_amounts_start(struct ht_amounts *amounts)
 
 void ht_amounts_free(struct ht_amounts *amounts);
 
-/* One message or collective. The rank and the group may be negative, as ranks.h gives them. */
-void ht_amounts_add(struct ht_amounts *amounts, struct ht_what what, int64_t bytes);
+void ht_amounts_push(struct ht_amounts *amounts, uint64_t key, int64_t bytes);
+
+/* Notes that some message could not be counted. */
+void ht_tally_miss(void);
+
+/* One message or collective. The rank and the group may be negative, as ranks.h gives them. Inline,
+ * since copying `what` through memory stalls the processor until the message has left. */
+HT_INLINE void ht_amounts_add(struct ht_amounts *amounts, struct ht_what what, int64_t bytes)
+{
+    what.size = ht_size_class(bytes);
+    if (what.rank == HT_RANK_LOST || what.group == HT_RANK_LOST || what.rank >= HT_KEY_RANKS)
+        ht_tally_miss();
+    else if (what.rank >= 0 && what.group >= 0)
+        ht_amounts_push(amounts, ht_key_of(what), bytes);
+}
 
 /* Times are nanoseconds from the start. */
 struct ht_tally {
@@ -68,9 +82,6 @@ void ht_tally_forget(MPI_Request request);
 
 /* Follows a call of MPI_Pcontrol. */
 void ht_tally_control(int level);
-
-/* Notes that some message could not be counted. */
-void ht_tally_miss(void);
 
 /* The calls since the totals were last brought up to date, by function. They are kept apart so that
  * a call such as MPI_Recv takes no lock. */
