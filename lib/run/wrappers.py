@@ -94,23 +94,23 @@ CONVERSIONS = ("_c2f", "_f2c", "_toint", "_fromint")
 
 NOTICE = "/* Written by wrappers.py from mpi.h. */\n"
 
-# The hooks have a function of their own, so that without them a wrapper ends in a jump.
-HOOKED = """
-static __attribute__((noinline)) int hooked_{name}({parameters}, int (*next)({types}))
+# The hooks have a function of their own with the same parameters, so that a wrapper ends in a jump.
+WRAPPER = """
+static __attribute__((noinline)) int hooked_{spelling}({parameters})
 {{
+    int (*next)({types}) = (__typeof__(next))nexts[HT_NUMBER_{spelling}];
     const struct ht_call call = {{.function = HT_NUMBER_{name}, {members}}};
     struct ht_hooks hooks;
 
     return ht_hooks_after(&hooks, &call, ht_hooks_before(&hooks, &call) ? hooks.code : {hooked});
 }}
-"""
-WRAPPER = """
+
 static int wrap_{spelling}({parameters})
 {{
     int (*next)({types}) = (__typeof__(next))nexts[HT_NUMBER_{spelling}];
 
     {preparation}
-    return ht_hooks_are_on({kind}) ? hooked_{name}({arguments}, next) : {call};
+    return ht_hooks_are_on({kind}) ? hooked_{spelling}({arguments}) : {call};
 }}
 """
 
@@ -214,7 +214,7 @@ def wrappers_of(function: Function) -> str:
         "hooked": f"hooks.is_programs ? {counted_by}(next, {arguments}) : {call}" if counted_by
                   else call,
     }
-    return HOOKED.format(**parts) + "".join(
+    return "".join(
         WRAPPER.format(spelling=name, **parts) for name in (function.name, function.profiling_name))
 
 
