@@ -24,24 +24,17 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "real"))
+from programs import ENVIRONMENT as PROGRAMS_ENVIRONMENT, PROGRAMS  # noqa: E402
+
 CLUSTER = Path(__file__).resolve().parents[3] / "support/cluster"
 HOSTS = ["n0", "n1", "n2", "n3"]
 NETWORK = ("SwitchName=a Nodes=n0,n1\nSwitchName=b Nodes=n2,n3\nSwitchName=root Switches=a,b\n"
            "LevelName=host Rate=6250000\nLevelName=switch1 Rate=6250000\n")
 ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "SCOTCH_PTHREAD_NUMBER": "1",
-    "PETSC_DIR": "/usr/lib/petscdir/petsc3.18/x86_64-linux-gnu-real", "MPIR_CVAR_CH4_NETMOD": "ofi",
+    **PROGRAMS_ENVIRONMENT, "MPIR_CVAR_CH4_NETMOD": "ofi",
     **{f"MPIR_CVAR_{call}_POSIX_INTRA_ALGORITHM": "mpir"
        for call in ["BARRIER", "BCAST", "REDUCE", "ALLREDUCE"]}}
-PROGRAMS = {
-    "lammps": "lmp -in melt.lammps",
-    "gromacs": "gmx_mpi -nobackup mdrun -s water.tpr -ntomp 1 -pin off -dlb no -notunepme -npme 4",
-    "espresso": "pw.x -nk 2 -in silicon.in",
-    "gpaw": "/usr/bin/python3 bands.py",
-    "cp2k": "cp2k.popt -i water.cp2k",
-    "petsc": "/usr/bin/python3 multigrid.py",
-    "fenicsx": "dolfinx-scaling-test --problem_type poisson --scaling_type strong --ndofs 20000 "
-               "-ksp_type cg -ksp_rtol 1e-4 -pc_type bjacobi"}
 
 
 @dataclass
@@ -134,7 +127,7 @@ class Bench:
 
     def program(self, words: str) -> list[str]:
         if words in PROGRAMS:
-            return PROGRAMS[words].split()
+            return PROGRAMS[words].command.split()
         return [self.options.mixes, *words.split()]
 
     def run(self, command: str, job: Job, words: str, *flags: str) -> Run:
