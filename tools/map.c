@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/output.h"
 #include "cli/overwrite.h"
+#include "cli/pattern.h"
 #include "cli/progress.h"
 #include "launch/layout/layout.h"
 #include "launch/place/machine.h"
@@ -24,7 +25,7 @@ enum {
 static int check_machine_flags(const struct ht_arguments *arguments,
                                const struct ht_launch_plan *plan)
 {
-    static const struct ht_flag machine_flags[] = {HT_MACHINE_FLAGS, HT_PLACE_FLAG};
+    static const struct ht_flag machine_flags[] = {HT_MACHINE_FLAGS, HT_RANKS_FLAG, HT_PLACE_FLAG};
 
     if (!ht_flag_text(arguments, "slots"))
         return HIERTOPO_SUCCESS;
@@ -94,15 +95,18 @@ static int load_machine(const struct ht_arguments *arguments, struct ht_launch_p
     const bool needs_names = plan->format == HT_FORMAT_HYDRA || plan->format == HT_FORMAT_SLURM;
     const char *hosts = ht_allocated_nodes() && (!described || needs_names) ? HT_ALLOCATION : NULL;
     const bool with_devices = plan->options->gpu_sharing || ht_flag_text(arguments, "json");
+    const int flags = with_devices ? HT_SURVEY_DEVICES : 0;
 
-    if (!described && plan->graph->traffic->machine.count > 0 &&
+    if (!described && plan->graph && plan->graph->traffic->machine.count > 0 &&
         (!hosts || plan->format == HT_FORMAT_MAPPING))
         return restore_machine(plan, with_devices);
     if (!described && !hosts)
         return ht_usage_error("map needs a machine: give --hosts, --ranks-per-host, --node, "
                               "--placement or --slots");
-    HT_TRY(ht_machine_from_flags(arguments, plan->graph->vertex_count, hosts,
-                                 with_devices ? HT_SURVEY_DEVICES : 0, &plan->machine));
+    if (!plan->graph)
+        return ht_machine_for_pattern(arguments, plan->source, hosts, flags, &plan->machine);
+    HT_TRY(
+        ht_machine_from_flags(arguments, plan->graph->vertex_count, hosts, flags, &plan->machine));
     if (hosts && !described)
         ht_allocation_adopt_network(plan->machine, &plan->graph->traffic->machine);
     return HIERTOPO_SUCCESS;
@@ -111,7 +115,6 @@ static int load_machine(const struct ht_arguments *arguments, struct ht_launch_p
 static int load_slots(const struct ht_arguments *arguments, struct ht_launch_plan *plan)
 {
     const char *path = ht_flag_text(arguments, "slots");
-    int ranks = plan->graph->vertex_count;
 
     if (!path) {
         HT_TRY(load_machine(arguments, plan));
@@ -119,9 +122,9 @@ static int load_slots(const struct ht_arguments *arguments, struct ht_launch_pla
         return hiertopo_machine_slots(plan->machine, &plan->slots);
     }
     HT_TRY(ht_slots_read(path, &plan->slots));
-    if (plan->slots->count != ranks)
+    if (plan->graph && plan->slots->count != plan->graph->vertex_count)
         return ht_fail(HIERTOPO_ERR_FILE, "%s has %d vertices, but %s has %d slots", plan->source,
-                       ranks, path, plan->slots->count);
+                       plan->graph->vertex_count, path, plan->slots->count);
     return HIERTOPO_SUCCESS;
 }
 
@@ -160,10 +163,13 @@ static int make_plan(const struct ht_arguments *arguments, struct ht_progress *p
     /* The explanations would run into the line. */
     if (!plan->options->verbose)
         ht_progress_start(progress, "1/3 reading the traffic");
-    HT_TRY(ht_graph_read(plan->source, ht_flag_choice(arguments, "input_format"),
-                         ht_flag_text(arguments, "pattern"), &plan->graph));
+    if (!ht_names_pattern(plan->source))
+        HT_TRY(ht_graph_read(plan->source, ht_flag_choice(arguments, "input_format"),
+                             ht_flag_text(arguments, "pattern"), &plan->graph));
     progress->stage = "2/3 laying out the machine";
     HT_TRY(load_slots(arguments, plan));
+    if (!plan->graph) /* a pattern may take its sizes from the machine */
+        HT_TRY(ht_graph_of_pattern(plan->source, plan->slots->count, &plan->graph));
     progress->stage = "3/3 mapping";
     return find_mapping(plan);
 }
@@ -250,7 +256,8 @@ const struct ht_command ht_map_command = {
     .summary =
         "Plan where each rank should run, from the traffic between the ranks.\n"
         "GRAPH is a recording, a Matrix Market file, a METIS or Scotch graph, a dense matrix,\n"
-        "an edge list, or the prefix of Open MPI's monitoring files.\n"
+        "an edge list, the prefix of Open MPI's monitoring files, or a pattern: grid:36x32,\n"
+        "torus:8x8x16, pencils:16x64 or parallel:tp=8,dp=0,pp=2. A size of 0 is filled in.\n"
         "A summary goes to standard error.",
     .examples =
         "  hiertopo map app.traffic --rates host=25G --svg app.svg -o app.mapping\n"
@@ -260,6 +267,7 @@ const struct ht_command ht_map_command = {
     .flags =
         {
             HT_MACHINE_FLAGS,
+            HT_RANKS_FLAG,
             HT_PLACE_FLAG,
             {"slots", HT_TYPE_PATH, "FILE",
              "the whole machine as a tree of slots, in place of the above", 0},

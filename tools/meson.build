@@ -12,6 +12,7 @@ tools_dep = declare_dependency(
     'cli/command.c',
     'cli/machine.c',
     'cli/overwrite.c',
+    'cli/pattern.c',
     'cli/progress.c',
     'cli/text.c',
     'outline/devices.c',

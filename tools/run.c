@@ -8,6 +8,7 @@
 #include "cli/text.h"
 #include "place/place.h"
 #include "run/handover.h"
+#include "traffic/read.h"
 #include "watcher.h"
 
 #include <dlfcn.h>
@@ -82,6 +83,8 @@ static int export_flag(const struct ht_flag *flag, const char *value, double num
     snprintf(name, sizeof name, "%s%s", row < 0 ? HT_RUN_PREFIX : "HIERTOPO_", flag->name);
     if (row >= 0)
         ht_upper_case(name);
+    if (strcmp(flag->name, "traffic") == 0 && ht_names_pattern(value))
+        return set_variable(name, value);
     if (type == HT_TYPE_PATH || (type == HT_TYPE_PATH_OR_TEXT && access(value, F_OK) == 0))
         return set_path(name, value);
     snprintf(digits, sizeof digits, "%.0f", 1000 * number);
@@ -247,12 +250,14 @@ const struct ht_command ht_run_command = {
     .examples = "  srun hiertopo run -- ./app input\n"
                 "  mpiexec -n 64 hiertopo run --record app.traffic -- ./app short.in\n"
                 "  srun hiertopo run --traffic app.traffic -- ./app long.in\n"
+                "  srun hiertopo run --traffic grid:36x32 -- ./app\n"
                 "  srun --cpu-bind=none hiertopo run --place -- ./app\n",
     .flags =
         {
             {"record", HT_TYPE_PATH, "FILE", "write the program's traffic there, at MPI_Finalize",
              0},
-            {"traffic", HT_TYPE_PATH, "FILE", "renumber MPI_COMM_WORLD to suit this traffic", 0},
+            {"traffic", HT_TYPE_PATH, "FILE|PATTERN",
+             "renumber MPI_COMM_WORLD to suit this traffic", 0},
             {"min_gain", HT_TYPE_PERCENT, "PERCENT",
              "renumber only for this predicted gain or more; 2 by default", 0},
             {"collectives", HT_TYPE_SWITCH, NULL,

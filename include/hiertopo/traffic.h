@@ -1,4 +1,4 @@
-/* Reading who talks to whom from a file, and drawing it. Needs no MPI. */
+/* Reading who talks to whom from a file or a pattern, and drawing it. Needs no MPI. */
 #ifndef HIERTOPO_TRAFFIC_H
 #define HIERTOPO_TRAFFIC_H
 
@@ -11,11 +11,17 @@ typedef struct hiertopo_traffic_options {
      * since 1.2, "edges". */
     const char *format;
     int pattern; /**< If not 0, each entry of a matrix counts 1, whatever its value. */
+    /** For a pattern: the number of ranks, which fills its sizes of 0 and must fit the others.
+     * Since 1.2. */
+    int64_t ranks;
 } hiertopo_traffic_options;
 
 /**
  * Read a recording, a Matrix Market file, a METIS or Scotch graph, a dense matrix, an edge list, or
  * Open MPI's monitoring files. Local; thread-safe.
+ *
+ * Since 1.2, `path` may also be a pattern such as "grid:36x32", "torus:8x8x16", "pencils:16x64" or
+ * "parallel:tp=8,dp=4,pp=2", unless a file has that name. Only the ratios of its weights count.
  *
  * The weights are the file's amounts, all scaled by one power of ten if any has a fraction. Where a
  * recording's all-to-alls make millions of pairs, a sample of each rank's peers carries its bytes.
@@ -25,8 +31,10 @@ typedef struct hiertopo_traffic_options {
  * @param path        For monitoring files: their prefix, their folder, or any one of them.
  * @param options     NULL for the defaults.
  * @param[out] graph  Vertex r is rank r. Release with hiertopo_graph_free(). NULL on failure.
- * @retval HIERTOPO_ERR_ARG     `path` or `graph` is NULL, or `size` is not set.
- * @retval HIERTOPO_ERR_OPTION  No such format, or `pattern` is set and the file is no matrix.
+ * @retval HIERTOPO_ERR_ARG     `path` or `graph` is NULL, `size` is not set, or `ranks` is no
+ * count.
+ * @retval HIERTOPO_ERR_OPTION  No such format; `pattern` is set and the file is no matrix; or a
+ *                              pattern is mistyped or does not fit `ranks`.
  * @retval HIERTOPO_ERR_FILE    The file is unreadable, malformed or cut short.
  * @retval HIERTOPO_ERR_LIMIT   The amounts add up to more than INT64_MAX.
  * @retval HIERTOPO_ERR_NOMEM   Allocation failed.
@@ -36,8 +44,8 @@ HIERTOPO_API int hiertopo_traffic_read(const char *path, const hiertopo_traffic_
                                        hiertopo_graph **graph);
 
 /**
- * The power of ten by which hiertopo_traffic_read() has multiplied the file's amounts; 1 for any
- * other graph, and for NULL. Local; thread-safe.
+ * The power of ten by which hiertopo_traffic_read() has multiplied the file's amounts, or a
+ * pattern's weights; 1 for any other graph, and for NULL. Local; thread-safe.
  *
  * @since 1.1
  */

@@ -22,6 +22,8 @@ static int check_program(const struct ht_traffic *traffic, struct ht_run_flags *
 
 static int read_traffic(struct ht_job *job, struct ht_run_flags *flags)
 {
+    if (ht_names_pattern(flags->traffic))
+        return ht_graph_of_pattern(flags->traffic, job->comm.size, &job->graph);
     HT_TRY(ht_graph_read(flags->traffic, HT_INPUT_AUTO, false, &job->graph));
 
     const int ranks = hiertopo_graph_vertex_count(job->graph);

@@ -222,11 +222,23 @@ static int prefix_in_folder(const char *path, DIR *folder, char **prefix)
     return HIERTOPO_SUCCESS;
 }
 
+static bool is_prefix(const char *path)
+{
+    char first[PATH_MAX];
+
+    snprintf(first, sizeof first, "%s.0" SUFFIX, path);
+    return access(first, F_OK) == 0;
+}
+
+bool ht_names_pattern(const char *name)
+{
+    return ht_looks_like_pattern(name) && access(name, F_OK) != 0 && !is_prefix(name);
+}
+
 /* Leaves *prefix NULL unless the path stands for a set of monitoring files. */
 static int find_prefix(const char *path, char **prefix)
 {
     DIR *folder = opendir(path);
-    char first[PATH_MAX];
 
     if (folder) {
         int status = prefix_in_folder(path, folder, prefix);
@@ -235,8 +247,7 @@ static int find_prefix(const char *path, char **prefix)
     }
     if (prefix_length(path) >= 0)
         return ht_format(prefix, "%.*s", prefix_length(path), path);
-    snprintf(first, sizeof first, "%s.0" SUFFIX, path);
-    if (access(path, F_OK) != 0 && access(first, F_OK) == 0)
+    if (access(path, F_OK) != 0 && is_prefix(path))
         return ht_format(prefix, "%s", path);
     return HIERTOPO_SUCCESS;
 }

@@ -23,6 +23,9 @@ int ht_traffic_read(const char *path, enum ht_input format, bool pattern,
 int ht_traffic_parse(struct ht_reader *text, enum ht_input format, bool pattern,
                      struct ht_traffic *traffic);
 
+/* Whether the name stands for a pattern, since no file has it. */
+bool ht_names_pattern(const char *name);
+
 /* Several paths must all be of one such set, as a shell's PREFIX.*.prof gives them. */
 int ht_traffic_check_paths(int count, char *const paths[]);
 

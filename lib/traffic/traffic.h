@@ -1,10 +1,11 @@
-/* The traffic of a run: what its ranks sent, and how long they took. The recorder and every reader
- * build it. Ranks are those of the program's world. */
+/* The traffic of a run: what its ranks sent, and how long they took. The recorder, every reader and
+ * every pattern build it. Ranks are those of the program's world. */
 #ifndef HT_TRAFFIC_TRAFFIC_H
 #define HT_TRAFFIC_TRAFFIC_H
 
 #include "base/file_set.h"
 #include "traffic/collectives.h"
+#include "traffic/pattern.h"
 
 #include <stdint.h>
 
@@ -38,7 +39,8 @@ static inline bool ht_has_flows(enum ht_collective_kind kind)
 
 struct ht_rank_group {
     int size;
-    int *members; /* in the communicator's order */
+    int *members;                    /* in the communicator's order */
+    enum ht_parallelism parallelism; /* the axis of `parallel:` that it lies along, if any */
     size_t collective_count, collective_capacity;
     struct ht_collective *collectives;
 };
@@ -105,6 +107,9 @@ struct ht_traffic {
     bool is_undirected; /* a flow stands for both ways together */
     bool bcast_doubles; /* a broadcast's distance doubles from step to step, rather than halves */
     double scale;       /* the volumes are the file's fractions times this; 0 if it has none */
+
+    /* What it was made from, if anything. Then only the ratios of its volumes mean something. */
+    struct ht_pattern pattern;
 
     struct ht_phase phases[HT_MAX_PHASES]; /* in the order of time */
     int last_phase;

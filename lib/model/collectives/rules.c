@@ -248,6 +248,10 @@ int ht_possible_rules(const struct ht_traffic *traffic, const char *mpi,
     const bool is_hinted = !mpi && !*traffic->identity.mpi && traffic->bcast_doubles;
     int count = 1;
 
+    if (traffic->pattern.kind != HT_NO_PATTERN) { /* it has no sizes to choose algorithms by */
+        rules[0] = HT_RULES_USUAL;
+        return 1;
+    }
     if (library.vendor == HT_MPICH)
         rules[0] = HT_RULES_MPICH;
     else if (library.vendor == HT_OPEN_MPI || is_hinted)
