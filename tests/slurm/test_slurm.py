@@ -111,7 +111,7 @@ class Manual(SlurmTest):
     def test_every_sbatch_recipe(self):
         recipes = [(page.name, block) for page in sorted(ROOT.glob("docs/**/*.md"))
                    for block in shell_blocks(page) if "#SBATCH" in block]
-        self.assertLessEqual({"gpus.md", "lammps.md"}, {name for name, _ in recipes})
+        self.assertLessEqual({"gpus.md", "run.md"}, {name for name, _ in recipes})
         Path("bin/lmp").symlink_to(ENVIRONMENT["APP"])
         devices = [host_bridge(gpu(f"{bus}1"), gpu(f"{bus}2")) for bus in "08"]
         node = Path(write_node(*devices, cores=8)).resolve()

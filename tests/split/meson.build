@@ -4,7 +4,7 @@ split_cases_dep = declare_dependency(
 )
 
 test('split-hints', executable('test_hint', 'test_hint.c', dependencies: test_dep),
-     args: files('../../docs/hints.md'), env: test_env, suite: 'unit')
+     args: files('../../docs/library.md'), env: test_env, suite: 'unit')
 test('split-sharing', executable('test_share', 'test_share.c', dependencies: test_dep),
      env: test_env, suite: 'unit')
 test('split-groups', executable('test_groups', 'test_groups.c', dependencies: split_cases_dep),

@@ -1,6 +1,6 @@
 /* The built-in matcher: candidates from a grid's coordinates and from walks down the tree, of which
- * the cheapest wins. Each effort goes on from the result of the one below. docs/matcher.md gives an
- * account of the whole. */
+ * the cheapest wins. Each effort goes on from the result of the one below. docs/architecture.md
+ * gives an account of the whole. */
 #include "map/cost.h"
 #include "map/greedy/layout.h"
 #include "map/greedy/partition.h"
