@@ -20,16 +20,21 @@ endif
 
 # By package name: dependency('mpi') would take whichever MPI owns mpicc.
 mpi_packages = {'mpich': 'mpich', 'openmpi': 'ompi-c'}
+has_mpi = get_option('mpi') != 'none'
 mpi = declare_dependency()
 mpi_requires = []
 if get_option('mpi') in mpi_packages
   mpi_requires = [mpi_packages[get_option('mpi')]]
-  mpi = dependency(mpi_requires[0], include_type: 'system')
+  mpi = dependency(mpi_requires[0], include_type: 'system', required: false)
+  if not mpi.found()
+    error('pkg-config does not find @0@; choose with -Dmpi= among mpich, openmpi, wrapper and none'
+          .format(mpi_requires[0]))
+  endif
   # In C++, Open MPI 4's mpi.h refers to its C++ bindings, so programs must link those too.
   if get_option('mpi') == 'openmpi' and dependency('ompi-cxx', required: false).found()
     mpi_requires = ['ompi-cxx']
   endif
-elif not cc.has_header('mpi.h')
+elif has_mpi and not cc.has_header('mpi.h')
   error('-Dmpi=wrapper needs an MPI compiler wrapper as CC, such as CC=mpicc')
 endif
 

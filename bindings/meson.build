@@ -5,7 +5,7 @@ from_headers = {
   'env': {'PYTHONPATH': meson.current_source_dir()},
   'depends': libhiertopo.get_shared_lib(), # stands in for the headers
 }
-handle_is_pointer = cc.sizeof('MPI_Comm', prefix: '#include <mpi.h>', dependencies: mpi) > 4
+handle_is_pointer = has_mpi and cc.sizeof('MPI_Comm', prefix: '#include <mpi.h>', dependencies: mpi) > 4
 
 subdir('python')
 if not is_wheel

@@ -14,8 +14,10 @@ subdir('network')
 subdir('machine')
 subdir('launch')
 subdir('plan')
-subdir('comm')
-subdir('coll')
+if has_mpi
+  subdir('comm')
+  subdir('coll')
+endif
 
 core_deps = [hwloc, yaml, scotch, threads, libm]
 symbols = meson.current_source_dir() / 'hiertopo.sym'
@@ -26,7 +28,8 @@ libhiertopo = both_libraries('hiertopo', core_sources, mpi_sources,
   dependencies: [core_deps, mpi],
   gnu_symbol_visibility: 'hidden',
   # It must outlast dlclose(), since MPI calls back when a communicator is freed.
-  link_args: ['-Wl,--version-script=' + symbols, '-Wl,-z,nodelete'],
+  link_args: ['-Wl,--version-script=' + symbols, '-Wl,-z,nodelete',
+              has_mpi ? [] : cc.get_supported_link_arguments('-Wl,--undefined-version')],
   link_depends: symbols,
   version: meson.project_version(),
   install: not is_wheel,

@@ -1,5 +1,7 @@
 # The compiler wrapper of our MPI, from which CMake's FindMPI learns where that MPI is.
-if get_option('mpi') == 'wrapper'
+if not has_mpi
+  mpicc = dependency('', required: false)
+elif get_option('mpi') == 'wrapper'
   mpicc = find_program(cc.cmd_array()[-1], required: false)
 else
   mpicc = mpi.get_variable('prefix') / 'bin/mpicc'
@@ -10,6 +12,7 @@ package_values = {
   'VERSION': meson.project_version(),
   'MAJOR': version_parts[0],
   'MPICC': mpicc.found() ? mpicc.full_path() : '',
+  'WITH_MPI': has_mpi.to_int(),
   'MPI_ABI': mpi_abi,
   'PREFIX': get_option('prefix'),
   'BINDIR': get_option('bindir'),

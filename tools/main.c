@@ -6,10 +6,10 @@
 #include "cli/machine.h"
 #include "cli/text.h"
 #include "launch/launcher.h"
+#include "live/live.h"
 
 #include <errno.h>
 #include <hiertopo/version.h>
-#include <mpi.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -129,10 +129,7 @@ int main(int argc, char *argv[])
                 command ? " " : "");
 
     int exit_status = status == HIERTOPO_ERR_OPTION ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
-    int has_joined;
-
-    MPI_Initialized(&has_joined);
-    if (!has_joined && command != &ht_map_command && command != &ht_report_command)
+    if (!ht_live_has_joined() && command != &ht_map_command && command != &ht_report_command)
         ht_launch_abort(exit_status);
     return exit_status;
 }

@@ -1,10 +1,13 @@
 # main.c picks a subcommand: run.c, report.c, map.c, probe.c, show.c or split.c. They are made of
 #   cli/      flags, the machine that they describe, escaping and progress
+#   live/     all that needs MPI: the running job, and `probe`
 #   outline/  the tree and the remarks of `show`
 #   plan/     the summary of `map`
 #   place/    the flags, the warnings and the table of `run --place`
-#   probe/    the findings of `probe` in words
 tools_includes = include_directories('.')
+
+live_sources = has_mpi ? files('live/findings.c', 'live/probe.c', 'live/survey.c', 'live/world.c') \
+                       : files('live/without_mpi.c')
 
 # What the subcommands are made of, for the command and for its tests.
 tools_dep = declare_dependency(
@@ -23,7 +26,7 @@ tools_dep = declare_dependency(
     'place/table.c',
     'plan/prediction.c',
     'plan/summary.c',
-    'probe/findings.c',
+    live_sources,
     dependencies: internal_dep,
   ),
   include_directories: tools_includes,

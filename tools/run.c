@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/machine.h"
 #include "cli/text.h"
+#include "live/live.h"
 #include "place/place.h"
 #include "run/handover.h"
 #include "traffic/read.h"
@@ -214,6 +215,9 @@ static int run(const struct ht_arguments *arguments)
     HT_TRY(ht_place_by_flags(arguments));
     if (only_previews)
         return HIERTOPO_SUCCESS;
+    if (wraps)
+        HT_TRY(ht_require_mpi("learning from a program, recording it or renumbering it",
+                              "only `run --place` works here"));
 
     /* Other variables are those of an outer `run`, whose flags add to ours. */
     if (ht_handover_is_inherited())

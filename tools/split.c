@@ -3,8 +3,7 @@
 #include "base/json.h"
 #include "cli/machine.h"
 #include "cli/text.h"
-#include "comm/gather.h"
-#include "comm/split/color.h"
+#include "live/live.h"
 #include "machine/devices/device.h"
 #include "machine/hints/table.h"
 
@@ -23,35 +22,6 @@ struct part {
     int count;
     enum ht_why why;
 };
-
-/* Collective. */
-static int gather_verdicts(const struct ht_comm *world, struct split *split)
-{
-    struct ht_survey survey;
-    struct ht_gathered all;
-    struct ht_verdict mine;
-
-    int status = ht_survey_open(world, 0, &survey);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_hint_color(&survey, &split->hint, false, &mine);
-    ht_survey_close(&survey);
-    status = ht_gather_after(world, status, world->mpi, &mine, 1, sizeof mine, &all);
-    split->size = world->size;
-    split->verdicts = all.items;
-    free(all.starts);
-    return status;
-}
-
-/* Only running processes can tell which of them see the same directory. */
-static int ask_processes(const struct ht_arguments *arguments, struct split *split)
-{
-    struct ht_comm world;
-
-    int status = ht_world_open(arguments, &world);
-    if (status == HIERTOPO_SUCCESS)
-        status = gather_verdicts(&world, split);
-    return ht_world_close(&world, status);
-}
 
 static int ask_machine(const struct ht_arguments *arguments, struct split *split)
 {
@@ -235,8 +205,9 @@ static int run(const struct ht_arguments *arguments)
         return ht_usage_error("a hint is missing; --list prints them all");
     HT_TRY(ht_hint_parse(arguments->operands[0], &split.hint));
 
+    /* Only running processes can tell which of them see the same directory. */
     int status = split.hint.rule == HT_RULE_FILESYSTEM && !ht_flags_describe_machine(arguments)
-                     ? ask_processes(arguments, &split)
+                     ? ht_live_verdicts(arguments, &split.hint, &split.size, &split.verdicts)
                      : ask_machine(arguments, &split);
     if (status == HIERTOPO_SUCCESS && split.verdicts)
         status = print_split(&split, ht_flag_text(arguments, "json") != NULL);

@@ -1,6 +1,7 @@
 has_fortran = false
-wanted = get_option('fortran').require(mpi_abi != 'standard',
-                                       error_message: 'MPI\'s standard ABI has no Fortran modules')
+wanted = get_option('fortran').require(has_mpi, error_message: 'the Fortran module needs MPI')
+wanted = wanted.require(mpi_abi != 'standard',
+                        error_message: 'MPI\'s standard ABI has no Fortran modules')
 if not add_languages('fortran', required: wanted, native: false)
   subdir_done()
 endif

@@ -10,10 +10,11 @@ endif
 has_python = true
 python_path = meson.current_build_dir()
 
+handle_kind = handle_is_pointer ? 'pointer' : 'integer'
 native_source = custom_target(
   output: 'native.c',
   command: [py, '-B', files('write_native.py'), public_headers,
-            handle_is_pointer ? 'pointer' : 'integer', '@OUTPUT@'],
+            has_mpi ? handle_kind : 'none', '@OUTPUT@'],
   depend_files: header_reader,
   kwargs: from_headers,
 )

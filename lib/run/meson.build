@@ -1,3 +1,18 @@
+dl = dependency('dl')
+run_handover = files('handover.c')
+run_libdir = get_option('libdir') / 'hiertopo'
+
+# The command finds the loader from its own folder, so that an installed tree can be moved.
+relative_path = [find_program('python3'), '-c',
+                 'import os, sys; print(os.path.relpath(*sys.argv[1:]))']
+run_folder = run_command(relative_path, get_option('prefix') / run_libdir,
+                         get_option('prefix') / get_option('bindir'), check: true).stdout().strip()
+
+if not has_mpi
+  run_libraries = []
+  subdir_done()
+endif
+
 # The "object" of this library is the preprocessed header: no other kind of target gets all of MPI's
 # compiler flags, and is made again when the header changes.
 preprocessed_mpi = static_library('preprocessed-mpi', 'all_of_mpi.c',
@@ -12,9 +27,6 @@ calls_table = custom_target('calls.inc',
   command: [find_program('wrappers.py'), '@INPUT@', '@OUTPUT@'],
 )
 
-dl = dependency('dl')
-run_handover = files('handover.c')
-run_libdir = get_option('libdir') / 'hiertopo'
 run_symbols = meson.current_source_dir() / 'run.sym'
 
 run_libraries = [
@@ -44,9 +56,3 @@ run_libraries = [
     install_dir: run_libdir,
   ),
 ]
-
-# The command finds the loader from its own folder, so that an installed tree can be moved.
-relative_path = [find_program('python3'), '-c',
-                 'import os, sys; print(os.path.relpath(*sys.argv[1:]))']
-run_folder = run_command(relative_path, get_option('prefix') / run_libdir,
-                         get_option('prefix') / get_option('bindir'), check: true).stdout().strip()

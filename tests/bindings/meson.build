@@ -21,7 +21,9 @@ if has_fortran
 endif
 
 if has_python
-  test('python-coverage', python, args: [test_coverage, 'python', python_sources], suite: 'release')
+  if has_mpi
+    test('python-coverage', python, args: [test_coverage, 'python', python_sources], suite: 'release')
+  endif
 
   # Debian's mpi4py is built on Open MPI.
   vendor = run_command(py, '-c', '''import mpi4py
@@ -32,7 +34,9 @@ print(name, version[0], sep=',')''', check: false)
   vendor = vendor.stdout().strip().split(',')
   open_mpi_major = cc.get_define('OMPI_MAJOR_VERSION', prefix: '#include <mpi.h>', dependencies: mpi)
   mpi4py = 'unknown'
-  if vendor[0] == mpi_abi and open_mpi_major in ['', vendor[-1]]
+  if not has_mpi
+    mpi4py = 'unused'
+  elif vendor[0] == mpi_abi and open_mpi_major in ['', vendor[-1]]
     mpi4py = 'same'
   elif vendor[0] in ['Open MPI', 'MPICH'] and mpi_abi not in [vendor[0], 'standard']
     mpi4py = 'other'

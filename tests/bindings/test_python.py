@@ -1,4 +1,7 @@
-"""The Python package without MPI. MPI4PY is "other" where mpi4py is on another MPI."""
+"""The Python package without MPI.
+
+MPI4PY is "other" where mpi4py is on another MPI, and "unused" in a build with -Dmpi=none.
+"""
 
 import copy
 import ctypes
@@ -265,6 +268,13 @@ class Importing(unittest.TestCase):
         for code in ["from mpi4py import MPI; import hiertopo", "from hiertopo import hier_comm"]:
             self.assertRegex(python("-c", start + code).stderr,
                              "ImportError: mpi4py runs on .* built for another MPI")
+
+    @unittest.skipUnless(os.environ["MPI4PY"] == "unused", "the package is built on an MPI")
+    def test_a_build_without_mpi_says_what_needs_it(self):
+        self.assertRegex(python("-c", "from hiertopo import hier_comm").stderr,
+                         "ImportError: hiertopo.hier_comm needs MPI.*-Dmpi=none")
+        beside_mpi4py = "import sys; sys.modules['mpi4py.MPI'] = sys; from hiertopo import *; Graph"
+        self.assertEqual(python("-c", beside_mpi4py).stderr, "")
 
 
 class ReportTest(unittest.TestCase):

@@ -8,11 +8,20 @@ if find_program('abidiff', required: false).found()
        env: {'CC': ' '.join(cc.cmd_array())}, suite: 'release', timeout: 120)
 endif
 
+if not has_mpi
+  test('without-mpi', find_program('env'),
+    args: [with_command, 'BUILD=' + meson.project_build_root(),
+           'PYTHONPATH=' + meson.current_source_dir() / '../tools',
+           python.full_path(), '-B', files('test_without_mpi.py')],
+    depends: [libhiertopo.get_shared_lib(), hiertopo_command, python_package],
+    env: test_env, suite: 'release')
+endif
+
 # A plain compiler cannot link a library that was built with a sanitizer.
 if get_option('b_sanitize') == 'none'
   test('install', find_program('installed'),
     args: meson.project_build_root(),
-    env: {'MPIEXEC': mpiexec.full_path(), 'CC': ' '.join(cc.cmd_array()),
+    env: {'MPIEXEC': mpiexec_path, 'CC': ' '.join(cc.cmd_array()),
           'PYTHON': has_python ? py.full_path() : '',
           'FC': has_fortran ? ' '.join(fc.cmd_array()) : ''},
     depends: [has_fortran ? fortran_module_files : [],

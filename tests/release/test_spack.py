@@ -26,7 +26,9 @@ class Recipe(unittest.TestCase):
         names = ["spack.package", "spack_repo.builtin.build_systems.meson"]
         with mock.patch.dict(sys.modules, dict.fromkeys(names, spack)):
             package = runpy.run_path(str(RECIPE))["Hiertopo"]()
-        package.spec = mock.Mock(satisfies=lambda variant: variant == "+scotch")
+        package.spec = mock.Mock(satisfies=lambda variant: False)
+        self.assertIn("-Dmpi=none", package.meson_args())
+        package.spec = mock.Mock(satisfies=lambda variant: variant in ("+mpi", "+scotch"))
         self.assertLessEqual({"-Dmpi=wrapper", "-Dscotch=enabled", "-Dpython=disabled"},
                              set(package.meson_args()))
 

@@ -25,7 +25,7 @@ foreach name, ranks : {'dist_graph': '8', 'bad_input': '4', 'query': '4', 'migra
        timeout: 300, is_parallel: false)
 endforeach
 
-if cc.has_header_symbol('mpi.h', 'MPI_Session_init', dependencies: mpi)
+if has_mpi and cc.has_header_symbol('mpi.h', 'MPI_Session_init', dependencies: mpi)
   program = executable('test_sessions', 'test_sessions.c', dependencies: reorder_test_dep)
   foreach ranks : ['1', '2']
     test('sessions-' + ranks, launch, args: [ranks, program], env: test_env, suite: 'mpi',

@@ -1,8 +1,9 @@
 test_data = get_option('test_data')
-launch = find_program('launch')
+launch = has_mpi ? find_program('launch') : disabler()
+mpiexec_path = has_mpi ? mpiexec.full_path() : ''
 
 test_env = environment({
-  'MPIEXEC': mpiexec.full_path(),
+  'MPIEXEC': mpiexec_path,
   'TEST_DATA': test_data,
   'HWLOC_PLUGINS_PATH': '/nonexistent', # its GL plug-in probes X11 ports
 })
@@ -17,11 +18,11 @@ test_dep = declare_dependency(
 yield_dep = declare_dependency(
   link_whole: static_library('yield', 'yield_shim.c'),
   link_args: '-Wl,--export-dynamic-symbol=ucp_worker_progress',
-  dependencies: dependency('dl'),
+  dependencies: [dependency('dl'), mpi],
 )
 
 mpi_test_dep = declare_dependency(
-  link_with: static_library('mpi-support', 'mpi_support.c', dependencies: test_dep),
+  link_with: static_library('mpi-support', 'mpi_support.c', dependencies: [test_dep, mpi]),
   dependencies: [test_dep, yield_dep],
 )
 

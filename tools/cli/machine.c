@@ -3,6 +3,7 @@
 #include "launch/describe.h"
 #include "launch/layout/layout.h"
 #include "launch/place/machine.h"
+#include "live/live.h"
 
 static bool has_layout_flag(const struct ht_arguments *arguments)
 {
@@ -67,40 +68,11 @@ int ht_machine_from_flags(const struct ht_arguments *arguments, int ranks, const
     return flags & HT_SURVEY_XML ? ht_machine_export_nodes(*machine) : HIERTOPO_SUCCESS;
 }
 
-int ht_world_open(const struct ht_arguments *arguments, struct ht_comm *world)
-{
-    /* MPI's default error handler ends the job, so this needs no check. */
-    MPI_Init(NULL, NULL);
-    HT_TRY(ht_comm_open_plain(MPI_COMM_WORLD, world));
-    world->options = arguments->options;
-    HT_TRY(ht_launch_check_world(world->size));
-    return ht_comm_share_options(world, HIERTOPO_SUCCESS);
-}
-
-int ht_world_close(struct ht_comm *world, int status)
-{
-    const struct ht_launch launch = ht_launch_read();
-
-    /* Where each process is a job of its own, the first that can know it speaks for all. */
-    if (world->size == 1 && launch.rank > (launch.size > 1 ? 0 : 1))
-        ht_set_error("%s", "");
-    ht_comm_close(world);
-    MPI_Finalize();
-    /* Rank 0 fails for the job. Were the others to, a launcher could end it before it has said
-     * why. */
-    return world->rank == 0 ? status : HIERTOPO_SUCCESS;
-}
-
 static int discover(const struct ht_arguments *arguments, int flags, hiertopo_machine **machine)
 {
-    struct ht_comm world;
-
-    int status = ht_world_open(arguments, &world);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_survey_machine(&world, flags, machine);
-    if (status == HIERTOPO_SUCCESS && *machine && wants_placing(arguments))
-        status = ht_machine_place(*machine, 0, false);
-    return ht_world_close(&world, status);
+    HT_TRY(ht_live_machine(arguments, flags, machine));
+    return *machine && wants_placing(arguments) ? ht_machine_place(*machine, 0, false)
+                                                : HIERTOPO_SUCCESS;
 }
 
 int ht_machine_open(const struct ht_arguments *arguments, int flags, hiertopo_machine **machine)

@@ -3,8 +3,9 @@
 #define HT_TOOLS_MACHINE_H
 
 #include "cli/command.h"
-#include "comm/survey/survey.h"
 #include "launch/launcher.h"
+#include "machine/machine.h"
+#include "machine/survey_flags.h"
 
 /* Rows for a command's flags. */
 // clang-format off
@@ -38,12 +39,5 @@ int ht_machine_from_flags(const struct ht_arguments *arguments, int ranks, const
 
 /* The same, or else the running job. A rank other than 0 gets NULL, and should print nothing. */
 int ht_machine_open(const struct ht_arguments *arguments, int flags, hiertopo_machine **machine);
-
-/* Starts MPI, and opens MPI_COMM_WORLD with rank 0's flags. Fails if MPI does not see the
- * launcher's other tasks. Close it on failure too. */
-int ht_world_open(const struct ht_arguments *arguments, struct ht_comm *world);
-
-/* Ends MPI. Yields `status` on rank 0, and success elsewhere. */
-int ht_world_close(struct ht_comm *world, int status);
 
 #endif

@@ -45,11 +45,17 @@ else:
             globals().update({name: names[name] for name in __all__ if name in names})
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
+        if name not in _NAMES:
             raise AttributeError(f"module 'hiertopo' has no attribute '{name}'")
+        if not _lib.HIERTOPO_WITH_MPI:
+            raise ImportError(f"hiertopo.{name} needs MPI, and this hiertopo was built without it "
+                              "(-Dmpi=none)")
         _import_mpi_names()
         return globals()[name]
 
-    # A program that has started the wrong MPI learns so at once.
-    if "mpi4py.MPI" in sys.modules:
+    _NAMES = frozenset(__all__)
+    if not _lib.HIERTOPO_WITH_MPI:
+        __all__ = [name for name in __all__ if name in globals()]
+    elif "mpi4py.MPI" in sys.modules:
+        # A program that has started the wrong MPI learns so at once.
         _import_mpi_names()

@@ -1,19 +1,17 @@
 python_sources = files(
   '__init__.py',
-  '_buffers.py',
   '_library.py',
-  '_mpi.py',
   '_native.pyi',
   'graph.py',
-  'hierarchy.py',
   'machine.py',
   'mapping.py',
   'py.typed',
-  'reorder.py',
   'reporting.py',
-  'split.py',
   'tree.py',
 )
+if has_mpi
+  python_sources += files('_buffers.py', '_mpi.py', 'hierarchy.py', 'reorder.py', 'split.py')
+endif
 py.install_sources(python_sources, subdir: 'hiertopo')
 
 # A wheel holds its own copy of the library.

@@ -25,13 +25,6 @@ struct ht_argument ht_hint_argument(struct ht_hint *hint)
                                 .compare = compare_hints};
 }
 
-int ht_hint_survey_flags(const struct ht_hint *hint)
-{
-    if (ht_hint_needs_devices(hint))
-        return HT_SURVEY_DEVICES;
-    return ht_hint_is_per_host(hint) || hint->rule == HT_RULE_FILESYSTEM ? 0 : HT_SURVEY_JOB;
-}
-
 /* Collective over the host or the job, whose root completes the verdicts: by `keys` if it has
  * those. */
 static int color(const struct ht_survey *survey, const struct ht_hint *hint, const int keys[],

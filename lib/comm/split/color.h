@@ -10,9 +10,6 @@
  * the same. The others, with HT_RULE_NONE, are given it. */
 struct ht_argument ht_hint_argument(struct ht_hint *hint);
 
-/* What the survey must be opened with, at least. */
-int ht_hint_survey_flags(const struct ht_hint *hint);
-
 /* Collective, with the same hint on all ranks. The caller must agree on the status, but may make
  * other collective calls first. verdict->color is the lowest rank of the caller's group, or
  * HIERTOPO_NONE. A rank that is `left_out` is in no group, and counts for no device's load and no

@@ -3,15 +3,7 @@
 #define HT_COMM_SURVEY_SURVEY_H
 
 #include "comm/survey/steps.h"
-
-enum ht_survey_flags {
-    HT_SURVEY_DEVICES = 1, /* each rank gets its GPU and NIC */
-    HT_SURVEY_MAPPING = 2, /* follow the options `bind` and `gpu_sharing` */
-    HT_SURVEY_HOSTS = 4,   /* each leader needs its host */
-    HT_SURVEY_JOB = 8,     /* rank 0 needs the whole job, with its network */
-    HT_SURVEY_NODES = 16,  /* and that needs its nodes */
-    HT_SURVEY_XML = 32     /* and those their XML */
-};
+#include "machine/survey_flags.h"
 
 /* Collective, with equal flags; the status is agreed. Safe to close on failure too. */
 int ht_survey_open(const struct ht_comm *comm, int flags, struct ht_survey *survey);

@@ -2,6 +2,8 @@
 #ifndef HT_MACHINE_HINTS_HINT_H
 #define HT_MACHINE_HINTS_HINT_H
 
+#include "machine/survey_flags.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -64,6 +66,14 @@ static inline bool ht_hint_needs_devices(const struct ht_hint *hint)
 static inline bool ht_hint_is_per_host(const struct ht_hint *hint)
 {
     return hint->rule < HT_RULE_AUTO;
+}
+
+/* What the survey must be opened with, at least. */
+static inline int ht_hint_survey_flags(const struct ht_hint *hint)
+{
+    if (ht_hint_needs_devices(hint))
+        return HT_SURVEY_DEVICES;
+    return ht_hint_is_per_host(hint) || hint->rule == HT_RULE_FILESYSTEM ? 0 : HT_SURVEY_JOB;
 }
 
 #endif

@@ -18,9 +18,10 @@ class Hiertopo(MesonPackage):  # type: ignore
     # Built from a checkout, by `spack dev-build`.
     version("1.1.0")
 
+    variant("mpi", default=True, description="Without it, only planning and placing")
     variant("scotch", default=True, description="The Scotch mapper")
     variant("yaml", default=True, description="Read Slurm's topology.yaml")
-    variant("fortran", default=True, description="The Fortran module")
+    variant("fortran", default=True, when="+mpi", description="The Fortran module")
     variant("python", default=False, description="The Python package")
 
     depends_on("c", type="build")
@@ -29,7 +30,7 @@ class Hiertopo(MesonPackage):  # type: ignore
     depends_on("pkgconfig", type="build")
     depends_on("python@3.9:", type="build")
 
-    depends_on("mpi@3.1:")
+    depends_on("mpi@3.1:", when="+mpi")
     depends_on("hwloc@2.5:2")
     depends_on("scotch@7:", when="+scotch")
     depends_on("libyaml", when="+yaml")
@@ -37,10 +38,11 @@ class Hiertopo(MesonPackage):  # type: ignore
     extends("python", when="+python")
     depends_on("py-cffi@1.15:", type=("build", "run"), when="+python")
     depends_on("py-numpy@1.21:", type=("build", "run"), when="+python")
-    depends_on("py-mpi4py@3.1:", type="run", when="+python")
+    depends_on("py-mpi4py@3.1:", type="run", when="+python+mpi")
 
     def setup_build_environment(self, env: EnvironmentModifications) -> None:
-        env.set("CC", self.spec["mpi"].mpicc)
+        if self.spec.satisfies("+mpi"):
+            env.set("CC", self.spec["mpi"].mpicc)
         if self.spec.satisfies("+fortran"):
             env.set("FC", self.spec["mpi"].mpifc)
 
@@ -49,4 +51,5 @@ class Hiertopo(MesonPackage):  # type: ignore
             f"-D{name}={'enabled' if self.spec.satisfies('+' + name) else 'disabled'}"
             for name in ("scotch", "yaml", "fortran", "python")
         ]
-        return ["-Dmpi=wrapper", "-Dtests=disabled", *features]
+        mpi = "wrapper" if self.spec.satisfies("+mpi") else "none"
+        return [f"-Dmpi={mpi}", "-Dtests=disabled", *features]

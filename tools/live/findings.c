@@ -1,4 +1,4 @@
-#include "probe/findings.h"
+#include "live/findings.h"
 
 #include "base/alloc.h"
 #include "cli/text.h"
