@@ -274,6 +274,7 @@ const struct ht_command ht_run_command = {
             HT_RUN_PLACE_FLAGS,
             {.name = "objective"},
             {.name = "network"},
+            {.name = "nvlink"},
             {.name = "rates"},
             {.name = "latencies"},
             {.name = "costs"},

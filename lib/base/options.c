@@ -159,6 +159,8 @@ const struct ht_option ht_option_table[HT_OPTION_COUNT] = {
      AT(placement)},
     {"network", HT_TYPE_PATH, "FILE", "", "the switches, blocks, rings or torus", parse_text,
      AT(network)},
+    {"nvlink", HT_TYPE_SWITCH, NULL, "off", "each block or leaf switch is an NVLink domain",
+     parse_switch, AT(nvlink)},
     {"nics", HT_TYPE_TEXT, "[^]NAME,...", "", "the NICs to use; after ^, those to skip", parse_text,
      AT(nics)},
     {"store", HT_TYPE_PATH, "FOLDER", ".hiertopo", "where `run` keeps what it learns", parse_text,

@@ -8,7 +8,7 @@
 #include <hiertopo/map.h>
 #include <stdbool.h>
 
-#define HT_OPTION_COUNT 18
+#define HT_OPTION_COUNT 19
 #define HT_OPTION_SIZE 4096
 #define HT_MAX_THREADS 1024
 
@@ -43,6 +43,7 @@ struct ht_options {
     char node[HT_OPTION_SIZE];
     char placement[HT_OPTION_SIZE];
     char network[HT_OPTION_SIZE];
+    bool nvlink;
     char nics[HT_OPTION_SIZE];
     char store[HT_OPTION_SIZE];
     bool verbose;

@@ -30,7 +30,8 @@ static int locate(hiertopo_machine *machine, const struct ht_live_facts *facts,
                                            .size = machine->size,
                                            .host_of = host_of,
                                            .world_ranks = world_ranks,
-                                           .may_be_unlisted = may_be_unlisted(machine)};
+                                           .may_be_unlisted = may_be_unlisted(machine),
+                                           .leaves_are_domains = machine->options.nvlink};
     for (int rank = 0; rank < machine->size; rank++) {
         host_of[rank] = machine->places[rank].host;
         world_ranks[rank] = machine->places[rank].world_rank;

@@ -185,6 +185,20 @@ static int add_tori(const struct builder *builder)
     return status;
 }
 
+static int add_domains(const struct builder *builder)
+{
+    const struct ht_network *network = &builder->machine->network;
+    HT_AUTO_FREE int *domain_of = NULL;
+    bool has_any = false;
+
+    HT_TRY(HT_ALLOC(domain_of, builder->slots->count));
+    for (int rank = 0; rank < builder->slots->count; rank++) {
+        domain_of[rank] = ht_network_domain(network, rank);
+        has_any |= domain_of[rank] != HIERTOPO_NONE;
+    }
+    return ht_links_add_domains(builder->slots->links, has_any ? domain_of : NULL);
+}
+
 int ht_machine_links(const hiertopo_machine *machine, hiertopo_slots *slots)
 {
     const struct builder *builder = &(struct builder){machine, slots};
@@ -200,6 +214,7 @@ int ht_machine_links(const hiertopo_machine *machine, hiertopo_slots *slots)
         HT_TRY(add_inner_level(builder, level));
     if (network->dimension_count > 0 && ht_host_count(slots->links) > 1)
         HT_TRY(add_tori(builder));
+    HT_TRY(add_domains(builder));
 
     /* No error, since a site may set one list of rates for jobs of all sizes. */
     ht_links_unused_rates(slots->links, &machine->options.rates, unused);

@@ -132,6 +132,9 @@ static int make_slots(const hiertopo_slots *slots, struct ht_host_job *job)
         HT_TRY(add_tier(whole, &whole->tiers[tier], job, ids));
     if (whole->points)
         HT_TRY(add_tori(whole, job));
+    for (int host = 0; whole->domain_of && host < job->count; host++)
+        ids[host] = whole->domain_of[lowest_rank(job, host)];
+    HT_TRY(ht_links_add_domains(job->slots->links, whole->domain_of ? ids : NULL));
     ht_slots_collapse(job->slots);
     return HIERTOPO_SUCCESS;
 }

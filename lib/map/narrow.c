@@ -107,7 +107,7 @@ static int assume(const hiertopo_slots *slots, struct assumption assumed, hierto
         HT_TRY(add_switches(given, assumed, tier, *narrow));
     for (int tier = 0; tier < given->tier_count; tier++)
         HT_TRY(copy_tier(given, &given->tiers[tier], (*narrow)->links));
-    return HIERTOPO_SUCCESS;
+    return ht_links_add_domains((*narrow)->links, given->domain_of);
 }
 
 int ht_narrow_slots(const hiertopo_slots *slots, hiertopo_slots *narrow[HT_MAX_NARROW_SLOTS])

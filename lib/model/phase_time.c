@@ -161,7 +161,8 @@ struct ht_visitors ht_timer_visitors(struct ht_timer *timer, const int mapping[]
                                 .context = timer,
                                 .pair = time_pair,
                                 .all_pairs = time_all_pairs,
-                                .wide_flows = sending.links->points ? NULL : time_wide_flows,
+                                .wide_flows =
+                                    ht_links_are_tree(sending.links) ? time_wide_flows : NULL,
                                 .end_round = end_round,
                                 .end_call = end_call,
                                 .sending = sending};

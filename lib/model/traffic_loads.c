@@ -41,29 +41,34 @@ static void route_in_torus(const struct ht_router *router, int host_count, doubl
     }
 }
 
-/* A link of the tree carries what the members below it exchange with all the others. */
+/* A link of the tree carries what the members below it exchange with those of other parts. */
 static void route_in_tier(const struct ht_router *router, const int members[], int size,
                           struct ht_volume each, int tier)
 {
     const struct ht_links *links = router->loads->links;
-    const int *link_of = links->tiers[tier].link_of;
+    const int *link_of = links->tiers[tier].link_of, *part_of = links->tiers[tier].part_of;
     const double load = load_of(each);
     int count = 0;
 
-    for (int i = 0; i < size; i++)
+    for (int i = 0; i < size; i++) {
+        router->in_part[part_of[members[i]]]++;
         if (router->below[link_of[members[i]]]++ == 0)
             router->slots[count++] = members[i];
+    }
     if (links->points && tier == links->host_tier)
         route_in_torus(router, count, (double)each.bytes, load);
     for (int i = 0; i < count; i++) {
         const int link = link_of[router->slots[i]];
-        const double pairs = 2.0 * router->below[link] * (size - router->below[link]);
+        const double pairs =
+            2.0 * router->below[link] * (size - router->in_part[part_of[router->slots[i]]]);
 
         ht_loads_change(router->loads, link, pairs * load, 0);
         if (!links->points && tier <= links->host_tier && ht_link_rate(links, link).value > 0)
             router->loads->hops += pairs * (double)each.bytes;
         router->below[link] = 0;
     }
+    for (int i = 0; i < count; i++)
+        router->in_part[part_of[router->slots[i]]] = 0;
 }
 
 void ht_route_all_pairs(void *context, const int members[], int size, struct ht_volume each)
@@ -135,8 +140,9 @@ int ht_router_create(struct ht_loads *loads, struct ht_router *router)
     const struct ht_links *links = loads->links;
 
     router->loads = loads;
-    HT_TRY(HT_ALLOC(router->below, (size_t)links->tree_link_count + (size_t)links->slot_count));
-    router->slots = router->below + links->tree_link_count;
+    HT_TRY(HT_ALLOC(router->below, 2 * (size_t)links->tree_link_count + (size_t)links->slot_count));
+    router->in_part = router->below + links->tree_link_count;
+    router->slots = router->in_part + links->tree_link_count;
     return HIERTOPO_SUCCESS;
 }
 
@@ -148,13 +154,13 @@ int ht_loads_add_traffic(struct ht_loads *loads, const struct ht_traffic *traffi
     HT_TRY(ht_router_create(loads, &router));
 
     int status = ht_traffic_visit(
-        traffic,
-        (struct ht_visitors){.most_peers = INT_MAX,
-                             .mapping = mapping,
-                             .context = &router,
-                             .pair = ht_route_pair,
-                             .all_pairs = ht_route_all_pairs,
-                             .wide_flows = loads->links->points ? NULL : ht_route_wide_flows});
+        traffic, (struct ht_visitors){
+                     .most_peers = INT_MAX,
+                     .mapping = mapping,
+                     .context = &router,
+                     .pair = ht_route_pair,
+                     .all_pairs = ht_route_all_pairs,
+                     .wide_flows = ht_links_are_tree(loads->links) ? ht_route_wide_flows : NULL});
     free(router.below);
     return status;
 }

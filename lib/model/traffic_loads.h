@@ -7,14 +7,15 @@
 
 struct ht_router {
     struct ht_loads *loads;
-    int *below; /* by link: the members of the group at hand; else 0 */
-    int *slots; /* one of those for each link of a tier that has any */
+    int *below;   /* by link: the members of the group at hand; else 0 */
+    int *in_part; /* likewise by a tier's `part_of` */
+    int *slots;   /* one of those for each link of a tier that has any */
 };
 
 /* The caller frees router->below. */
 int ht_router_create(struct ht_loads *loads, struct ht_router *router);
 
-/* Visitors, whose context is a router. The last is not for links with a torus. */
+/* Visitors, whose context is a router. The last needs ht_links_are_tree(). */
 ht_pair_visitor ht_route_pair;
 ht_all_pairs_visitor ht_route_all_pairs;
 int ht_route_wide_flows(void *context, const struct ht_wide_flows *wide);

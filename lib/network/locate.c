@@ -9,8 +9,10 @@
 #define WANTED "a network file, such as Slurm's topology.conf or the output of ibnetdiscover"
 
 /* Completes a network that a source has built with this status. */
-static int finish(int status, struct ht_network *network)
+static int finish(int status, const struct ht_network_query *query, struct ht_network *network)
 {
+    if (status == HIERTOPO_SUCCESS && query->leaves_are_domains && network->dimension_count == 0)
+        ht_network_mark_domains(network, 0);
     if (status == HIERTOPO_SUCCESS && network->endpoint_count > 0)
         status = ht_network_complete(network);
     if (status != HIERTOPO_SUCCESS || network->endpoint_count == 0)
@@ -58,7 +60,7 @@ int ht_network_read(struct ht_reader *reader, const struct ht_network_query *que
         ht_network_free(network);
         return HIERTOPO_SUCCESS;
     }
-    return finish(status == HT_HOST_UNLISTED ? HIERTOPO_ERR_FILE : status, network);
+    return finish(status == HT_HOST_UNLISTED ? HIERTOPO_ERR_FILE : status, query, network);
 }
 
 int ht_network_locate(const char *path, const struct ht_network_query *query,
@@ -68,7 +70,7 @@ int ht_network_locate(const char *path, const struct ht_network_query *query,
 
     *network = (struct ht_network){0};
     if (!*path)
-        return finish(discover(query, network), network);
+        return finish(discover(query, network), query, network);
 
     HT_TRY(ht_reader_open(&reader, path));
     return ht_network_read(&reader, query, network);

@@ -46,6 +46,12 @@ int ht_network_add_dragonfly_leaf(struct ht_network *network, int group, int num
     return ht_network_descend(network, 0, name, leaf);
 }
 
+void ht_network_mark_domains(struct ht_network *network, int level)
+{
+    for (int i = 0; i < network->names.count; i++)
+        network->switches[i].is_domain |= network->switches[i].level == level;
+}
+
 int ht_network_add_endpoints(struct ht_network *network, const struct ht_network_query *query,
                              bool for_ranks)
 {
@@ -101,7 +107,10 @@ static void sum_rates(const struct ht_network *network, struct ht_switch sets[],
     for (int i = 0; i < network->names.count; i++) {
         int root = ht_switch_root(sets, i);
 
-        by_root[root].rate += sets[i].level == sets[root].level ? sets[i].rate : 0;
+        if (sets[i].level == sets[root].level) {
+            by_root[root].rate += sets[i].rate;
+            by_root[root].is_domain |= sets[i].is_domain;
+        }
     }
     for (size_t i = 0; i < network->link_count; i++) {
         int upper = ht_switch_root(sets, network->links[i].upper);
@@ -137,7 +146,8 @@ static void group_level(struct ht_network *network, int level, struct ht_switch 
         if (!group->name)
             *group = (struct ht_switch_group){
                 count++, ht_names_text(&network->names, root), sets[root].level,
-                group->rate > 0 ? group->rate : ht_at_switch_level(&network->rates, level)};
+                group->rate > 0 ? group->rate : ht_at_switch_level(&network->rates, level),
+                group->is_domain};
         network->endpoints[i].height = sets[root].level + 1;
         network->groups[(size_t)i * network->switch_levels + level] = *group;
     }
@@ -184,6 +194,14 @@ const char *ht_group_shared_name(const struct ht_switch_group *group, int level,
 {
     snprintf(room, HT_MAX_SWITCH_NAME, "anonymous%d-%d", level + 1, group->id + 1);
     return may_identify_hardware(group->name) ? room : group->name;
+}
+
+int ht_network_domain(const struct ht_network *network, int rank)
+{
+    for (int level = network->switch_levels - 1; level >= 0; level--)
+        if (ht_network_group(network, rank, level)->is_domain)
+            return ht_network_group(network, rank, level)->id * network->switch_levels + level;
+    return HIERTOPO_NONE;
 }
 
 static int compare_ranks(const void *left, const void *right, void *context)

@@ -31,6 +31,7 @@ struct ht_switch {
     int level;
     int merged_into; /* another of its level that it counts as, or itself */
     double rate;     /* of all its uplinks, for a source that does not rate each link */
+    bool is_domain; /* NVLink joins the hosts under it, so that their NICs serve only the way out */
 };
 
 /* Where both switches are at one level, it joins no groups. */
@@ -57,6 +58,7 @@ struct ht_switch_group {
     const char *name; /* of the first of its highest switches */
     int level;        /* of that switch */
     double rate;      /* of the links that leave it */
+    bool is_domain;   /* if one of its highest switches is */
 };
 
 /* All zero where nothing is known. */
@@ -119,6 +121,9 @@ static inline const int *ht_network_ids(const struct ht_network *network, int ra
     return network->ids + (size_t)network->endpoint_of[rank] * network->level_count;
 }
 
+/* A number for the rank's outermost NVLink domain; HIERTOPO_NONE if it is in none. */
+int ht_network_domain(const struct ht_network *network, int rank);
+
 /* Sorts ranks switch by switch; on a torus with dimension 0 varying fastest. */
 void ht_network_sort(const struct ht_network *network, int count, int ranks[]);
 
@@ -140,6 +145,7 @@ struct ht_network_query {
     const int *world_ranks;   /* by rank */
     const char *const *paths; /* by rank: its HT_PATH_VARIABLE, or empty. May be NULL */
     bool may_be_unlisted;     /* a file that lacks a host gives no network, and no error */
+    bool leaves_are_domains;  /* whatever the source says */
 };
 
 /* Building: add switches and links, attach the endpoints, and complete. */
@@ -161,6 +167,9 @@ void ht_switches_merge(struct ht_switch switches[], int a, int b);
 
 /* The one that a switch counts as: the first of the highest that it is merged with. */
 int ht_switch_root(struct ht_switch switches[], int at);
+
+/* Makes each switch of a level an NVLink domain. */
+void ht_network_mark_domains(struct ht_network *network, int level);
 
 /* Adds an endpoint for each host, or for each rank. */
 int ht_network_add_endpoints(struct ht_network *network, const struct ht_network_query *query,

@@ -186,6 +186,8 @@ static int write_group(struct writer *writer, int level, int first, int end)
         HT_TRY(write_torus(writer, first, end));
     else
         write_children(writer, level, first, end, filler);
+    if (group->is_domain)
+        fputs(" Domain=nvlink", writer->file);
     end_line(writer->file, is_torus ? 0 : group->rate);
     return HIERTOPO_SUCCESS;
 }

@@ -41,6 +41,20 @@ static void paths_name_switches_from_the_top(void **state)
     }
 }
 
+static void a_path_marks_its_nvlink_domain(void **state)
+{
+    struct ht_network network;
+    (void)state;
+
+    assert_success(locate_paths(
+        (const char *[]){"s/nvlink:7, 1", "s/leaf", "s/ nvlink:7, 1", "s/NVLink:7, 2"}, &network));
+    assert_int_equal(ht_network_domain(&network, 0), ht_network_domain(&network, 2));
+    assert_int_not_equal(ht_network_domain(&network, 0), ht_network_domain(&network, 3));
+    for (int rank = 0; rank < SIZE; rank++)
+        assert_int_equal(ht_network_domain(&network, rank) == HIERTOPO_NONE, rank == 1);
+    check_network("domains", &network, "ABAC AAAA", NULL);
+}
+
 static void paths_have_limits(void **state)
 {
     char name[HT_MAX_PATH_LENGTH + 2] = "";
@@ -132,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_name_switches_from_the_top),
+        cmocka_unit_test(a_path_marks_its_nvlink_domain),
         cmocka_unit_test(paths_have_limits),
         cmocka_unit_test(slingshot_addresses_give_group_and_switch),
         cmocka_unit_test(paths_come_before_slurm_and_that_before_slingshot),

@@ -3,6 +3,9 @@
 
 #define FILE_FAULT HIERTOPO_ERR_FILE
 #define LEAF "SwitchName=a Nodes=n0\n"
+#define TWO_PODS                                                                                   \
+    "SwitchName=a Nodes=n[0-1]\nSwitchName=b Nodes=n2\nSwitchName=c Nodes=n3\n"                    \
+    "SwitchName=p Switches=a,b\nSwitchName=q Switches=c\n"
 
 /* Replaces the network of hosts n0, n1 and so on by what is read from its own file. */
 static void write_and_read(struct ht_network *network, const char *hostlist)
@@ -53,6 +56,60 @@ static void the_narrowest_rate_counts_and_is_written(void **state)
         write_and_read(&network, "n[0-3]");
     }
     check_network("rates", &network, "AABC AAAB", NULL);
+}
+
+static void domains_are_read_and_written(void **state)
+{
+    static const struct {
+        const char *text, *domains; /* a letter for each host's; - for none */
+    } cases[] = {
+        {TWO_PODS, "----"},
+        {TWO_PODS "LevelName=switch1 Domain=nvlink", "AABC"},
+        {TWO_PODS "levelname=Switch2 domain = NVLink Rate=1G", "AAAB"},
+        {TWO_PODS "LevelName=switch2 Domain=nvlink\nLevelName=switch1 Domain=nvlink", "AAAB"},
+        {"BlockName=a Nodes=n[0,2] Domain=nvlink\nBlockName=b Nodes=n[1,3]", "A-A-"},
+        {"SwitchName=a Nodes=n[0-1]\nSwitchName=b Nodes=n[1-2] Domain=nvlink\n"
+         "SwitchName=c Nodes=n3",
+         "AAA-"},
+    };
+    (void)state;
+
+    for (size_t i = 0; i < HT_COUNT(cases); i++) {
+        const char *letters = cases[i].domains;
+        struct ht_network network;
+
+        assert_success(locate(scratch_file("net", cases[i].text), "n[0-3]", &network));
+        for (int pass = 0; pass < 2; pass++) {
+            for (int a = 0; a < 4; a++)
+                for (int b = 0; b < 4; b++)
+                    if ((ht_network_domain(&network, a) == HIERTOPO_NONE) != (letters[a] == '-') ||
+                        (ht_network_domain(&network, a) == ht_network_domain(&network, b)) !=
+                            (letters[a] == letters[b]))
+                        fail_msg("%s: hosts %d and %d, pass %d", cases[i].text, a, b, pass);
+            write_and_read(&network, "n[0-3]");
+        }
+        ht_network_free(&network);
+    }
+}
+
+static void wrong_domains_are_refused(void **state)
+{
+    static const struct refusable cases[] = {
+        {"SwitchName=a Nodes=n0 Domain=yes", "n0", FILE_FAULT,
+         ":1: Domain=yes is unknown; the only kind is Domain=nvlink"},
+        {LEAF "LevelName=host Domain=nvlink", "n0", FILE_FAULT,
+         ":2: Domain= needs one level of switches, such as switch1, not host"},
+        {LEAF "LevelName=switch Domain=nvlink", "n0", FILE_FAULT, ":2: Domain= needs one level"},
+        {LEAF "LevelName=switch2 Domain=nvlink", "n0", FILE_FAULT,
+         " gives a domain for switch2, but has 1 level of switches"},
+        {"RingName=r Nodes=n0 Domain=nvlink", "n0", FILE_FAULT,
+         ":1: Domain= does not go with RingName=r"},
+        {"RingName=r Nodes=n0\nRingName=s Nodes=n1\nLevelName=switch1 Domain=nvlink", "n0",
+         FILE_FAULT, " gives a domain, but has no switch or block"},
+    };
+    (void)state;
+
+    check_refusable(cases, HT_COUNT(cases));
 }
 
 static void a_torus_is_written_with_its_size_and_rate(void **state)
@@ -135,6 +192,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_narrowest_rate_counts_and_is_written),
+        cmocka_unit_test(domains_are_read_and_written),
+        cmocka_unit_test(wrong_domains_are_refused),
         cmocka_unit_test(a_torus_is_written_with_its_size_and_rate),
         cmocka_unit_test(latencies_are_written),
         cmocka_unit_test(slurms_link_speed_is_no_rate),

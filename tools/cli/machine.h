@@ -18,7 +18,7 @@
      "how many cores each rank is bound to; default: 1", 0}, \
     {"distribution", HT_TYPE_CHOICE, "block|round-robin", \
      "how ranks are dealt to hosts; default: block, or Slurm's", 0}, \
-    {.name = "node"}, {.name = "placement"}, {.name = "network"}
+    {.name = "node"}, {.name = "placement"}, {.name = "network"}, {.name = "nvlink"}
 
 /* For commands that do not learn the number of ranks in another way. */
 #define HT_RANKS_FLAG \

@@ -76,8 +76,40 @@ static void change_tree(struct ht_swaps *swaps, int u, int v)
     }
 }
 
+static int slot_of(const struct ht_swaps *swaps, int unit)
+{
+    return ht_place_slot(swaps->run.units, swaps->run.search->slots,
+                         swaps->run.units->place_of[unit]);
+}
+
+static void add_both_ways(struct ht_swaps *swaps, const struct ht_unit_arc *arc, int from, int to,
+                          double sign)
+{
+    ht_loads_add(&swaps->loads, from, to, sign * sent_along(arc), 0);
+    ht_loads_add(&swaps->loads, to, from, sign * (arc->weight - sent_along(arc)), 0);
+    swaps->run.work -= (int64_t)2 * CROSSING_WORK * swaps->loads.tier_count;
+}
+
+/* A unit that leaves or enters a domain changes its neighbours' links too. */
+static void change_domains(struct ht_swaps *swaps, int u, int v)
+{
+    const int from = slot_of(swaps, u), to = slot_of(swaps, v);
+
+    HT_EACH_UNIT_ARC (arc, swaps->run.units, u) {
+        if (arc->to == v && u > v)
+            continue;
+        add_both_ways(swaps, arc, from, slot_of(swaps, arc->to), -1);
+        add_both_ways(swaps, arc, to, arc->to == v ? from : slot_of(swaps, arc->to), 1);
+    }
+}
+
 void ht_swaps_try(struct ht_swaps *swaps, int u, int v)
 {
+    if (swaps->loads.links->domain_of) {
+        change_domains(swaps, u, v);
+        change_domains(swaps, v, u);
+        return;
+    }
     change_tree(swaps, u, v);
     if (swaps->loads.links->points && ht_point_of(swaps, u) != ht_point_of(swaps, v)) {
         change_torus(swaps, u, v);
@@ -101,12 +133,10 @@ void ht_swaps_take(struct ht_swaps *swaps, int u, int v)
 static void add_all_arcs(struct ht_swaps *swaps, double sign)
 {
     const struct ht_units *units = swaps->run.units;
-    const hiertopo_slots *slots = swaps->run.search->slots;
 
     for (int u = 0; u < units->count; u++)
         HT_EACH_UNIT_ARC (arc, units, u)
-            ht_loads_add(&swaps->loads, ht_place_slot(units, slots, units->place_of[u]),
-                         ht_place_slot(units, slots, units->place_of[arc->to]),
+            ht_loads_add(&swaps->loads, slot_of(swaps, u), slot_of(swaps, arc->to),
                          sign * sent_along(arc), 0);
 }
 

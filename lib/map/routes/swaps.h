@@ -1,5 +1,5 @@
 /* The links' loads under units that swap places. In the tree, a swap changes only the links above
- * its two places. On a torus, every edge of both units is routed anew. */
+ * its two places. On a torus and among NVLink domains, every edge of both units is routed anew. */
 #ifndef HT_MAP_ROUTES_SWAPS_H
 #define HT_MAP_ROUTES_SWAPS_H
 

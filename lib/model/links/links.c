@@ -18,13 +18,17 @@ void ht_links_free(struct ht_links *links)
 {
     if (!links)
         return;
-    for (int tier = 0; tier < links->tier_count; tier++)
-        free(links->tiers[tier].link_of);
+    for (struct ht_tier *tier = links->tiers; tier < links->tiers + links->tier_count; tier++) {
+        if (tier->part_of != tier->link_of)
+            free(tier->part_of);
+        free(tier->link_of);
+    }
     for (int link = 0; link < links->tree_link_count; link++)
         free(links->tree_links[link].name);
     for (int torus = 0; torus < links->torus_count; torus++)
         free(links->tori[torus].stops);
     free(links->tree_links);
+    free(links->domain_of);
     free(links->tori);
     free(links->points);
     free(links);
@@ -39,6 +43,7 @@ int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[],
     if (links->slot_count > INT_MAX / 2 - links->tree_link_count)
         return ht_fail(HIERTOPO_ERR_LIMIT, "the machine has too many links");
     HT_TRY(HT_ALLOC(tier->link_of, links->slot_count));
+    tier->part_of = tier->link_of;
     links->tier_count++;
     snprintf(tier->name, sizeof tier->name, "%s", name);
     tier->first_link = links->tree_link_count;
@@ -54,6 +59,34 @@ int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[],
         tier->link_of[slot] = links->tree_link_count - 1;
     }
     links->link_count = links->tree_link_count;
+    return HIERTOPO_SUCCESS;
+}
+
+static int join_parts(const struct ht_links *links, struct ht_tier *tier)
+{
+    const int *domain_of = links->domain_of;
+
+    HT_TRY(HT_ALLOC(tier->part_of, links->slot_count));
+    for (int i = 0, previous = 0; i < links->slot_count; previous = links->order[i++]) {
+        const int slot = links->order[i];
+        const bool is_joined =
+            i > 0 && (tier->link_of[slot] == tier->link_of[previous] ||
+                      (domain_of[slot] != HIERTOPO_NONE && domain_of[slot] == domain_of[previous]));
+
+        tier->part_of[slot] = is_joined ? tier->part_of[previous] : tier->link_of[slot];
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_links_add_domains(struct ht_links *links, const int domain_of[])
+{
+    if (!domain_of)
+        return HIERTOPO_SUCCESS;
+    links->domain_of = ht_copy(domain_of, (size_t)links->slot_count, sizeof *domain_of);
+    if (!links->domain_of)
+        return HIERTOPO_ERR_NOMEM;
+    for (int tier = 0; tier <= links->host_tier; tier++)
+        HT_TRY(join_parts(links, &links->tiers[tier]));
     return HIERTOPO_SUCCESS;
 }
 
@@ -105,7 +138,7 @@ int ht_links_hops(const struct ht_links *links, int a, int b)
     for (int tier = links->host_tier; tier >= 0; tier--) {
         const int *link_of = links->tiers[tier].link_of;
 
-        if (link_of[a] == link_of[b])
+        if (links->tiers[tier].part_of[a] == links->tiers[tier].part_of[b])
             break;
         hops += (links->tree_links[link_of[a]].rate.value > 0) +
                 (links->tree_links[link_of[b]].rate.value > 0);
@@ -126,12 +159,12 @@ double ht_route_latency(const struct ht_links *links, int a, int b)
     for (int tier = from == to ? links->tier_count - 1 : links->host_tier; tier >= 0; tier--) {
         const int *link_of = links->tiers[tier].link_of;
 
-        if (link_of[a] == link_of[b])
+        if (links->tiers[tier].part_of[a] == links->tiers[tier].part_of[b])
             break;
         seconds += links->tree_links[link_of[a]].latency.value +
                    links->tree_links[link_of[b]].latency.value;
     }
-    return from == to ? fmax(seconds, HT_MEMORY_LATENCY) : seconds;
+    return ht_share_host_or_domain(links, a, b) ? fmax(seconds, HT_MEMORY_LATENCY) : seconds;
 }
 
 void ht_link_name(const struct ht_links *links, int link, char name[HIERTOPO_MAX_LINK_NAME])

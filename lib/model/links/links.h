@@ -35,6 +35,10 @@ struct ht_tier {
     char name[16]; /* as in the option `rates` */
     int first_link, link_count;
     int *link_of; /* by slot */
+
+    /* By slot: traffic loads this tier only between slots that differ here. It is `link_of`, but
+     * with a domain's first link for all of that domain's. */
+    int *part_of;
 };
 
 struct ht_links {
@@ -46,6 +50,10 @@ struct ht_links {
     struct ht_tier tiers[HT_MAX_TIERS];
     int tree_link_count;
     struct ht_tree_link *tree_links;
+
+    /* By slot: its NVLink domain, or HIERTOPO_NONE. Traffic inside a domain takes no link between
+     * hosts. NULL if there is no domain. */
+    int *domain_of;
 
     int torus_count;
     struct ht_torus *tori;
@@ -70,6 +78,21 @@ int ht_links_add_tier(struct ht_links *links, const char *name, const int ids[],
 
 /* After all tiers. The hosts under one switch are one torus; those of no dimension are in none. */
 int ht_links_add_tori(struct ht_links *links, const struct ht_torus_address addresses[]);
+
+/* After all tiers. Copies `domain_of`, which may be NULL. A domain must be one run of `order`. */
+int ht_links_add_domains(struct ht_links *links, const int domain_of[]);
+
+/* Whether no link between hosts lies between two slots. */
+static inline bool ht_share_host_or_domain(const struct ht_links *links, int a, int b)
+{
+    return links->tiers[links->host_tier].part_of[a] == links->tiers[links->host_tier].part_of[b];
+}
+
+/* Whether each link carries all that enters or leaves the slots below it, and nothing else. */
+static inline bool ht_links_are_tree(const struct ht_links *links)
+{
+    return !links->points && !links->domain_of;
+}
 
 /* Hosts are numbered along `order`. */
 static inline int ht_host_of(const struct ht_links *links, int slot)
@@ -110,8 +133,8 @@ int ht_link_tier(const struct ht_links *links, int link);
 int ht_links_hops(const struct ht_links *links, int a, int b);
 
 /* The seconds that an empty message takes from one slot to another: the sum over the links that
- * ht_links_hops() counts. Within a host it is that over the inner links, and at least
- * HT_MEMORY_LATENCY. */
+ * ht_links_hops() counts. Within a host it is that over the inner links. There and within a domain
+ * it is at least HT_MEMORY_LATENCY. */
 double ht_route_latency(const struct ht_links *links, int a, int b);
 
 /* Such as "switch1 leaf7", "host n3" or "package of rank 12 on n3". */

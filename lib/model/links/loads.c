@@ -55,7 +55,7 @@ void ht_loads_add(struct ht_loads *loads, int from, int to, double bytes, double
     const double load = bytes + HT_MESSAGE_BYTES * messages;
     int tier = loads->tier_count - 1;
 
-    for (; tier >= 0 && links->tiers[tier].link_of[from] != links->tiers[tier].link_of[to];
+    for (; tier >= 0 && links->tiers[tier].part_of[from] != links->tiers[tier].part_of[to];
          tier--) {
         ht_loads_change(loads, links->tiers[tier].link_of[from], load, load);
         ht_loads_change(loads, links->tiers[tier].link_of[to], load, -load);

@@ -17,6 +17,7 @@ int ht_probe_add_level(struct ht_probe *probe, int group_count)
     HT_TRY(HT_ALLOC(level->groups, probe->host_count));
     HT_TRY(HT_ALLOC(level->rates, group_count));
     HT_TRY(HT_ALLOC(level->is_at_least, group_count));
+    HT_TRY(HT_ALLOC(level->is_domain, group_count));
     return HT_ALLOC(level->names, group_count);
 }
 
@@ -37,6 +38,7 @@ static int take_level(const struct ht_network *network, const int leaders[], int
             numbers[group->id] = ++count;
         level->groups[host] = numbers[group->id] - 1;
         level->names[level->groups[host]] = group->level == height ? group->name : NULL;
+        level->is_domain[level->groups[host]] = group->is_domain;
     }
     level->group_count = count;
     return HIERTOPO_SUCCESS;
@@ -106,6 +108,7 @@ static void free_levels(struct ht_probe *probe, int count)
         free(probe->levels[level].groups);
         free(probe->levels[level].rates);
         free(probe->levels[level].is_at_least);
+        free(probe->levels[level].is_domain);
         free(probe->levels[level].names);
     }
 }

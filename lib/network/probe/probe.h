@@ -23,6 +23,7 @@ struct ht_probed_level {
     double *rates;      /* by group: what leaves it; 0 if that was not measured */
     bool *is_at_least;  /* by group: its hosts' own links were the limit */
     const char **names; /* by group: borrowed from a known network, or NULL */
+    bool *is_domain;    /* by group: as that network says */
 };
 
 struct ht_probe {

@@ -38,6 +38,7 @@ static int attach_host(const struct ht_probe *probe, int host, struct ht_network
             snprintf(name, sizeof name, "level%d-%d", level + 1, group + 1);
         HT_TRY(ht_network_descend(network, level, known ? known : name, at));
         network->switches[*at].rate = rounded(probe->levels[level].rates[group]);
+        network->switches[*at].is_domain = probe->levels[level].is_domain[group];
     }
     return HIERTOPO_SUCCESS;
 }

@@ -5,6 +5,10 @@
 #include "network/sources/sources.h"
 
 #include <string.h>
+#include <strings.h>
+
+/* Starts the name of an NVLink domain. */
+#define DOMAIN_MARK "nvlink:"
 
 /* Returns how many names the path has, up to one too many. */
 static int split_path(char *path, char *names[HT_MAX_SWITCH_LEVELS + 1])
@@ -40,6 +44,7 @@ static int attach_rank(const struct ht_network_query *query, int rank, struct ht
     for (int i = 0; i < count; i++) {
         end = stpcpy(stpcpy(end, i ? "/" : ""), names[i]);
         HT_TRY(ht_network_descend(network, 0, whole, at));
+        network->switches[*at].is_domain = !strncasecmp(names[i], DOMAIN_MARK, strlen(DOMAIN_MARK));
         if (network->switches[*at].level < count - 1 - i)
             network->switches[*at].level = count - 1 - i;
     }

@@ -3,6 +3,7 @@
 #include "network/topology/topology.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define NO_BREAK_SPACE "\xC2\xA0" /* as text pasted from a web page has */
 
@@ -24,6 +25,7 @@ enum key {
     DIMS,
     RATE,
     LATENCY,
+    DOMAIN_KIND,
     /* These, and AGGREGATED_BLOCK, only come from scontrol. */
     LEVEL,
     BLOCK_INDEX,
@@ -58,6 +60,7 @@ static const struct {
     [DIMS] = {"Dims", ON(TORUS_NAME), false},
     [RATE] = {"Rate", ON(SWITCH_NAME) | ON(BLOCK_NAME) | ON(NODE_NAME) | ON(LEVEL_NAME), false},
     [LATENCY] = {"Latency", ON(LEVEL_NAME), false},
+    [DOMAIN_KIND] = {"Domain", ON(SWITCH_NAME) | ON(BLOCK_NAME) | ON(LEVEL_NAME), false},
     [LEVEL] = {"Level", ON(SWITCH_NAME), true},
     [BLOCK_INDEX] = {"BlockIndex", ON_BLOCKS, true},
     [BLOCK_SIZE] = {"BlockSize", ON_BLOCKS, true},
@@ -121,6 +124,8 @@ static int cut_pair(char **cursor, struct line *line)
         return refuse(line, "%s=%.80s is not a whole number", word, value);
     if (key == RATE && ht_rate_parse(value, &line->rate) != HIERTOPO_SUCCESS)
         return refuse(line, "%s", hiertopo_last_error());
+    if (key == DOMAIN_KIND && strcasecmp(value, "nvlink") != 0)
+        return refuse(line, "%s=%.80s is unknown; the only kind is %s=nvlink", word, value, word);
     if ((key == LATENCY || key == MESSAGE_COST) &&
         ht_latency_parse(value, &line->seconds) != HIERTOPO_SUCCESS)
         return refuse(line, "%s", hiertopo_last_error());
@@ -183,6 +188,7 @@ static int add_definition(const struct line *line, enum key kind, struct ht_topo
         .nodes = list_at(line, NODES),
         .children = list_at(line, SWITCHES),
         .rate = line->rate,
+        .is_domain = line->values[DOMAIN_KIND] != NULL,
     };
 
     /* For an upper switch, scontrol repeats all the nodes further down. */
@@ -224,13 +230,27 @@ static int rate_hosts(const struct line *line, struct ht_topology *topology)
                                      (struct ht_host_rate){line->origin, nodes, line->rate});
 }
 
-static int describe_level(const struct line *line, struct ht_network *network)
+static int mark_level(const struct line *line, struct ht_by_level *domains)
 {
+    double *mark;
+
+    HT_TRY(ht_level_find(domains, line->values[LEVEL_NAME], &mark));
+    *mark = 1;
+    for (enum ht_cost level = 0; level < HT_COST_COUNT; level++)
+        if (domains->levels[level] > 0)
+            return refuse(line, "Domain= needs one level of switches, such as switch1, not %.80s",
+                          line->values[LEVEL_NAME]);
+    return HIERTOPO_SUCCESS;
+}
+
+static int describe_level(const struct line *line, struct ht_topology *topology)
+{
+    struct ht_network *network = topology->network;
     const char *name = line->values[LEVEL_NAME];
     double *rate, *latency;
 
-    if (!line->values[RATE] && !line->values[LATENCY])
-        return refuse(line, "LevelName=%.80s has no Rate= or Latency=", name);
+    if (!line->values[RATE] && !line->values[LATENCY] && !line->values[DOMAIN_KIND])
+        return refuse(line, "LevelName=%.80s has no Rate= or Latency=, and no Domain=", name);
     if (ht_level_find(&network->rates, name, &rate) != HIERTOPO_SUCCESS ||
         ht_level_find(&network->latencies, name, &latency) != HIERTOPO_SUCCESS)
         return refuse(line, "%s", hiertopo_last_error());
@@ -238,7 +258,7 @@ static int describe_level(const struct line *line, struct ht_network *network)
         *rate = line->rate;
     if (line->values[LATENCY])
         *latency = line->seconds;
-    return HIERTOPO_SUCCESS;
+    return line->values[DOMAIN_KIND] ? mark_level(line, &topology->domains) : HIERTOPO_SUCCESS;
 }
 
 static int set_rate_source(const struct line *line, struct ht_network *network)
@@ -266,7 +286,7 @@ int ht_conf_add_line(char *text, struct ht_origin origin, struct ht_topology *to
     if (kind == NODE_NAME)
         return rate_hosts(&line, topology);
     if (kind == LEVEL_NAME)
-        return describe_level(&line, topology->network);
+        return describe_level(&line, topology);
     if (kind == MESSAGE_COST) {
         topology->network->message_cost = line.seconds;
         return HIERTOPO_SUCCESS;

@@ -37,6 +37,20 @@ static int check_levels(const struct ht_network *network, const struct ht_by_lev
     return HIERTOPO_SUCCESS;
 }
 
+static int mark_domains(const struct ht_topology *topology, const char *file)
+{
+    HT_TRY(check_levels(topology->network, &topology->domains, "domain", file));
+    for (int level = 0; level < HT_MAX_SWITCH_LEVELS; level++) {
+        if (topology->domains.switches[level] == 0)
+            continue;
+        if (topology->network->dimension_count > 0)
+            return ht_fail(HIERTOPO_ERR_FILE, "%s gives a domain, but has no switch or block",
+                           file);
+        ht_network_mark_domains(topology->network, level);
+    }
+    return HIERTOPO_SUCCESS;
+}
+
 static int build(struct ht_reader *reader, const struct ht_network_query *query,
                  struct ht_topology *topology)
 {
@@ -48,6 +62,7 @@ static int build(struct ht_reader *reader, const struct ht_network_query *query,
     HT_TRY(ht_topology_link(topology));
     HT_TRY(check_levels(network, &network->rates, "rate", reader->name));
     HT_TRY(check_levels(network, &network->latencies, "latency", reader->name));
+    HT_TRY(mark_domains(topology, reader->name));
     return ht_topology_attach(topology, reader->name, query);
 }
 

@@ -118,6 +118,7 @@ int ht_topology_add(struct ht_topology *topology, struct ht_definition definitio
     if (definition.number < switch_count && !definition.continues)
         return refuse(&definition, HIERTOPO_ERR_FILE, " %s", "is defined twice");
     network->switches[definition.number].rate = definition.rate;
+    network->switches[definition.number].is_domain = definition.is_domain;
     definition.name = ht_names_text(&network->names, definition.number);
     HT_TRY(
         ht_topology_keep(topology, definition.children ? &definition.children : &definition.nodes));

@@ -32,6 +32,7 @@ struct ht_definition {
     const char *children;    /* likewise */
     struct ht_region region; /* for a torus; a ring is given one when it is added */
     double rate;             /* of its uplinks, or 0 */
+    bool is_domain;          /* of NVLink */
     bool continues;          /* a further region of the torus before it */
     int number;              /* of its switch, once it is added */
 };
@@ -52,6 +53,7 @@ struct ht_topology {
     size_t capacity;
     struct ht_host_rate *host_rates;
     size_t host_rate_count, host_rate_capacity;
+    struct ht_by_level domains; /* 1 for a level of switches that are all NVLink domains */
     int block_size_count;
     int64_t block_sizes[HT_MAX_SWITCH_LEVELS];
     struct ht_hostlist_size expansion;

@@ -74,8 +74,9 @@ static void draw_heading(const struct chart *chart, const char *when, FILE *file
 static void draw_chart(const struct chart *chart, bool is_after, double most, FILE *file)
 {
     const struct ht_links *links = chart->loads.links;
-    const struct ht_tier torus = {"torus", links->tree_link_count,
-                                  links->link_count - links->tree_link_count, NULL};
+    const struct ht_tier torus = {.name = "torus",
+                                  .first_link = links->tree_link_count,
+                                  .link_count = links->link_count - links->tree_link_count};
 
     fprintf(file, "<g transform=\"translate(%d)\">\n", ht_picture_left(is_after));
     draw_heading(chart, is_after ? "After" : "Before", file);

@@ -15,7 +15,7 @@ test('routes-command', find_program('env'),
 )
 
 # With their own copy of the annealers' loop, which checks its sums in any type of build.
-foreach name : ['efforts', 'embed', 'hosts', 'objectives', 'sparse']
+foreach name : ['domains', 'efforts', 'embed', 'hosts', 'objectives', 'sparse']
   program = executable('test_' + name, 'test_' + name + '.c',
                        meson.project_source_root() / 'lib/map/routes/anneal.c',
                        c_args: '-DHT_CHECK_INVARIANTS',
