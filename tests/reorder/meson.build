@@ -19,7 +19,8 @@ test('reorder-guest', launch,
      env: test_env, suite: 'mpi', timeout: 300, is_parallel: false)
 
 foreach name, ranks : {'dist_graph': '8', 'bad_input': '4', 'query': '4', 'migrate': '6',
-                       'modes': '8', 'live': '2,4', 'info': '4', 'proc_null': '4'}
+                       'modes': '8', 'live': '2,4', 'info': '4', 'proc_null': '4',
+                       'lone_host': '4,4,1'}
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: reorder_test_dep)
   test('reorder-' + name, launch, args: [ranks, program], env: test_env, suite: 'mpi',
        timeout: 300, is_parallel: false)

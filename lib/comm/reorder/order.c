@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "comm/gather.h"
+#include "comm/library.h"
 #include "comm/reorder/exchange.h"
 #include "comm/survey/survey.h"
 #include "map/cost.h"
@@ -90,6 +91,35 @@ static int map_together(const struct ht_comm *comm, int status, struct problem *
     return status;
 }
 
+static bool is_alone_on_host(const hiertopo_slots *slots, int slot)
+{
+    for (int other = 0; other < slots->count; other++)
+        if (other != slot && ht_slots_lca(slots, slot, other) >= slots->host_levels)
+            return false;
+    return true;
+}
+
+bool ht_order_isolates_rank_0(const hiertopo_slots *slots, int slot)
+{
+    return is_alone_on_host(slots, slot) && !is_alone_on_host(slots, 0) &&
+           ht_mpi_reduce_is_faulty(ht_mpi_library());
+}
+
+/* Local, on the first rank of a group. Maps again, with vertex 0 in its old slot. */
+static int keep_rank_0(const struct ht_comm *comm, struct problem *problem)
+{
+    hiertopo_map_options options = ht_options_for_map(&comm->options);
+    HT_AUTO_FREE int *classes = NULL;
+
+    HT_TRY(HT_ALLOC(classes, problem->slots->count));
+    for (int v = 0; v < problem->slots->count; v++)
+        classes[v] = v == 0;
+    options.classes = classes;
+    problem->result.size = sizeof problem->result;
+    return hiertopo_map(problem->graph, problem->slots, &options, problem->mapping,
+                        &problem->result);
+}
+
 static int64_t between_hosts(const struct problem *problem, const int mapping[])
 {
     struct ht_level_sums traffic;
@@ -114,8 +144,12 @@ static int solve(const struct ht_survey *survey, const struct ht_edge edges[], i
     if (status == HIERTOPO_SUCCESS && all.starts)
         status = lead(survey, mode, &all, problem);
     ht_gathered_free(&all);
-    HT_TRY(mode == HT_MODE_DISTRIBUTED ? map_together(comm, status, problem)
-                                       : ht_agree(comm, status));
+    if (mode == HT_MODE_DISTRIBUTED)
+        HT_TRY(map_together(comm, status, problem));
+    if (status == HIERTOPO_SUCCESS && problem->mapping &&
+        ht_order_isolates_rank_0(problem->slots, problem->mapping[0]))
+        status = keep_rank_0(comm, problem);
+    HT_TRY(ht_agree(comm, status));
 
     for (int v = 0; problem->mapping && v < problem->slots->count; v++)
         problem->new_ranks[problem->mapping[v]] = problem->members ? problem->members[v] : v;
@@ -161,7 +195,7 @@ int ht_order_find(const struct ht_comm *comm, const struct ht_edge edges[], int 
         status = solve(&survey, edges, edge_count, &problem, order);
     if (status == HIERTOPO_SUCCESS) {
         order->report.mode = (int)choose_mode(comm);
-        order->report.pinned = survey.pinned;
+        order->report.pinned += survey.pinned; /* a grid's survey may have pinned them */
         order->report.pins_refused = survey.pins_refused;
         order->report.seconds = ht_now() - start;
         ht_order_report(comm, mode_texts[choose_mode(comm)], &problem.result, &order->report);

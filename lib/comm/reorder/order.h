@@ -22,6 +22,10 @@ static inline struct ht_edge ht_edge_from(int source, int destination, int64_t w
 int ht_order_find(const struct ht_comm *comm, const struct ht_edge edges[], int edge_count,
                   struct ht_order *order);
 
+/* Whether giving rank 0 to the process in this slot would lead the program's own MPI_Reduce into
+ * the fault of ht_mpi_reduce_is_faulty(), which the old order does not. */
+bool ht_order_isolates_rank_0(const hiertopo_slots *slots, int slot);
+
 /* Copies a mapping's result into the report, and says under `verbose` how `what` was ordered. */
 void ht_order_report(const struct ht_comm *comm, const char *what,
                      const hiertopo_map_report *result, hiertopo_reorder_report *report);
