@@ -18,6 +18,12 @@
  * MPI_COMM_NULL. Every rank returns the same status and message, but for a null communicator or
  * an intercommunicator, which fails locally.
  *
+ * Each edge counts twice in J, once for each direction, and twice that in a periodic dimension of
+ * length 2. The report's `mapper` is "blocks" for nested regular blocks, "geometric" for recursive
+ * coordinate bisection, or the graph mapper that did better. That one is tried on up to 65,536
+ * cells at the default effort, always at `best`, and never at `fast`. A named mapper, and the modes
+ * `node` and `hosts`, always map the grid as a graph.
+ *
  * @param ndims         0 to 64; 0 gives a grid of one cell.
  * @param dims          At least 1 each; their product is at most the size of comm.
  * @param periods       Whether each dimension wraps around.

@@ -10,6 +10,9 @@
  * Collective.
  *
  * These are the devices behind the hints "gpu" and "nic". Nothing is reserved or initialized.
+ * hwloc's GPU backends are off and the facts come from /proc and /sys, so a live node's devices
+ * have names such as "cuda1,nvml1", but none for OpenCL. The time is up to quadratic in a host's
+ * ranks.
  *
  * @param info      hiertopo_* options, of which rank 0's govern. May be MPI_INFO_NULL.
  * @param[out] gpu  May be NULL. No device on failure.

@@ -11,6 +11,9 @@
  *
  * Level 0 is the innermost. "Rank" always means a rank of the communicator that the hierarchy was
  * made from. Any thread may call the queries, which take O(log size) steps for each level at most.
+ *
+ * Block and round-robin placements take memory in proportion to the number of groups, and others up
+ * to 24 bytes for each rank and level. A hierarchy also holds one private communicator.
  */
 typedef struct hiertopo_hier hiertopo_hier;
 

@@ -219,7 +219,8 @@ typedef struct hiertopo_map_report {
  *                              objective; or an objective that needs links, on slots without.
  * @retval HIERTOPO_ERR_LIMIT   J of the old order is more than INT64_MAX, or the graph is too large
  *                              for the mapper.
- * @retval HIERTOPO_ERR_MAPPER  The mapper failed, or its mapping is not one-to-one.
+ * @retval HIERTOPO_ERR_MAPPER  The mapper failed, or its mapping is not one-to-one. A failing
+ *                              Scotch also writes a line to standard error.
  * @retval HIERTOPO_ERR_NOMEM   Allocation failed.
  * @since 1.0
  */
@@ -229,6 +230,11 @@ HIERTOPO_API int hiertopo_map(const hiertopo_graph *graph, const hiertopo_slots 
 
 /**
  * A mapper. It may be called from several threads at once, and must not call MPI.
+ *
+ * It should give equal output for equal input and seed. It runs in the default floating-point
+ * environment. Slots come in any order, and several may be at distance 0. In the modes `node` and
+ * `distributed` it gets parts of the job, with fewer levels. It need not mind `classes` or
+ * `objective`, which the library applies to its result.
  *
  * @param options          Never NULL, with the defaults filled in.
  * @param[in,out] mapping  The slot of each vertex; on entry vertex v is in slot v.

@@ -17,7 +17,8 @@ enum hiertopo_direction {
  * The buffers are as in MPI_Sendrecv(), but counts may pass INT_MAX, and each rank must expect
  * exactly as many bytes as it is sent. Every rank returns the same status and message, but for a
  * null communicator or an intercommunicator, which fails locally. Unless MPI itself fails, a call
- * that fails has written to no buffer.
+ * that fails has written to no buffer. That takes three small allreduces for each call, so put many
+ * small arrays into one datatype.
  *
  * @param comm       Made by a hiertopo_reorder_* call, or a duplicate of such a communicator. No
  *                   message travels on it.

@@ -1,7 +1,8 @@
 /* Giving ranks an order that suits the machine.
  *
  * The graph's vertices are roles. The process whose rank in the new communicator is k plays vertex
- * k. Processes do not move, and neither does their data: see migrate.h. */
+ * k. Processes do not move, and neither does their data: see migrate.h. To serve the queries, a new
+ * communicator keeps 8 bytes for each rank in every process. */
 #ifndef HIERTOPO_REORDER_H
 #define HIERTOPO_REORDER_H
 

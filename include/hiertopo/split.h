@@ -11,6 +11,11 @@
  * A process for which the resource is absent, or whose binding straddles it, gets success and
  * MPI_COMM_NULL; hiertopo_split_why_null() tells it why.
  *
+ * A split takes at most four allreduces; "filesystem" takes three more, and the option `node` one.
+ * Each host's lowest rank computes that host's groups. Rank 0 computes them, with memory for every
+ * rank, for "auto", "cluster", "filesystem", the network and the minimum sizes, and under a
+ * placement file. Devices and the network make one rank of each host load hwloc's I/O devices.
+ *
  * @param hint  NAME[:ARG], such as "socket", "gpu" or "switch_level:2", in any letter case. NULL
  *              leaves the caller out of the groups. All others must give the same hint, in any of
  *              its spellings.

@@ -106,7 +106,9 @@ HIERTOPO_API int hiertopo_tree_parents(const hiertopo_tree *tree, int parents[])
  *
  * The exchange runs among all ranks, or in a narray_knomial tree among those of one depth. Taken by
  * position, the first radix^rounds of them play, and the others are extra. An extra rank gives its
- * data to its proxy before the rounds, and gets the result from it afterwards.
+ * data to its proxy before the rounds, and gets the result from it afterwards. In round k, a rank's
+ * peers are those whose positions differ from its own only in digit k. With fewer members than the
+ * radix there are no rounds, and the first member is the proxy of all.
  *
  * @return 0 for an extra rank, and for NULL.
  * @since 1.0

@@ -22,7 +22,7 @@ struct ht_budget {
     int rounds;        /* that improve clusters of parts, at most */
     double least_gain; /* the share of the cut that a round must promise */
     bool on_grid;      /* the graph is one */
-    bool minds_shapes; /* tries which part suits a group of an odd shape */
+    bool minds_shapes; /* tries which part suits a group of an odd shape; several times slower */
 };
 
 /* For an enum hiertopo_effort. */

@@ -1,6 +1,7 @@
 /* Filling parts one by one, the largest first. Bisection cannot tell a side that is one large host
  * from a side of many small ones, and may leave a hub among the latter. Here each part starts from
- * the strongest free vertex, and takes the one most tied to it until it is full. */
+ * the strongest free vertex, and takes the one most tied to it until it is full. Scattered
+ * heavy edges can still miss the one large host among hundreds of tiny ones. */
 #include "map/greedy/partition.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Packing a graph's components into groups of slots, whole. Bisection cannot see which sizes add up
- * further down. */
+ * further down. They are packed only if they fill every group exactly, and the search takes linear
+ * time, so it can miss a packing. */
 #include "map/greedy/packing.h"
 
 /* In breadth-first order, only the first of a component has no neighbor before it. */

@@ -1,6 +1,10 @@
 /* The graph is laid out as a grid as it is, or repaired, or around its holes, or without its light
  * edges. Each dimension then gets the mean weight that a cut across it meets, diagonal edges
- * included. */
+ * included.
+ *
+ * A grid is any product of lines, rings and cliques, in any numbering. Diagonal edges must be
+ * lighter than the straight ones, unless all weights are equal. Only lines and rings are repaired,
+ * and stray edges that touch each other can hide a grid, which is then searched like any graph. */
 #include "map/greedy/stencil.h"
 
 #include <math.h>
