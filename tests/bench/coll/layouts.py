@@ -7,7 +7,11 @@ VECTORS = ("bcast", "reduce", "allreduce", "scan", "exscan")
 BLOCKS = ("reduce_scatter", "reduce_scatter_block", "gather", "gatherv", "scatter", "scatterv",
           "allgather", "allgatherv")
 EXCHANGES = ("alltoall", "alltoallv", "alltoallw")
-COLLECTIVES = VECTORS + BLOCKS + EXCHANGES + ("barrier",)
+# No barrier: where ranks share cores, its time is the scheduler's.
+COLLECTIVES = VECTORS + BLOCKS + EXCHANGES
+
+# The values of the option `coll` that run on each MPI; "flat" is that MPI's own call.
+CONTENDERS = {"tuned": ("flat", "auto"), "han": ("flat",), "mpich": ("flat", "auto")}
 
 
 @dataclass

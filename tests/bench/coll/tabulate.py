@@ -1,65 +1,61 @@
 #!/usr/bin/env python3
-"""Turns the lines of emulate.py, on standard input, into Markdown tables."""
+"""Turns the lines of emulate.py, on standard input, into a Markdown table. A case counts only if
+all contenders ran it, at one rate and with equally many repeats."""
 
 import sys
 from statistics import geometric_mean
+from typing import Iterable, NamedTuple
 
-from layouts import COLLECTIVES, LAYOUTS
-
-BOUNDED = ("bcast", "reduce", "allreduce", "reduce_scatter", "gather", "scatter", "allgather",
-           "alltoall")
-TITLES = ("the limit", "Open MPI's better", "MPICH's own")
-
-# By layout, collective and KiB, and then by MPI and path: milliseconds, and those over the limit.
-Case = dict[tuple[str, str], tuple[float, float]]
-Cases = dict[tuple[str, str, int], Case]
+from layouts import COLLECTIVES, CONTENDERS
 
 
-def read() -> Cases:
-    cases: Cases = {}
-    for layout, mpi, path, collective, kib, _, milliseconds, ratio, _ in map(str.split, sys.stdin):
-        case = cases.setdefault((layout, collective, int(kib)), {})
-        case[mpi, path] = float(milliseconds), float(ratio)
+class Case(NamedTuple):
+    layout: str
+    collective: str
+    kib: int
+    mbit: int
+    repeats: int
+
+
+# By MPI and path: the time over the limit.
+Times = dict[tuple[str, str], float]
+EVERYONE = {(mpi, path) for mpi, paths in CONTENDERS.items() for path in paths}
+TITLES = ("Open MPI's better", "MPICH's own", "the limit, on Open MPI", "the limit, on MPICH")
+
+
+def read(lines: Iterable[str]) -> dict[Case, Times]:
+    cases: dict[Case, Times] = {}
+    for layout, mpi, path, collective, kib, mbit, repeats, _, ratio, _ in map(str.split, lines):
+        case = Case(layout, collective, int(kib), int(mbit), int(repeats))
+        cases.setdefault(case, {})[mpi, path] = float(ratio)
     return cases
 
 
-def ratios(case: Case) -> list[float]:
-    """Our time over the limit; if the peers ran, over Open MPI's better and over MPICH's own."""
-    ours, over_limit = case["tuned", "auto"]
-    if len(case) == 1:
-        return [over_limit]
-    return [over_limit, ours / min(case["tuned", "flat"][0], case["han", "flat"][0]),
-            case["mpich", "auto"][0] / case["mpich", "flat"][0]]
+def ratios(times: Times) -> list[float]:
+    """Our time over each of TITLES."""
+    on_open_mpi, on_mpich = times["tuned", "auto"], times["mpich", "auto"]
+    return [on_open_mpi / min(times["tuned", "flat"], times["han", "flat"]),
+            on_mpich / times["mpich", "flat"], on_open_mpi, on_mpich]
 
 
-def print_size(cases: Cases, kib: int) -> None:
-    print(f"\n### {kib} KiB\n\n| |", " | ".join(LAYOUTS), "|\n|" + " --- |" * (1 + len(LAYOUTS)))
-    for collective in COLLECTIVES:
-        rows = [ratios(cases[key]) for layout in LAYOUTS
-                if (key := (layout, collective, kib)) in cases]
-        if rows and collective != "barrier":
-            cells = [" / ".join(f"{ratio:.2f}" for ratio in row) for row in rows]
-            print(f"| {collective} |", " | ".join(cells), "|")
-
-
-def print_summary(cases: Cases) -> None:
-    print("| our time over | cases | geometric mean | worst | above 1.1 |\n|" + " --- |" * 5)
-    for column, title in enumerate(TITLES):
-        values = {key: ratios(case)[column] for key, case in cases.items()
-                  if (key[1] != "barrier" and len(case) > 1 if column else key[1] in BOUNDED)}
-        if not values:
-            continue
-        layout, collective, kib = max(values, key=lambda key: values[key])
-        print(f"| {title} | {len(values)} | {geometric_mean(values.values()):.2f} |",
-              f"{max(values.values()):.2f}: {collective}, {kib} KiB, {layout} |",
-              f"{sum(value > 1.1 for value in values.values())} |")
+def print_row(name: str, rows: list[list[float]]) -> None:
+    cells = [f"{geometric_mean(column):.2f} ({max(column):.2f})" for column in zip(*rows)]
+    print(f"| {name} |", " | ".join(cells), "|")
 
 
 def main() -> None:
-    cases = read()
-    print_summary(cases)
-    for kib in sorted({kib for _, _, kib in cases}):
-        print_size(cases, kib)
+    cases = read(sys.stdin)
+    counted = {case: ratios(times) for case, times in cases.items() if set(times) == EVERYONE}
+    if not counted:
+        sys.exit("no case was run by all contenders")
+    print(f"{len(counted)} cases count; {len(cases) - len(counted)} lack a contender.")
+    for field in ("layout", "kib", "mbit", "repeats"):
+        print(f"{field}:", *sorted({getattr(case, field) for case in counted}))
+    print("\n| mean (worst) over |", " | ".join(TITLES), "|\n| --- |" + " ---: |" * len(TITLES))
+    for collective in COLLECTIVES:
+        if rows := [row for case, row in counted.items() if case.collective == collective]:
+            print_row(collective, rows)
+    print_row("all", list(counted.values()))
 
 
 if __name__ == "__main__":
