@@ -38,6 +38,40 @@ int ht_agree_with_root(const struct ht_comm *comm, MPI_Comm ranks, int status)
     return status == HIERTOPO_SUCCESS ? status : spread_failure(comm, ranks, 0, status);
 }
 
+#define BLOCK 256
+
+static bool is_zero(const char *block)
+{
+    return !*block && memcmp(block, block + 1, BLOCK - 1) == 0;
+}
+
+/* All ranks move the blocks that are used to the front, and back. The rest counts as used. */
+int ht_broadcast_sparse(void *data, size_t size, MPI_Comm comm)
+{
+    const size_t count = size / BLOCK, rest = size % BLOCK;
+    char *blocks = data;
+    bool is_used[256];
+    size_t used = 0;
+
+    HT_ASSERT(count <= sizeof is_used);
+    for (size_t i = 0; i < count; i++)
+        is_used[i] = !is_zero(blocks + rest + i * BLOCK);
+
+    int code = MPI_Bcast(is_used, (int)count, MPI_BYTE, 0, comm);
+    if (code != MPI_SUCCESS)
+        return code;
+    for (size_t i = 0; i < count; i++)
+        if (is_used[i])
+            memmove(blocks + rest + used++ * BLOCK, blocks + rest + i * BLOCK, BLOCK);
+    code = MPI_Bcast(blocks, (int)(rest + used * BLOCK), MPI_BYTE, 0, comm);
+    for (size_t i = count; i-- > 0;)
+        if (is_used[i])
+            memmove(blocks + rest + i * BLOCK, blocks + rest + --used * BLOCK, BLOCK);
+        else
+            memset(blocks + rest + i * BLOCK, 0, BLOCK);
+    return code;
+}
+
 bool ht_world_exists(void)
 {
     int started;
@@ -93,14 +127,28 @@ int ht_comm_share_options(struct ht_comm *comm, int status)
 {
     HT_TRY(ht_agree_with_root(comm, comm->mpi, status));
     ht_log_set_mode(comm->rank == 0 && comm->options.verbose ? HT_LOG_ON : HT_LOG_OFF);
-    return ht_mpi_status(MPI_Bcast(&comm->options, sizeof comm->options, MPI_BYTE, 0, comm->mpi));
+    return ht_mpi_status(ht_broadcast_sparse(&comm->options, sizeof comm->options, comm->mpi));
+}
+
+static int find_options(MPI_Info info, struct ht_comm *comm)
+{
+    return ht_comm_share_options(comm, comm->rank ? HIERTOPO_SUCCESS
+                                                  : ht_info_options(info, &comm->options));
 }
 
 int ht_comm_open(MPI_Comm user, MPI_Info info, struct ht_comm *comm)
 {
     HT_TRY(ht_comm_open_plain(user, comm));
-    return ht_comm_share_options(comm, comm->rank ? HIERTOPO_SUCCESS
-                                                  : ht_info_options(info, &comm->options));
+    return find_options(info, comm);
+}
+
+int ht_comm_open_unused(MPI_Comm unused, struct ht_comm *comm)
+{
+    *comm = (struct ht_comm){unused, unused, .temporary = HT_CONTEXT_OF(MPI_COMM_NULL)};
+    comm->context = &comm->temporary;
+    MPI_Comm_rank(unused, &comm->rank);
+    MPI_Comm_size(unused, &comm->size);
+    return find_options(MPI_INFO_NULL, comm);
 }
 
 void ht_comm_open_part(const struct ht_comm *comm, MPI_Comm ranks, struct ht_comm *part)

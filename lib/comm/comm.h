@@ -37,9 +37,17 @@ int ht_comm_open_plain(MPI_Comm user, struct ht_comm *comm);
 /* Collective; agreed. After that, gives all ranks the options that rank 0 has set with `status`. */
 int ht_comm_share_options(struct ht_comm *comm, int status);
 
+/* Collective; agreed. Opens a communicator that has no message of the program's yet, and so needs
+ * no copy. It stays the caller's. */
+int ht_comm_open_unused(MPI_Comm unused, struct ht_comm *comm);
+
 /* Local. Takes over `ranks`, a private communicator of some of comm's ranks, with comm's options.
  */
 void ht_comm_open_part(const struct ht_comm *comm, MPI_Comm ranks, struct ht_comm *part);
+
+/* Collective; yields MPI's code. Broadcasts a struct of up to 64 KiB that is mostly room for paths,
+ * without its zeros. */
+int ht_broadcast_sparse(void *data, size_t size, MPI_Comm comm);
 
 /* Collective. Use ht_agree(). */
 int ht_first_failure(const struct ht_comm *comm, int status);

@@ -11,6 +11,7 @@ static struct {
     bool loaded;
     struct ht_node node;
 } cache[2];
+static char *cached_xml; /* NULL unless it was asked for in time */
 static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int fill_cache(bool with_devices)
@@ -49,4 +50,24 @@ int ht_node_discover(bool with_devices, struct ht_node *node)
         return HIERTOPO_SUCCESS;
     ht_node_free(node);
     return HIERTOPO_ERR_NOMEM;
+}
+
+/* A failure shows again where the node is discovered or exported. */
+void ht_node_prepare_export(void)
+{
+    pthread_mutex_lock(&cache_lock);
+    if (!cache[true].loaded)
+        cache[true].loaded =
+            ht_node_read_and_export(NULL, &cache[true].node, &cached_xml) == HIERTOPO_SUCCESS;
+    pthread_mutex_unlock(&cache_lock);
+}
+
+int ht_node_export(const char *description, char **xml)
+{
+    HT_AUTO(ht_node_free) struct ht_node node = {0};
+
+    pthread_mutex_lock(&cache_lock);
+    const char *known = description ? NULL : cached_xml;
+    pthread_mutex_unlock(&cache_lock);
+    return known ? ht_format(xml, "%s", known) : ht_node_read_and_export(description, &node, xml);
 }

@@ -149,36 +149,6 @@ static int load(hwloc_topology_t topology, const char *description)
                                                : load_xml(topology, description);
 }
 
-/* From `xml`, unless that is NULL. */
-static int read_node(const char *description, struct ht_reader *xml, bool with_devices,
-                     struct ht_node *node)
-{
-    hwloc_topology_t topology;
-
-    memset(node, 0, sizeof *node);
-    HT_TRY(start(with_devices, &topology));
-
-    int status = xml ? load_lines(topology, xml) : load(topology, description);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_flatten(topology, node);
-    if (status == HIERTOPO_SUCCESS && with_devices)
-        status = ht_devices_read(topology, node);
-    hwloc_topology_destroy(topology);
-    if (status != HIERTOPO_SUCCESS)
-        ht_node_free(node);
-    return status;
-}
-
-int ht_node_read(const char *description, bool with_devices, struct ht_node *node)
-{
-    return read_node(description, NULL, with_devices, node);
-}
-
-int ht_node_parse(struct ht_reader *xml, bool with_devices, struct ht_node *node)
-{
-    return read_node(NULL, xml, with_devices, node);
-}
-
 /* Else reading the node back would drop the processors of other ranks' cgroups. */
 static int allow_all(hwloc_topology_t topology)
 {
@@ -199,7 +169,6 @@ static int export_xml(hwloc_topology_t topology, const char *description, char *
     char *buffer;
     int length;
 
-    HT_TRY(load(topology, description));
     if (!description)
         HT_TRY(allow_all(topology));
     HT_TRY(ht_anonymize(topology));
@@ -211,14 +180,40 @@ static int export_xml(hwloc_topology_t topology, const char *description, char *
     return status;
 }
 
-int ht_node_export(const char *description, char **xml)
+/* From `xml`, unless that is NULL. Exports it too, unless `exported` is NULL. */
+static int read_node(const char *description, struct ht_reader *xml, bool with_devices,
+                     struct ht_node *node, char **exported)
 {
     hwloc_topology_t topology;
 
-    *xml = NULL;
-    HT_TRY(start(true, &topology));
+    memset(node, 0, sizeof *node);
+    HT_TRY(start(with_devices, &topology));
 
-    int status = export_xml(topology, description, xml);
+    int status = xml ? load_lines(topology, xml) : load(topology, description);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_flatten(topology, node);
+    if (status == HIERTOPO_SUCCESS && with_devices)
+        status = ht_devices_read(topology, node);
+    if (status == HIERTOPO_SUCCESS && exported)
+        status = export_xml(topology, description, exported);
     hwloc_topology_destroy(topology);
+    if (status != HIERTOPO_SUCCESS)
+        ht_node_free(node);
     return status;
+}
+
+int ht_node_read(const char *description, bool with_devices, struct ht_node *node)
+{
+    return read_node(description, NULL, with_devices, node, NULL);
+}
+
+int ht_node_parse(struct ht_reader *xml, bool with_devices, struct ht_node *node)
+{
+    return read_node(NULL, xml, with_devices, node, NULL);
+}
+
+int ht_node_read_and_export(const char *description, struct ht_node *node, char **xml)
+{
+    *xml = NULL;
+    return read_node(description, NULL, true, node, xml);
 }

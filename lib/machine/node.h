@@ -91,6 +91,12 @@ void ht_node_free(struct ht_node *node);
 /* Anonymous hwloc XML with I/O, to be freed: of a description, or of this machine for NULL. */
 int ht_node_export(const char *description, char **xml);
 
+/* Where this machine will be discovered with its devices and exported, lets one look serve both. */
+void ht_node_prepare_export(void);
+
+/* Both from one look, afresh. The caller frees the results, also on failure. */
+int ht_node_read_and_export(const char *description, struct ht_node *node, char **xml);
+
 /* NULL if the node has no such processor. */
 const struct ht_cpu *ht_node_cpu(const struct ht_node *node, int number);
 

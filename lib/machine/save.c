@@ -10,13 +10,14 @@
 
 #define NODE_FILE "node%d.xml"
 
-static void print_placement(const hiertopo_machine *machine, const struct ht_names *hosts,
-                            FILE *file)
+static void print_placement(const hiertopo_machine *machine, const int order[],
+                            const struct ht_names *hosts, FILE *file)
 {
     fprintf(file, "# HOST CPUS NODE of each rank, for HIERTOPO_PLACEMENT or --placement.\n");
     if (ht_machine_has_network(machine))
         fputs("# The file '" HT_SAVED_NETWORK "' is for HIERTOPO_NETWORK or --network.\n", file);
-    for (int rank = 0; rank < machine->size; rank++) {
+    for (int line = 0; line < machine->size; line++) {
+        const int rank = order ? order[line] : line;
         struct ht_cpuset binding;
 
         ht_machine_binding(machine, rank, &binding);
@@ -27,19 +28,20 @@ static void print_placement(const hiertopo_machine *machine, const struct ht_nam
 }
 
 /* Never a copy of the network's file, which tells of the whole site. */
-static int print_network(const hiertopo_machine *machine, const struct ht_names *hosts, FILE *file)
+static int print_network(const hiertopo_machine *machine, const int order[],
+                         const struct ht_names *hosts, FILE *file)
 {
     HT_AUTO_FREE int *leaders = NULL;
 
     if (machine->network.has_coordinates_file) {
-        ht_network_write_coordinates(&machine->network, file);
+        ht_network_write_coordinates(&machine->network, order, file);
         return HIERTOPO_SUCCESS;
     }
     HT_TRY(ht_machine_leaders(machine, &leaders));
     return ht_network_write(&machine->network, hosts, leaders, file);
 }
 
-int ht_machine_print(const hiertopo_machine *machine, struct ht_file_set *saved)
+int ht_machine_print(const hiertopo_machine *machine, const int order[], struct ht_file_set *saved)
 {
     HT_AUTO(ht_names_free) struct ht_names hosts = {0}; /* host h is name h */
     FILE *file;
@@ -51,16 +53,18 @@ int ht_machine_print(const hiertopo_machine *machine, struct ht_file_set *saved)
     for (int node = 0; node < machine->node_count; node++) {
         char name[32];
 
+        if (!machine->nodes[node].xml)
+            return ht_fail(HIERTOPO_ERR_FILE, "hwloc cannot discover or export a host's hardware");
         snprintf(name, sizeof name, NODE_FILE, node);
         HT_TRY(ht_file_set_add(saved, name, &file));
         fputs(machine->nodes[node].xml, file);
     }
     if (ht_machine_has_network(machine)) {
         HT_TRY(ht_file_set_add(saved, HT_SAVED_NETWORK, &file));
-        HT_TRY(print_network(machine, &hosts, file));
+        HT_TRY(print_network(machine, order, &hosts, file));
     }
     HT_TRY(ht_file_set_add(saved, HT_SAVED_PLACEMENT, &file));
-    print_placement(machine, &hosts, file);
+    print_placement(machine, order, &hosts, file);
     return ht_file_set_finish(saved);
 }
 
@@ -120,7 +124,7 @@ static int save(const hiertopo_machine *machine, const char *folder, struct save
 {
     if (mkdir(folder, 0777) != 0 && errno != EEXIST)
         return ht_fail(HIERTOPO_ERR_FILE, "cannot make the folder %s: %s", folder, strerror(errno));
-    HT_TRY(ht_machine_print(machine, &saver->saved));
+    HT_TRY(ht_machine_print(machine, NULL, &saver->saved));
     HT_TRY(HT_ALLOC(saver->outputs, saver->saved.count));
     HT_TRY(HT_ALLOC(saver->paths, saver->saved.count));
 

@@ -14,8 +14,9 @@ static inline bool ht_machine_has_network(const hiertopo_machine *machine)
     return machine->network.endpoint_count > 0;
 }
 
-/* The machine has its nodes' XML. The caller frees `saved`, also on failure. */
-int ht_machine_print(const hiertopo_machine *machine, struct ht_file_set *saved);
+/* The files' rank r is the machine's rank order[r], unless `order` is NULL. Fails if a node lacks
+ * its XML. The caller frees `saved`, also on failure. */
+int ht_machine_print(const hiertopo_machine *machine, const int order[], struct ht_file_set *saved);
 
 /* The machine again. The option `network` goes before the saved one. NULL on failure. */
 int ht_machine_restore(const struct ht_file_set *saved, const struct ht_options *options,

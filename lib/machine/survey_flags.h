@@ -8,7 +8,7 @@ enum ht_survey_flags {
     HT_SURVEY_HOSTS = 4,   /* each leader needs its host */
     HT_SURVEY_JOB = 8,     /* rank 0 needs the whole job, with its network */
     HT_SURVEY_NODES = 16,  /* and that needs its nodes */
-    HT_SURVEY_XML = 32     /* and those their XML */
+    HT_SURVEY_XML = 32     /* and those their devices and XML */
 };
 
 #endif

@@ -194,8 +194,9 @@ int ht_network_nest(struct ht_network *network);
 int ht_network_write(const struct ht_network *network, const struct ht_names *hosts,
                      const int ranks[], FILE *file);
 
-/* Likewise as a coordinates file, for a network that comes from one. */
-void ht_network_write_coordinates(const struct ht_network *network, FILE *file);
+/* Likewise as a coordinates file, for a network that comes from one. Its rank r is order[r], unless
+ * `order` is NULL. */
+void ht_network_write_coordinates(const struct ht_network *network, const int order[], FILE *file);
 
 void ht_network_free(struct ht_network *network);
 

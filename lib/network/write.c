@@ -300,10 +300,12 @@ int ht_network_write(const struct ht_network *network, const struct ht_names *ho
     return status;
 }
 
-void ht_network_write_coordinates(const struct ht_network *network, FILE *file)
+void ht_network_write_coordinates(const struct ht_network *network, const int order[], FILE *file)
 {
     fputs("RANK: GROUP SWITCH PORT\n", file);
-    for (int rank = 0; rank < network->endpoint_count; rank++)
-        fprintf(file, "%d: %d %d 0\n", rank, network->endpoints[rank].dragonfly[0],
-                network->endpoints[rank].dragonfly[1]);
+    for (int rank = 0; rank < network->endpoint_count; rank++) {
+        const int *at = network->endpoints[order ? order[rank] : rank].dragonfly;
+
+        fprintf(file, "%d: %d %d 0\n", rank, at[0], at[1]);
+    }
 }

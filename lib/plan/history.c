@@ -156,12 +156,13 @@ enum ht_lesson ht_history_add(struct ht_history *history, const struct ht_measur
     const bool ends_alike = has_plain && run->cut == plain.cut;
     const bool is_alike = has_plain && sent_alike(run, &plain, changes);
 
+    history->habits |= run->habits;
     if (run->cut > 0 && !ends_alike && (changes || (has_plain && plain.cut == 0)))
         return changes && layout == history->layout ? judge_start(history, run, changes)
                                                     : HT_NO_NEWS;
     history->slow_starts = 0;
     if (ends_alike && is_other_pattern(run, &plain, changes)) {
-        *history = (struct ht_history){0};
+        *history = (struct ht_history){.habits = history->habits};
         if (changes)
             return HT_CHANGED;
     }

@@ -17,6 +17,7 @@ enum ht_run_change {
 struct ht_measurement {
     int64_t cut; /* after how many collectives on the world it ends; 0 for a whole run */
     int64_t in_mpi, in_all;
+    int64_t habits; /* bits for what any rank has done that limits how ranks may move */
 
     /* Random sums of all pairs' and collectives' bytes. Those of two runs are about as far apart as
      * their traffic. */
@@ -34,6 +35,7 @@ struct ht_history {
     int64_t generation;          /* changes whenever earlier plans no longer hold */
     int64_t slow_runs;           /* in a row */
     int64_t slow_starts;         /* in a row, of runs that were not seen to end */
+    int64_t habits;              /* of all these runs */
     int64_t dropped;             /* the changes that measured slower */
 };
 

@@ -149,7 +149,7 @@ struct ht_file_name ht_store_network(const char *store, uint64_t hosts)
         MEASUREMENT_LINES("", (h).plain), MEASUREMENT_LINES("start_", (h).start),                  \
             {"layout", &(h).layout, 1}, {"slow_runs", &(h).slow_runs, 1},                          \
             {"slow_starts", &(h).slow_starts, 1}, {"dropped", &(h).dropped, 1},                    \
-            {"generation", &(h).generation, 1},                                                    \
+            {"generation", &(h).generation, 1}, {"habits", &(h).habits, 1},                        \
     }
 
 int ht_history_read(const char *command, struct ht_history *history)

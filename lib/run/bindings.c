@@ -19,12 +19,10 @@ static int threads_asked_for(void)
 
 void ht_run_check_bindings(const hiertopo_machine *machine)
 {
-    static bool has_checked;
     char *warning = NULL;
 
-    if (!machine || has_checked)
+    if (!machine)
         return;
-    has_checked = true;
     if (ht_binding_warning(machine, threads_asked_for(), &warning) == HIERTOPO_SUCCESS && warning)
         ht_warn("%s", warning);
     free(warning);

@@ -4,6 +4,7 @@
 #include "base/integers.h"
 #include "base/reader.h"
 
+#include <stdbool.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -50,11 +51,7 @@ static int64_t identify_disk(void)
                      1);
 }
 
-bool ht_has_local_folders(MPI_Comm world)
+int64_t ht_disk_identify(void)
 {
-    const int64_t disk = is_on_network() ? 0 : identify_disk();
-    int64_t most[] = {disk, -disk};
-
-    PMPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT64_T, MPI_MAX, world);
-    return most[0] != -most[1];
+    return is_on_network() ? 0 : identify_disk();
 }

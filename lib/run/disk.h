@@ -1,10 +1,10 @@
 #ifndef HT_RUN_DISK_H
 #define HT_RUN_DISK_H
 
-#include "run/shim.h"
+#include <stdint.h>
 
-/* Collective. Whether hosts have working directories of their own, so that a rank which changes
- * host would not find its files. It writes nothing. */
-bool ht_has_local_folders(MPI_Comm world);
+/* Not negative. It differs between ranks whose working directories are on their hosts' own disks,
+ * so that a rank which changed host would not find its files. It writes nothing. */
+int64_t ht_disk_identify(void);
 
 #endif

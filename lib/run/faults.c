@@ -48,6 +48,11 @@ bool ht_faults_has_bad_han(void)
     return has_han(4);
 }
 
+bool ht_faults_need_whole_groups(void)
+{
+    return ht_mpi_reduce_is_faulty(ht_mpi_library()) || ht_mpi_windows_are_faulty(ht_mpi_library());
+}
+
 void ht_faults_start(void)
 {
     avoids_reduce = ht_mpi_reduce_is_faulty(ht_mpi_library());

@@ -10,6 +10,10 @@ extern bool ht_avoids_faults;
 /* Local. Whether this MPI has a fault that only the launcher's sets of ranks on each host avoid. */
 bool ht_faults_has_bad_han(void);
 
+/* Local. Whether this MPI has a fault that is avoided only where all of a communicator's processes
+ * have our wrappers. */
+bool ht_faults_need_whole_groups(void);
+
 /* Once the world is renumbered. */
 void ht_faults_start(void);
 

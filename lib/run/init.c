@@ -2,12 +2,12 @@
 #include "base/status.h"
 #include "comm/comm.h"
 #include "launch/launcher.h"
-#include "machine/node.h"
+#include "machine/save.h"
 #include "plan/decide.h"
 #include "run/faults.h"
 #include "run/handover.h"
+#include "run/job.h"
 #include "run/network.h"
-#include "run/run.h"
 #include "run/shield.h"
 #include "run/world.h"
 
@@ -42,63 +42,56 @@ static void read_flags(struct ht_run_flags *flags)
     flags->wait = read_number(HT_RUN_PREFIX "wait", HT_DEFAULT_WAIT);
 }
 
-static int check_job(const struct ht_comm *comm)
-{
-    HT_TRY(ht_launch_check_world(comm->size));
-    HT_TRY(ht_agree(comm, ht_hwloc_check()));
-    return ht_agree(comm, ht_world_check_reach());
-}
-
-static bool can_start(MPI_Comm private_world)
-{
-    struct ht_comm comm;
-
-    int status = ht_comm_open_plain(private_world, &comm);
-    if (status == HIERTOPO_SUCCESS)
-        status = check_job(&comm);
-    if (status != HIERTOPO_SUCCESS && (comm.size > 1 ? comm.rank == 0 : !ht_is_later_rank()))
-        ht_warn("%s; it runs as without hiertopo", hiertopo_last_error());
-    ht_comm_close(&comm);
-    return status == HIERTOPO_SUCCESS;
-}
-
 /* On rank 0, and else it is true. */
-static bool may_record(const struct ht_run_flags *flags)
+static bool may_record(const struct ht_job *job)
 {
-    if (!flags->is_other_jobs || !ht_same_file(flags->traffic, flags->record))
+    const struct ht_run_flags *flags = job->flags;
+
+    if (!job->is_other_jobs || !ht_same_file(flags->traffic, flags->record))
         return true;
     ht_warn("nothing is recorded: %s is another job's, so it is not replaced", flags->record);
     return false;
 }
 
-static struct ht_run_steps follow_flags(MPI_Comm private_world, struct ht_run_flags *flags)
+static void follow_flags(struct ht_job *job)
 {
-    struct ht_run_steps steps = {.world = MPI_COMM_WORLD, .takes_collectives = flags->collectives};
+    const struct ht_run_flags *flags = job->flags;
 
+    job->takes_collectives = flags->collectives;
     if (flags->collectives && !flags->dry_run)
-        ht_network_for_collectives(private_world);
+        ht_network_for_collectives(job);
     if (*flags->traffic)
-        steps.world = ht_run_renumber(private_world, flags);
-    steps.records = *flags->record && may_record(flags);
-    PMPI_Bcast(&steps.records, 1, MPI_C_BOOL, 0, private_world);
-    memcpy(steps.recorder.path, flags->record, sizeof flags->record);
-    steps.recorder.is_quiet = *flags->traffic;
-    return steps;
+        ht_job_renumber(job);
+    job->records = *flags->record && may_record(job);
+    PMPI_Bcast(&job->records, 1, MPI_C_BOOL, 0, job->comm.mpi);
+    memcpy(job->recorder.path, flags->record, sizeof flags->record);
+    job->recorder.is_quiet = *flags->traffic;
 }
 
-static void prepare(MPI_Comm private_world, struct ht_run_flags *flags)
+static void start_recording(struct ht_job *job)
 {
-    const struct ht_run_steps steps =
-        flags->learns ? ht_run_learn(private_world, flags) : follow_flags(private_world, flags);
+    int status = ht_job_survey(job);
 
-    if (steps.takes_collectives)
-        ht_run_take_collectives(private_world, flags);
-    if (steps.world != MPI_COMM_WORLD) {
-        ht_world_replace(steps.world);
+    if (status == HIERTOPO_SUCCESS && job->machine)
+        status = ht_machine_print(job->machine, job->order, &job->recorder.machine);
+    if (status != HIERTOPO_SUCCESS && job->comm.rank == 0) {
+        ht_warn("the recording does not say where the ranks ran: %s", hiertopo_last_error());
+        ht_file_set_free(&job->recorder.machine);
+    }
+    ht_record_start(job->world, &job->recorder);
+}
+
+static void prepare(struct ht_job *job)
+{
+    (job->flags->learns ? ht_job_learn : follow_flags)(job);
+    if (job->takes_collectives)
+        ht_job_take_collectives(job);
+    if (job->records)
+        start_recording(job);
+    if (job->world != MPI_COMM_WORLD) {
+        ht_world_replace(job->world);
         ht_faults_start();
     }
-    if (steps.records)
-        ht_record_start(steps.world, &steps.recorder);
 }
 
 /* Collective. */
@@ -125,18 +118,19 @@ static void start(void *unused)
 {
     const bool is_inherited = ht_handover_is_inherited();
     struct ht_run_flags flags = {0};
-    MPI_Comm private_world;
+    struct ht_job job;
 
     (void)unused;
     read_flags(&flags);
     ht_handover_undo();
-    if (!is_meant(flags.wait, is_inherited) ||
-        ht_quiet_copy(MPI_COMM_WORLD, &private_world) != MPI_SUCCESS)
+    if (!is_meant(flags.wait, is_inherited))
         return;
-    PMPI_Bcast(&flags, sizeof flags, MPI_BYTE, 0, private_world);
-    if (can_start(private_world))
-        prepare(private_world, &flags);
-    PMPI_Comm_free(&private_world);
+    ht_broadcast_sparse(&flags, sizeof flags, MPI_COMM_WORLD);
+    if (ht_job_open(&flags, &job) == HIERTOPO_SUCCESS)
+        prepare(&job);
+    else if (job.comm.size > 1 ? job.comm.rank == 0 : !ht_is_later_rank())
+        ht_warn("%s; it runs as without hiertopo", hiertopo_last_error());
+    ht_job_close(&job);
 }
 
 /* Acts once: a tool's MPI_Init may come by a second time, as PMPI_Init. */

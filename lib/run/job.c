@@ -3,10 +3,12 @@
 #include "base/alloc.h"
 #include "base/integers.h"
 #include "comm/survey/survey.h"
+#include "launch/launcher.h"
 #include "run/bindings.h"
 #include "run/disk.h"
 #include "run/identity.h"
-#include "run/network.h"
+#include "run/libraries.h"
+#include "run/world.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -54,17 +56,35 @@ static int gather_classes(struct ht_job *job)
     return HIERTOPO_SUCCESS;
 }
 
-int ht_job_open(MPI_Comm private_world, const struct ht_run_flags *flags, struct ht_job *job)
+/* Collective. */
+static void compare_ranks(struct ht_job *job)
+{
+    const int64_t disk = ht_disk_identify();
+    int64_t most[] = {disk, -disk, ht_gpu_runtime()};
+
+    PMPI_Allreduce(MPI_IN_PLACE, most, HT_COUNT(most), MPI_INT64_T, MPI_MAX, job->comm.mpi);
+    job->has_local_folders = most[0] != -most[1];
+    job->gpu_runtime = (int)most[2];
+}
+
+static int check_process(void)
+{
+    HT_TRY(ht_hwloc_check());
+    return ht_world_check_reach();
+}
+
+int ht_job_open(const struct ht_run_flags *flags, struct ht_job *job)
 {
     const char *objective = getenv("HIERTOPO_OBJECTIVE");
 
-    *job = (struct ht_job){.flags = flags};
-    HT_TRY(ht_comm_open(private_world, MPI_INFO_NULL, &job->comm));
+    *job = (struct ht_job){.flags = flags, .world = MPI_COMM_WORLD};
+    HT_TRY(ht_comm_open_unused(MPI_COMM_WORLD, &job->comm));
+    HT_TRY(ht_launch_check_world(job->comm.size));
+    HT_TRY(ht_agree(&job->comm, check_process()));
     if (!objective || !*objective)
         job->comm.options.objective = HIERTOPO_OBJECTIVE_TIME;
     job->comm.options.bind &= !flags->dry_run;
-    job->limit = ht_limit_find(&job->comm);
-    job->has_local_folders = ht_has_local_folders(job->comm.mpi);
+    compare_ranks(job);
     return gather_classes(job);
 }
 
@@ -73,24 +93,23 @@ void ht_job_close(struct ht_job *job)
     ht_comm_close(&job->comm);
     hiertopo_machine_free(job->machine);
     hiertopo_graph_free(job->graph);
+    free(job->network.text);
     free(job->classes);
     free(job->plan.mapping);
+    free(job->order);
 }
 
 int ht_job_survey(struct ht_job *job)
 {
-    struct ht_comm measured;
+    const bool maps = job->flags->learns || *job->flags->traffic;
 
-    hiertopo_machine_free(job->machine);
-    job->machine = NULL;
-
-    int status = ht_comm_open(job->comm.user, ht_run_info, &measured);
-    measured.options.bind = job->comm.options.bind;
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_survey_machine(&measured, HT_SURVEY_MAPPING, &job->machine);
-    ht_comm_close(&measured);
+    if (job->is_surveyed)
+        return HIERTOPO_SUCCESS;
+    HT_TRY(ht_survey_machine(&job->comm, HT_SURVEY_XML | (maps ? HT_SURVEY_MAPPING : 0),
+                             &job->machine));
+    job->is_surveyed = true;
     ht_run_check_bindings(job->machine);
-    return status;
+    return HIERTOPO_SUCCESS;
 }
 
 /* The mode `node` keeps each host's ranks together too. */
@@ -183,19 +202,19 @@ void ht_job_announce_again(const struct ht_job *job, const int mapping[], bool t
 }
 
 /* The new world is split from the old, to inherit its error handler. */
-MPI_Comm ht_job_apply(struct ht_job *job, const int mapping[])
+void ht_job_apply(struct ht_job *job, int **mapping)
 {
-    int is_wanted = job->comm.rank == 0 && mapping && !job->flags->dry_run;
+    int is_wanted = job->comm.rank == 0 && *mapping && !job->flags->dry_run;
     int *new_ranks = job->classes; /* which have served */
-    MPI_Comm world = MPI_COMM_WORLD;
     int new_rank = 0;
 
     for (int rank = 0; is_wanted && rank < job->comm.size; rank++)
-        new_ranks[mapping[rank]] = rank;
+        new_ranks[(*mapping)[rank]] = rank;
     PMPI_Bcast(&is_wanted, 1, MPI_INT, 0, job->comm.mpi);
-    if (is_wanted) {
-        PMPI_Scatter(new_ranks, 1, MPI_INT, &new_rank, 1, MPI_INT, 0, job->comm.mpi);
-        PMPI_Comm_split(MPI_COMM_WORLD, 0, new_rank, &world);
-    }
-    return world;
+    if (!is_wanted)
+        return;
+    PMPI_Scatter(new_ranks, 1, MPI_INT, &new_rank, 1, MPI_INT, 0, job->comm.mpi);
+    PMPI_Comm_split(MPI_COMM_WORLD, 0, new_rank, &job->world);
+    job->order = *mapping;
+    *mapping = NULL;
 }

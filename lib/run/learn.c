@@ -6,7 +6,6 @@
 #include "plan/store.h"
 #include "run/identity.h"
 #include "run/job.h"
-#include "run/libraries.h"
 #include "run/network.h"
 
 #include <math.h>
@@ -35,12 +34,11 @@ static struct {
 } run;
 
 struct learner {
-    struct ht_job job;
+    struct ht_job *job;
     struct ht_history history;
     uint64_t hosts;
     int64_t basis; /* of a new plan; 0 if none is needed */
     struct ht_last_run last, next;
-    int has_gpu_runtime;
 };
 
 static void warn_of_damage(int status)
@@ -115,16 +113,16 @@ static void learn_from(const struct ht_measurement *now)
 
 static void identify_hosts(struct learner *l)
 {
-    const hiertopo_machine *machine = l->job.machine;
+    const hiertopo_machine *machine = l->job->machine;
     uint64_t layout = 0;
 
-    l->hosts = ht_hash(l->job.limit.moves);
+    l->hosts = ht_hash(l->job->limit.moves);
     for (int rank = 0; rank < machine->size; rank++) {
         const int host = machine->places[rank].host;
         const char *name = ht_host_name(machine, host);
 
         layout = ht_hash(layout ^ (uint64_t)host);
-        l->hosts = ht_hash_bytes(l->hosts ^ (uint64_t)l->job.classes[rank], name, strlen(name));
+        l->hosts = ht_hash_bytes(l->hosts ^ (uint64_t)l->job->classes[rank], name, strlen(name));
     }
     run.layout = (int64_t)(layout >> 1);
 }
@@ -132,10 +130,10 @@ static void identify_hosts(struct learner *l)
 /* All that a plan depends on, but for the hosts and their measured network. */
 static int64_t basis_of(const struct learner *l)
 {
-    const hiertopo_machine *machine = l->job.machine;
-    struct ht_options options = l->job.comm.options;
-    const int64_t numbers[] = {l->history.generation, l->history.dropped, l->has_gpu_runtime,
-                               (int64_t)(1000 * l->job.flags->min_gain)};
+    const hiertopo_machine *machine = l->job->machine;
+    struct ht_options options = l->job->comm.options;
+    const int64_t numbers[] = {l->history.generation, l->history.dropped, l->job->gpu_runtime != 0,
+                               (int64_t)(1000 * l->job->flags->min_gain)};
 
     options.verbose = false;
     memset(options.store, 0, sizeof options.store);
@@ -149,9 +147,9 @@ static int64_t basis_of(const struct learner *l)
 
 static bool moves_hosts(const struct learner *l, const int mapping[])
 {
-    const struct ht_place *places = l->job.machine->places;
+    const struct ht_place *places = l->job->machine->places;
 
-    for (int rank = 0; mapping && rank < l->job.comm.size; rank++)
+    for (int rank = 0; mapping && rank < l->job->comm.size; rank++)
         if (places[mapping[rank]].host != places[rank].host)
             return true;
     return false;
@@ -161,7 +159,7 @@ static void repeat_last(struct learner *l, const char *reason)
 {
     l->next = l->last;
     l->next.changes &= ~(l->history.dropped & HT_CHANGES_COLLECTIVES);
-    ht_job_announce_again(&l->job, l->next.mapping, l->next.changes & HT_CHANGES_COLLECTIVES,
+    ht_job_announce_again(l->job, l->next.mapping, l->next.changes & HT_CHANGES_COLLECTIVES,
                           reason);
 }
 
@@ -173,8 +171,8 @@ static bool read_plain(struct learner *l)
     if (access(path.text, F_OK) != 0)
         return false;
 
-    int status = ht_graph_read(path.text, HT_INPUT_AUTO, false, &l->job.graph);
-    if (status == HIERTOPO_SUCCESS && l->job.graph->vertex_count != l->job.comm.size)
+    int status = ht_graph_read(path.text, HT_INPUT_AUTO, false, &l->job->graph);
+    if (status == HIERTOPO_SUCCESS && l->job->graph->vertex_count != l->job->comm.size)
         status = ht_fail(HIERTOPO_ERR_FILE, "%s has another number of ranks", path.text);
     warn_of_damage(status);
     return status == HIERTOPO_SUCCESS;
@@ -183,45 +181,51 @@ static bool read_plain(struct learner *l)
 /* A recording that is left is outdated, and would keep a snapshot from its place. */
 static void start_over(const struct learner *l)
 {
-    if (!l->job.flags->dry_run)
+    if (!l->job->flags->dry_run)
         unlink(ht_name_in(run.command.text, HT_STORE_PLAIN).text);
     ht_say("%s %s on %d ranks in %s, and changes nothing: the next run is planned from it",
-           l->job.flags->dry_run ? "dry run, would record" : "records", run.identity.program,
-           l->job.comm.size, run.store);
+           l->job->flags->dry_run ? "dry run, would record" : "records", run.identity.program,
+           l->job->comm.size, run.store);
+}
+
+static int enter_store(struct learner *l)
+{
+    const bool may_write = !l->job->flags->dry_run;
+
+    run.identity = ht_identity_find();
+    run.is_usual_store = !getenv("HIERTOPO_STORE");
+    ht_run_find_store(&l->job->comm.options, run.store);
+    HT_TRY(ht_store_open(run.store, may_write));
+    HT_TRY(ht_store_enter(run.store, &run.identity, l->job->comm.size, may_write, &run.command));
+    warn_of_damage(ht_history_read(run.command.text, &l->history));
+    return HIERTOPO_SUCCESS;
 }
 
 /* Settles the run unless it takes a new plan, for which it leaves the job a graph. */
-static int recall(struct learner *l)
+static void recall(struct learner *l)
 {
-    const bool may_write = !l->job.flags->dry_run;
-    const int ranks = l->job.comm.size;
-
-    HT_TRY(ht_store_open(run.store, may_write));
-    HT_TRY(ht_store_enter(run.store, &run.identity, ranks, may_write, &run.command));
     identify_hosts(l);
-    warn_of_damage(ht_history_read(run.command.text, &l->history));
-    warn_of_damage(ht_last_run_read(run.command.text, l->hosts, ranks, &l->last));
+    warn_of_damage(ht_last_run_read(run.command.text, l->hosts, l->job->comm.size, &l->last));
 
     const bool has_plain = l->history.plain.in_all > 0;
-    l->job.stays_on_hosts = l->job.has_local_folders && l->last.mapping;
+    l->job->stays_on_hosts = l->job->has_local_folders && l->last.mapping;
     if (has_plain && l->last.basis == basis_of(l))
         repeat_last(l,
                     l->history.dropped
                         ? "as in the last run on these hosts, since an earlier plan measured slower"
                         : "as in the last run on these hosts");
-    else if (l->job.stays_on_hosts && moves_hosts(l, l->last.mapping))
+    else if (l->job->stays_on_hosts && moves_hosts(l, l->last.mapping))
         repeat_last(l, "as in the last run, whose files are on each host's own disk");
     else if (has_plain && read_plain(l))
         l->basis = basis_of(l);
     else
         start_over(l);
-    return HIERTOPO_SUCCESS;
 }
 
 static int plan(struct learner *l)
 {
-    struct ht_job *job = &l->job;
-    const bool may_take = !l->has_gpu_runtime && job->comm.options.coll != HT_COLL_FLAT &&
+    struct ht_job *job = l->job;
+    const bool may_take = !job->gpu_runtime && job->comm.options.coll != HT_COLL_FLAT &&
                           !(l->history.dropped & HT_CHANGES_COLLECTIVES);
 
     if (l->history.dropped & HT_CHANGES_ORDER)
@@ -248,7 +252,7 @@ static double probe_seconds(const struct learner *l)
     if (plain->cut > 0)
         return MOST_PROBE;
     if ((double)plain->in_mpi / 1e9 < LEAST_IN_MPI ||
-        100 * (double)plain->in_mpi < l->job.flags->min_gain * (double)plain->in_all)
+        100 * (double)plain->in_mpi < l->job->flags->min_gain * (double)plain->in_all)
         return 0;
     return fmin(MOST_PROBE, fmax(LEAST_PROBE, PROBE_PART * (double)plain->in_all / 1e9));
 }
@@ -257,25 +261,27 @@ static int plan_and_note(struct learner *l)
 {
     if (l->basis)
         HT_TRY(plan(l));
-    run.keeps_order = l->job.has_local_folders && moves_hosts(l, l->next.mapping);
-    if (l->job.flags->dry_run)
+    run.keeps_order = l->job->has_local_folders && moves_hosts(l, l->next.mapping);
+    if (l->job->flags->dry_run)
         return HIERTOPO_SUCCESS;
-    return ht_last_run_write(run.command.text, l->hosts, l->job.comm.size, &l->next);
+    return ht_last_run_write(run.command.text, l->hosts, l->job->comm.size, &l->next);
 }
 
 /* Collective; agreed. */
 static int settle(struct learner *l)
 {
-    const struct ht_comm *comm = &l->job.comm;
+    const struct ht_comm *comm = &l->job->comm;
 
-    HT_TRY(ht_job_survey(&l->job));
-    HT_TRY(ht_agree_with_root(comm, comm->mpi, comm->rank == 0 ? recall(l) : HIERTOPO_SUCCESS));
-    PMPI_Bcast(&l->basis, 1, MPI_INT64_T, 0, comm->mpi);
+    HT_TRY(
+        ht_agree_with_root(comm, comm->mpi, comm->rank == 0 ? enter_store(l) : HIERTOPO_SUCCESS));
+    HT_TRY(ht_job_survey(l->job));
+    l->job->limit = ht_limit_find(comm, l->job->machine, (int)l->history.habits);
+    if (comm->rank == 0)
+        recall(l);
 
     const struct ht_network_wish wish = {run.store, l->basis ? probe_seconds(l) : 0, true,
-                                         !l->job.flags->dry_run};
-    if (ht_run_find_network(comm, l->job.machine, &wish) && l->basis)
-        HT_TRY(ht_job_survey(&l->job));
+                                         !l->job->flags->dry_run};
+    ht_run_find_network(l->job, &wish);
     return ht_agree_with_root(comm, comm->mpi,
                               comm->rank == 0 ? plan_and_note(l) : HIERTOPO_SUCCESS);
 }
@@ -291,32 +297,29 @@ static struct ht_recorder recorder_for(const struct learner *l)
     return recorder;
 }
 
-struct ht_run_steps ht_run_learn(MPI_Comm private_world, const struct ht_run_flags *flags)
+/* Collective. */
+static void carry_out(struct learner *l)
 {
-    struct ht_run_steps steps = {.world = MPI_COMM_WORLD};
-    struct learner l = {.has_gpu_runtime = ht_gpu_runtime() != 0};
+    struct ht_job *job = l->job;
 
-    PMPI_Allreduce(MPI_IN_PLACE, &l.has_gpu_runtime, 1, MPI_INT, MPI_MAX, private_world);
-    run.identity = ht_identity_find();
+    run.changes = (int)l->next.changes;
+    PMPI_Bcast(&run.changes, 1, MPI_INT, 0, job->comm.mpi);
+    if (run.changes & HT_CHANGES_ORDER)
+        ht_job_apply(job,
+                     l->next.mapping == l->last.mapping ? &l->last.mapping : &job->plan.mapping);
+    job->takes_collectives = run.changes & HT_CHANGES_COLLECTIVES;
+    job->records = true;
+    job->recorder = recorder_for(l);
+}
 
-    int status = ht_job_open(private_world, flags, &l.job);
-    if (status == HIERTOPO_SUCCESS) {
-        ht_run_find_store(&l.job.comm.options, run.store);
-        run.is_usual_store = !getenv("HIERTOPO_STORE");
-        status = settle(&l);
-    }
-    if (status == HIERTOPO_SUCCESS && !flags->dry_run) {
-        run.changes = (int)l.next.changes;
-        PMPI_Bcast(&run.changes, 1, MPI_INT, 0, private_world);
-        steps = (struct ht_run_steps){
-            .world = ht_job_apply(&l.job, run.changes & HT_CHANGES_ORDER ? l.next.mapping : NULL),
-            .takes_collectives = run.changes & HT_CHANGES_COLLECTIVES,
-            .records = true,
-            .recorder = recorder_for(&l)};
-    }
-    if (status != HIERTOPO_SUCCESS && l.job.comm.rank == 0)
+void ht_job_learn(struct ht_job *job)
+{
+    struct learner l = {.job = job};
+
+    const int status = settle(&l);
+    if (status == HIERTOPO_SUCCESS && !job->flags->dry_run)
+        carry_out(&l);
+    if (status != HIERTOPO_SUCCESS && job->comm.rank == 0)
         ht_warn("%s; it runs as without hiertopo", hiertopo_last_error());
-    ht_job_close(&l.job);
     free(l.last.mapping);
-    return steps;
 }

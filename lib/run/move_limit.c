@@ -5,6 +5,7 @@
 #include "run/libraries.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,7 @@ enum cause {
     GPUS,
     HAN,
     NVSHMEM,
+    OTHER_JOB,
     OPENSHMEM
 };
 
@@ -23,6 +25,8 @@ static const struct ht_limit limits[] = {
     [HAN] = {HT_MOVE_HOSTS, "Open MPI 4's component HAN gathers wrong data where a host's ranks "
                             "are not consecutive (--mca coll ^han turns it off)"},
     [NVSHMEM] = {HT_MOVE_HOSTS, "NVSHMEM or rocSHMEM needs a host's ranks evenly spaced"},
+    [OTHER_JOB] = {HT_MOVE_HOSTS, "the program joins another job, with whose processes the faults "
+                                  "of this MPI cannot be avoided"},
     [OPENSHMEM] = {HT_MOVE_NOTHING,
                    "the program uses OpenSHMEM or GASNet, which numbers processes by the launcher"},
 };
@@ -32,24 +36,51 @@ static bool has_function(const char *name)
     return dlsym(RTLD_DEFAULT, name);
 }
 
-static enum cause find_library_cause(void)
+static atomic_bool has_other_job;
+
+void ht_limit_note_other_job(void)
+{
+    has_other_job = true;
+}
+
+int ht_limit_habits(void)
 {
     static const char *const by_launcher[] = {"liboshmem", "libsma.",   "libshmem",
                                               "libpgas",   "libgasnet", NULL};
     static const char *const by_spacing[] = {"libnvshmem", "librocshmem", NULL};
 
-    if (ht_has_library(by_launcher) || has_function("shmem_init"))
+    return (ht_has_library(by_launcher) || has_function("shmem_init")) << OPENSHMEM |
+           (ht_has_library(by_spacing) || has_function("nvshmemi_init_thread")) << NVSHMEM |
+           has_other_job << OTHER_JOB | (ht_gpu_runtime() != 0) << GPUS;
+}
+
+static enum cause cause_among(int habits)
+{
+    if (habits & 1 << OPENSHMEM)
         return OPENSHMEM;
-    if (ht_has_library(by_spacing) || has_function("nvshmemi_init_thread"))
+    if (habits & 1 << OTHER_JOB && ht_faults_need_whole_groups())
+        return OTHER_JOB;
+    if (habits & 1 << NVSHMEM)
         return NVSHMEM;
     return ht_faults_has_bad_han() ? HAN : NONE;
 }
 
 /* An interpreter may load a runtime later. Only rank 0 opens the libraries' files. */
-static bool may_use_gpus(int rank)
+static bool may_use_gpus(int rank, int habits)
 {
-    return ht_gpu_runtime() || has_function("Py_IsInitialized") || has_function("jl_init") ||
+    return habits & 1 << GPUS || has_function("Py_IsInitialized") || has_function("jl_init") ||
            (rank == 0 && ht_has_gpu_code());
+}
+
+/* A described job does not tell of the real hosts. */
+static bool may_have_gpus(const hiertopo_machine *machine)
+{
+    for (const struct ht_machine_node *at = machine->nodes;
+         at < machine->nodes + machine->node_count; at++)
+        for (int d = 0; d < at->node.device_count; d++)
+            if (ht_has_gpu_driver(&at->node.devices[d]))
+                return true;
+    return !machine->is_live;
 }
 
 /* For GPUs that hwloc does not show. */
@@ -81,14 +112,23 @@ static bool sees_several_gpus(const char *described_node)
     return count > 1 || (count == 0 && lists_several_gpus());
 }
 
-struct ht_limit ht_limit_find(const struct ht_comm *world)
+static int most_of(const struct ht_comm *world, int number)
 {
-    int found[] = {find_library_cause(), may_use_gpus(world->rank)};
+    PMPI_Allreduce(MPI_IN_PLACE, &number, 1, MPI_INT, MPI_MAX, world->mpi);
+    return number;
+}
 
+/* Each rank takes milliseconds to look at its GPUs, so that comes last. */
+struct ht_limit ht_limit_find(const struct ht_comm *world, const hiertopo_machine *machine,
+                              int habits)
+{
+    habits |= ht_limit_habits();
+
+    int found[] = {cause_among(habits),
+                   lists_several_gpus() || (machine && may_have_gpus(machine))};
     PMPI_Allreduce(MPI_IN_PLACE, found, 2, MPI_INT, MPI_MAX, world->mpi);
-    if (found[0] == NONE && found[1]) {
-        found[0] = sees_several_gpus(world->options.node) ? GPUS : NONE;
-        PMPI_Allreduce(MPI_IN_PLACE, found, 1, MPI_INT, MPI_MAX, world->mpi);
-    }
+    if (found[0] == NONE && found[1] && most_of(world, may_use_gpus(world->rank, habits)) &&
+        most_of(world, sees_several_gpus(world->options.node)))
+        return limits[GPUS];
     return limits[found[0]];
 }

@@ -3,6 +3,7 @@
 #define HT_RUN_MOVE_LIMIT_H
 
 #include "comm/comm.h"
+#include "machine/machine.h"
 
 /* Moving only whole hosts keeps the sets of ranks that share one, in every communicator. */
 struct ht_limit {
@@ -14,7 +15,18 @@ struct ht_limit {
     const char *reason; /* NULL for the first */
 };
 
-/* Collective; the result is agreed. */
-struct ht_limit ht_limit_find(const struct ht_comm *world);
+/* Local. Bits for what this process has so far, and may lack at MPI_Init: libraries that limit the
+ * moves, and a connection to another job. */
+int ht_limit_habits(void);
+
+#define HT_HABIT_BITS 8
+
+/* Notes that the program spawns, or connects to another job. */
+void ht_limit_note_other_job(void);
+
+/* Collective; the result is agreed. The machine with its devices is rank 0's, and so are the habits
+ * of an earlier run. */
+struct ht_limit ht_limit_find(const struct ht_comm *world, const hiertopo_machine *machine,
+                              int habits);
 
 #endif

@@ -6,7 +6,6 @@
 #include "base/reader.h"
 #include "comm/gather.h"
 #include "comm/probe/probe.h"
-#include "comm/survey/survey.h"
 #include "map/slots.h"
 #include "model/links/links.h"
 #include "plan/store.h"
@@ -64,24 +63,34 @@ static uint64_t hash_hosts(const hiertopo_machine *machine)
     return hash;
 }
 
-/* An empty text stands for a probe that was sure of nothing. */
-static int check(const hiertopo_machine *machine, const char *name,
-                 const struct ht_memory_file *kept)
+/* An empty text stands for a probe that found nothing. On failure the machine stays as it was. */
+static int connect_to(const char *name, const struct ht_memory_file *text,
+                      hiertopo_machine *machine)
 {
-    hiertopo_machine trial = *machine;
+    struct ht_network old = machine->network;
     struct ht_reader file;
 
-    trial.network = (struct ht_network){0};
+    if (text->size == 0)
+        return HIERTOPO_SUCCESS;
+    machine->network = (struct ht_network){0};
 
-    int status = ht_reader_open_text(&file, name, kept->text, kept->size);
-    if (status == HIERTOPO_SUCCESS && kept->size > 0)
-        status = ht_machine_read_network(&trial, &file);
-    ht_network_free(&trial.network);
+    int status = ht_reader_open_text(&file, name, text->text, text->size);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_machine_read_network(machine, &file);
+    ht_network_free(status == HIERTOPO_SUCCESS ? &old : &machine->network);
+    if (status != HIERTOPO_SUCCESS)
+        machine->network = old;
     ht_reader_close(&file);
     return status;
 }
 
-static bool recall(const hiertopo_machine *machine, const char *path, struct ht_memory_file *kept)
+static void forget(struct ht_memory_file *network)
+{
+    free(network->text);
+    *network = (struct ht_memory_file){0};
+}
+
+static bool recall(hiertopo_machine *machine, const char *path, struct ht_memory_file *kept)
 {
     struct ht_reader file;
 
@@ -93,11 +102,10 @@ static bool recall(const hiertopo_machine *machine, const char *path, struct ht_
         status = ht_format(&kept->text, "%s", file.rest);
     kept->size = kept->text ? strlen(kept->text) : 0;
     ht_reader_close(&file);
-    if (status == HIERTOPO_SUCCESS && check(machine, path, kept) == HIERTOPO_SUCCESS)
+    if (status == HIERTOPO_SUCCESS && connect_to(path, kept, machine) == HIERTOPO_SUCCESS)
         return true;
     ht_warn("the store is damaged, so the network is measured again: %s", hiertopo_last_error());
-    free(kept->text);
-    *kept = (struct ht_memory_file){0};
+    forget(kept);
     return false;
 }
 
@@ -125,15 +133,18 @@ static int print(const struct ht_measured *measured, struct ht_memory_file *netw
 }
 
 /* Collective, but the status is this rank's. */
-static int measure(const struct ht_comm *world, const hiertopo_machine *machine, double seconds,
-                   struct ht_memory_file *network)
+static int measure(struct ht_job *job, double seconds)
 {
     const struct ht_probe_request request = {.seconds = seconds, .is_quick = true};
     struct ht_measured measured;
 
-    int status = ht_comm_probe(world, machine, &request, &measured);
-    if (status == HIERTOPO_SUCCESS && world->rank == 0)
-        status = print(&measured, network);
+    int status = ht_comm_probe(&job->comm, job->machine, &request, &measured);
+    if (status == HIERTOPO_SUCCESS && job->machine)
+        status = print(&measured, &job->network);
+    if (status == HIERTOPO_SUCCESS && job->machine)
+        status = connect_to("the measured network", &job->network, job->machine);
+    if (status != HIERTOPO_SUCCESS)
+        forget(&job->network);
     ht_measured_free(&measured);
     return status;
 }
@@ -160,46 +171,40 @@ static int share(const struct ht_comm *world, struct ht_memory_file *network)
     return HIERTOPO_SUCCESS;
 }
 
-bool ht_run_find_network(const struct ht_comm *world, const hiertopo_machine *machine,
-                         const struct ht_network_wish *wish)
+void ht_network_share(struct ht_job *job)
 {
-    const bool is_wanted = world->rank == 0 && lacks(machine, wish->needs_switches);
-    const struct ht_file_name path =
-        ht_store_network(wish->store, is_wanted ? hash_hosts(machine) : 0);
-    struct ht_memory_file network = {0};
-    int status = HIERTOPO_SUCCESS;
+    bool has_network = job->network.size > 0 && job->network.size <= INT_MAX;
 
-    bool probes = is_wanted && !recall(machine, path.text, &network) && wish->seconds > 0;
-    PMPI_Bcast(&probes, 1, MPI_C_BOOL, 0, world->mpi);
-    if (probes)
-        status = measure(world, machine, wish->seconds, &network);
+    PMPI_Bcast(&has_network, 1, MPI_C_BOOL, 0, job->comm.mpi);
+    if (has_network)
+        share(&job->comm, &job->network);
+}
+
+void ht_run_find_network(struct ht_job *job, const struct ht_network_wish *wish)
+{
+    const bool is_wanted = job->machine && lacks(job->machine, wish->needs_switches);
+    const struct ht_file_name path =
+        ht_store_network(wish->store, is_wanted ? hash_hosts(job->machine) : 0);
+
+    bool probes = is_wanted && !recall(job->machine, path.text, &job->network) && wish->seconds > 0;
+    PMPI_Bcast(&probes, 1, MPI_C_BOOL, 0, job->comm.mpi);
+
+    const int status = probes ? measure(job, wish->seconds) : HIERTOPO_SUCCESS;
     if (probes && is_wanted && status != HIERTOPO_SUCCESS)
         ht_warn("the network is not measured: %s", hiertopo_last_error());
     else if (probes && is_wanted && wish->may_write &&
-             keep(wish->store, path.text, &network) != HIERTOPO_SUCCESS)
+             keep(wish->store, path.text, &job->network) != HIERTOPO_SUCCESS)
         ht_warn("the measured network is not kept: %s", hiertopo_last_error());
-
-    bool has_network = status == HIERTOPO_SUCCESS && network.size > 0 && network.size <= INT_MAX;
-    PMPI_Bcast(&has_network, 1, MPI_C_BOOL, 0, world->mpi);
-    has_network = has_network && share(world, &network) == HIERTOPO_SUCCESS;
-    free(network.text);
-    return has_network;
 }
 
 /* What fails here fails again, with a warning, when the collectives start. */
-void ht_network_for_collectives(MPI_Comm private_world)
+void ht_network_for_collectives(struct ht_job *job)
 {
-    hiertopo_machine *machine = NULL;
     char store[PATH_MAX];
-    struct ht_comm world;
 
-    if (ht_comm_open(private_world, MPI_INFO_NULL, &world) == HIERTOPO_SUCCESS &&
-        world.options.coll == HT_COLL_AUTO &&
-        ht_survey_machine(&world, 0, &machine) == HIERTOPO_SUCCESS) {
-        ht_run_find_store(&world.options, store);
-        ht_run_find_network(&world, machine,
-                            &(struct ht_network_wish){store, SECONDS_FOR_COLLECTIVES, false, true});
-    }
-    hiertopo_machine_free(machine);
-    ht_comm_close(&world);
+    if (job->comm.options.coll != HT_COLL_AUTO || ht_job_survey(job) != HIERTOPO_SUCCESS)
+        return;
+    ht_run_find_store(&job->comm.options, store);
+    ht_run_find_network(job,
+                        &(struct ht_network_wish){store, SECONDS_FOR_COLLECTIVES, false, true});
 }

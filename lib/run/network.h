@@ -2,10 +2,7 @@
 #ifndef HT_RUN_NETWORK_H
 #define HT_RUN_NETWORK_H
 
-#include "comm/comm.h"
-#include "machine/machine.h"
-
-#include <limits.h>
+#include "run/job.h"
 
 /* For all our calls of the library: null, or it names that network. */
 extern MPI_Info ht_run_info;
@@ -21,12 +18,13 @@ struct ht_network_wish {
     bool may_write;
 };
 
-/* Collective. Takes what the machine lacks from the store, or else from a probe. Returns whether
- * ht_run_info now has a network. */
-bool ht_run_find_network(const struct ht_comm *world, const hiertopo_machine *machine,
-                         const struct ht_network_wish *wish);
+/* Collective. Gives the job's machine what it lacks from the store, or else from a probe. */
+void ht_run_find_network(struct ht_job *job, const struct ht_network_wish *wish);
 
 /* Collective. Likewise for `--collectives`, which has no recording to say how long the run is. */
-void ht_network_for_collectives(MPI_Comm private_world);
+void ht_network_for_collectives(struct ht_job *job);
+
+/* Collective. Sets ht_run_info, if the job has such a network. */
+void ht_network_share(struct ht_job *job);
 
 #endif

@@ -6,32 +6,32 @@
 
 #include <string.h>
 
-static int check_program(const struct ht_traffic *traffic, struct ht_run_flags *flags)
+static int check_program(struct ht_job *job)
 {
     const struct ht_identity own = ht_identity_find();
-    const char *recorded = traffic->identity.program;
+    const char *recorded = job->graph->traffic->identity.program;
 
-    flags->is_other_jobs = *recorded && *own.program && strcmp(recorded, own.program) != 0;
-    if (flags->is_other_jobs)
+    job->is_other_jobs = *recorded && *own.program && strcmp(recorded, own.program) != 0;
+    if (job->is_other_jobs)
         return ht_fail(HIERTOPO_ERR_FILE,
                        "%s is a recording of %s, but this is %s. If they are one program, delete "
                        "the file's line 'program'",
-                       flags->traffic, recorded, own.program);
+                       job->flags->traffic, recorded, own.program);
     return HIERTOPO_SUCCESS;
 }
 
-static int read_traffic(struct ht_job *job, struct ht_run_flags *flags)
+static int read_traffic(struct ht_job *job)
 {
-    if (ht_names_pattern(flags->traffic))
-        return ht_graph_of_pattern(flags->traffic, job->comm.size, &job->graph);
-    HT_TRY(ht_graph_read(flags->traffic, HT_INPUT_AUTO, false, &job->graph));
+    if (ht_names_pattern(job->flags->traffic))
+        return ht_graph_of_pattern(job->flags->traffic, job->comm.size, &job->graph);
+    HT_TRY(ht_graph_read(job->flags->traffic, HT_INPUT_AUTO, false, &job->graph));
 
     const int ranks = hiertopo_graph_vertex_count(job->graph);
-    flags->is_other_jobs = ranks != job->comm.size;
-    if (flags->is_other_jobs)
+    job->is_other_jobs = ranks != job->comm.size;
+    if (job->is_other_jobs)
         return ht_fail(HIERTOPO_ERR_FILE, "%s is the traffic of %d ranks, but the job has %d",
-                       flags->traffic, ranks, job->comm.size);
-    return check_program(job->graph->traffic, flags);
+                       job->flags->traffic, ranks, job->comm.size);
+    return check_program(job);
 }
 
 static const char *host_of(const hiertopo_machine *machine, int rank)
@@ -137,33 +137,27 @@ static int choose(struct ht_job *job, int **order)
 }
 
 /* Collective; agreed. */
-static int find_order(struct ht_job *job, struct ht_run_flags *flags, int **order)
+static int find_order(struct ht_job *job, int **order)
 {
     const struct ht_comm *comm = &job->comm;
 
+    HT_TRY(ht_agree_with_root(comm, comm->mpi,
+                              comm->rank == 0 ? read_traffic(job) : HIERTOPO_SUCCESS));
+    HT_TRY(ht_job_survey(job));
+    job->limit = ht_limit_find(comm, job->machine, 0);
     if (job->limit.moves == HT_MOVE_NOTHING)
         return ht_fail(HIERTOPO_ERR_ARG, "%s", job->limit.reason);
-    HT_TRY(ht_agree_with_root(comm, comm->mpi,
-                              comm->rank == 0 ? read_traffic(job, flags) : HIERTOPO_SUCCESS));
-    HT_TRY(ht_job_survey(job));
     return ht_agree_with_root(comm, comm->mpi,
                               comm->rank == 0 ? choose(job, order) : HIERTOPO_SUCCESS);
 }
 
-MPI_Comm ht_run_renumber(MPI_Comm private_world, struct ht_run_flags *flags)
+void ht_job_renumber(struct ht_job *job)
 {
-    MPI_Comm world = MPI_COMM_WORLD;
-    struct ht_job job;
     int *order = NULL;
 
-    int status = ht_job_open(private_world, flags, &job);
-    if (status == HIERTOPO_SUCCESS)
-        status = find_order(&job, flags, &order);
-    if (status == HIERTOPO_SUCCESS)
-        world = ht_job_apply(&job, order);
-    else if (job.comm.rank == 0)
+    if (find_order(job, &order) == HIERTOPO_SUCCESS)
+        ht_job_apply(job, &order);
+    else if (job->comm.rank == 0)
         ht_warn("the ranks keep their order: %s", hiertopo_last_error());
-    ht_job_close(&job);
     free(order);
-    return world;
 }

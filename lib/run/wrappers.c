@@ -4,6 +4,7 @@
 
 #include "run/callbacks.h"
 #include "run/hooks.h"
+#include "run/move_limit.h"
 #include "run/run.h"
 #include "run/world.h"
 

@@ -71,6 +71,9 @@ COUNTED_BY = {"MPI_Start": "ht_count_start", "MPI_Startall": "ht_count_startall"
 # These concern the process, not its rank, so they go to the original world.
 NOT_RENUMBERED = {"MPI_Abort", "MPI_Comm_set_errhandler", "MPI_Errhandler_set"}
 
+JOINING = {"MPI_Comm_spawn", "MPI_Comm_spawn_multiple", "MPI_Comm_connect", "MPI_Comm_accept",
+           "MPI_Comm_join"}
+
 # The Fortran bindings reach these without MPI's C functions, so they are intercepted too.
 FORTRAN = {
     "comm_get_attr attr_get":
@@ -189,7 +192,8 @@ def describe(function: Function) -> dict[str, str]:
 
 
 def preparation_of(function: Function) -> list[str]:
-    return ([f"{argument} = ht_world_for({argument});" for kind, argument in function.parameters
+    return (["ht_limit_note_other_job();"] * (function.name in JOINING) +
+            [f"{argument} = ht_world_for({argument});" for kind, argument in function.parameters
              if kind == "MPI_Comm" and function.name not in NOT_RENUMBERED] +
             [f"{argument} = ht_callback_relay({argument}, {takes});"
              for kind, argument in function.parameters

@@ -6,6 +6,7 @@
 #include "tree/grouping.h"
 
 #include <hiertopo/hier.h>
+#include <hiertopo/machine.h>
 
 #define HT_SCRATCH_SIZE (2 << 20)
 
@@ -48,6 +49,10 @@ struct hiertopo_hier {
 /* Collective; the status is agreed. Turns the argument `levels` into a grouping, which the caller
  * frees also on failure. */
 int ht_levels_resolve(const struct ht_comm *comm, const char *text, struct ht_grouping **grouping);
+
+/* Likewise for `auto`, on a machine that rank 0 has already. */
+int ht_levels_of_machine(const struct ht_comm *comm, const hiertopo_machine *machine,
+                         struct ht_grouping **grouping);
 
 /* Local. Fills in what collectives need, once the communicators are there. */
 int ht_stages_prepare(hiertopo_hier *hier);

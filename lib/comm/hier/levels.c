@@ -171,3 +171,22 @@ int ht_levels_resolve(const struct ht_comm *comm, const char *text, struct ht_gr
     HT_TRY(ht_agree(comm, comm->rank == 0 ? build(comm, &levels, grouping) : HIERTOPO_SUCCESS));
     return share(comm, grouping);
 }
+
+static int build_on(const struct ht_comm *comm, const hiertopo_machine *machine,
+                    struct ht_grouping **grouping)
+{
+    HT_AUTO(free_levels) struct levels levels = {0};
+
+    HT_TRY(hiertopo_machine_slots(machine, &levels.slots));
+    HT_TRY(take_slot_levels(levels.slots, &levels));
+    return build(comm, &levels, grouping);
+}
+
+int ht_levels_of_machine(const struct ht_comm *comm, const hiertopo_machine *machine,
+                         struct ht_grouping **grouping)
+{
+    *grouping = NULL;
+    HT_TRY(ht_agree_with_root(comm, comm->mpi,
+                              machine ? build_on(comm, machine, grouping) : HIERTOPO_SUCCESS));
+    return share(comm, grouping);
+}

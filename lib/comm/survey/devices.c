@@ -23,11 +23,6 @@ static int return_place(const struct ht_survey_part *part, const struct ht_place
                                     MPI_BYTE, 0, part->ranks));
 }
 
-static bool has_gpu_driver(const struct ht_device *device)
-{
-    return device->kind == HT_DEVICE_GPU || device->driver == HT_DRIVER_LEVEL_ZERO;
-}
-
 /* Collective over the part. Sends a node's GPUs one by one, so that a rank needs no memory to take
  * part. They are added to `copy` unless that is NULL or has no room. */
 static int share_gpus(const struct ht_survey_part *part, int index, struct ht_node *copy)
@@ -36,14 +31,14 @@ static int share_gpus(const struct ht_survey_part *part, int index, struct ht_no
     int count = 0;
 
     for (int d = 0; node && d < node->device_count; d++)
-        count += has_gpu_driver(&node->devices[d]);
+        count += ht_has_gpu_driver(&node->devices[d]);
     HT_TRY_MPI(MPI_Bcast(&count, 1, MPI_INT, 0, part->ranks));
     if (copy)
         copy->devices = ht_alloc((size_t)count, sizeof *copy->devices);
     for (int d = 0; count-- > 0; d++) {
         struct ht_device gpu;
 
-        while (node && !has_gpu_driver(&node->devices[d]))
+        while (node && !ht_has_gpu_driver(&node->devices[d]))
             d++;
         if (node)
             gpu = node->devices[d];

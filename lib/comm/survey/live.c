@@ -107,7 +107,7 @@ static int gather_host(const struct ht_survey *survey, int status, const struct 
     return all ? fill_host(count, all, host->machine) : status;
 }
 
-int ht_survey_live_hosts(struct ht_survey *survey, bool with_devices)
+int ht_survey_live_hosts(struct ht_survey *survey, bool with_devices, bool with_xml)
 {
     const struct ht_comm *comm = survey->comm;
     hiertopo_machine *machine = NULL;
@@ -118,6 +118,10 @@ int ht_survey_live_hosts(struct ht_survey *survey, bool with_devices)
     HT_TRY(split_hosts(comm, with_devices));
     survey->host.ranks = comm->context->host;
     MPI_Comm_rank(survey->host.ranks, &host_rank);
+
+    with_devices |= with_xml;
+    if (with_xml && host_rank == 0 && !*comm->options.node)
+        ht_node_prepare_export();
 
     int status = *comm->options.node ? share_described_node(comm, with_devices, &described_node)
                                      : HIERTOPO_SUCCESS;

@@ -129,8 +129,9 @@ static int find_senders(const struct ht_survey *survey, int **senders, int *coun
 
 static int pack_own_node(struct ht_machine_node *node, bool with_xml, struct ht_bytes *bytes)
 {
-    if (with_xml)
-        HT_TRY(ht_node_export(node->description, &node->xml));
+    /* Hardware that cannot be discovered is no error, until the machine is to be saved. */
+    if (with_xml && ht_node_export(node->description, &node->xml) == HIERTOPO_ERR_NOMEM)
+        return HIERTOPO_ERR_NOMEM;
     return ht_node_pack(node, bytes);
 }
 

@@ -34,8 +34,8 @@ static inline const struct ht_survey_part *ht_survey_source(const struct ht_surv
     return *survey->comm->options.placement ? &survey->job : &survey->host;
 }
 
-/* Local status. Each leader gets its live host. */
-int ht_survey_live_hosts(struct ht_survey *survey, bool with_devices);
+/* Local status. Each leader gets its live host. With XML, its node has the devices in any case. */
+int ht_survey_live_hosts(struct ht_survey *survey, bool with_devices, bool with_xml);
 
 /* Agreed. Rank 0 gets the job from the leaders. `status` is this rank's so far. */
 int ht_survey_merge_hosts(struct ht_survey *survey, int status);

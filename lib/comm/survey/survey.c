@@ -122,7 +122,7 @@ int ht_survey_open(const struct ht_comm *comm, int flags, struct ht_survey *surv
     if (*options->placement)
         HT_TRY(ht_survey_read_placement(survey, with_devices));
     else
-        status = ht_survey_live_hosts(survey, with_devices);
+        status = ht_survey_live_hosts(survey, with_devices, flags & HT_SURVEY_XML);
     if (is_mapping && options->bind)
         status = pin_unbound(survey, status);
     status = with_devices ? share_out_with_devices(survey, status) : share_out(survey, status);

@@ -102,4 +102,9 @@ int ht_devices_apart(const struct ht_node *node, const struct ht_device *from,
 /* Sets place.gpu and place.nic of each process. */
 int ht_devices_assign(struct ht_host *host);
 
+static inline bool ht_has_gpu_driver(const struct ht_device *device)
+{
+    return device->kind == HT_DEVICE_GPU || device->driver == HT_DRIVER_LEVEL_ZERO;
+}
+
 #endif

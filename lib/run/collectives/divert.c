@@ -8,7 +8,6 @@
 #include "run/collectives/hierarchies.h"
 #include "run/libraries.h"
 #include "run/network.h"
-#include "run/run.h"
 #include "run/shield.h"
 
 #include <fenv.h>
@@ -159,11 +158,10 @@ static int end(MPI_Comm self, int keyval, void *value, void *state)
 }
 
 /* Collective; agreed. */
-static int survey_world(MPI_Comm private_world, struct ht_comm *comm, int *runtime)
+static int group_world(struct ht_job *job)
 {
-    HT_TRY(ht_comm_open(private_world, ht_run_info, comm));
-    HT_TRY_MPI(PMPI_Allreduce(MPI_IN_PLACE, runtime, 1, MPI_INT, MPI_MAX, comm->mpi));
-    return *runtime ? HIERTOPO_SUCCESS : ht_levels_resolve(comm, "auto", &world);
+    HT_TRY(ht_job_survey(job));
+    return ht_levels_of_machine(&job->comm, job->machine, &world);
 }
 
 /* NULL if there is none. */
@@ -179,34 +177,32 @@ static const char *reason_to_stay(const struct ht_run_flags *flags, int coll)
                                       : NULL;
 }
 
-static bool can_start(MPI_Comm private_world, const struct ht_run_flags *flags)
+static bool can_start(struct ht_job *job)
 {
-    int runtime = ht_gpu_runtime();
-    struct ht_comm comm;
+    const int runtime = job->gpu_runtime, coll = job->comm.options.coll;
+    const int status = runtime ? HIERTOPO_SUCCESS : group_world(job);
+    const bool is_known = status == HIERTOPO_SUCCESS && !runtime;
+    const char *reason = is_known ? reason_to_stay(job->flags, coll) : NULL;
 
-    int status = survey_world(private_world, &comm, &runtime);
-    bool is_known = status == HIERTOPO_SUCCESS && !runtime;
-    const char *reason = is_known ? reason_to_stay(flags, comm.options.coll) : NULL;
-
-    reports = comm.rank == 0;
-    takes_all = comm.options.coll == HT_COLL_HIER;
+    reports = job->comm.rank == 0;
+    takes_all = coll == HT_COLL_HIER;
     if (reports && status != HIERTOPO_SUCCESS)
         ht_warn(STAY "%s", hiertopo_last_error());
     else if (reports && runtime)
         warn_of_runtime(runtime);
     else if (reports && reason)
         ht_say(STAY "%s", reason);
-    reports &= !flags->learns;
-    ht_comm_close(&comm);
+    reports &= !job->flags->learns;
     return is_known && !reason;
 }
 
-void ht_run_take_collectives(MPI_Comm private_world, const struct ht_run_flags *flags)
+void ht_job_take_collectives(struct ht_job *job)
 {
-    if (!can_start(private_world, flags)) {
+    if (!can_start(job)) {
         free(world);
         return;
     }
+    ht_network_share(job);
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &forgone_keyval, NULL);
     ht_quiet_copy(MPI_COMM_SELF, &quiet_self);
     ht_kept_start();

@@ -1,77 +1,101 @@
+/* The parts flow up a binomial tree, so that rank 0 need not connect to every rank. What leaves a
+ * rank is its own part and then its children's, in pieces; the last is not full. */
 #include "run/record/parts.h"
 
 #include "base/status.h"
 #include "traffic/recording.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-/* Rank 0 asks for each part in pieces. A part ends with a piece that is not full. */
-#define PIECE 8192
+#define PIECE (32 << 10)
 
-static void send_part(MPI_Comm comm, const struct ht_memory_file *part)
+enum tag {
+    WHOLE,
+    BROKEN
+};
+
+struct stream {
+    MPI_Comm comm;
+    int rank;
+    FILE *file; /* on rank 0, unless nothing is written */
+    enum tag state;
+    size_t filled;
+    char piece[PIECE];
+};
+
+/* A full piece waits for its receiver, so that none pile up there. */
+static void flush(struct stream *out)
 {
-    for (size_t at = 0; at <= part->size; at += PIECE) {
-        PMPI_Recv(NULL, 0, MPI_BYTE, 0, 0, comm, MPI_STATUS_IGNORE);
-        PMPI_Send(part->text + at, part->size - at < PIECE ? (int)(part->size - at) : PIECE,
-                  MPI_BYTE, 0, 0, comm);
+    if (out->rank > 0)
+        (out->filled == PIECE ? PMPI_Ssend : PMPI_Send)(out->piece, (int)out->filled, MPI_BYTE,
+                                                        out->rank & (out->rank - 1),
+                                                        (int)out->state, out->comm);
+    else if (out->file)
+        fwrite(out->piece, 1, out->filled, out->file);
+    out->filled = 0;
+}
+
+static void append(struct stream *out, const char *bytes, size_t size)
+{
+    for (size_t taken; size > 0; bytes += taken, size -= taken) {
+        taken = size < PIECE - out->filled ? size : PIECE - out->filled;
+        memcpy(out->piece + out->filled, bytes, taken);
+        out->filled += taken;
+        if (out->filled == PIECE)
+            flush(out);
     }
 }
 
-static bool fetch_part(MPI_Comm comm, int sender, FILE *file)
+static void relay(struct stream *out, int child)
 {
     char piece[PIECE];
 
     for (int size = PIECE; size == PIECE;) {
         MPI_Status status;
 
-        if (PMPI_Sendrecv(NULL, 0, MPI_BYTE, sender, 0, piece, PIECE, MPI_BYTE, sender, 0, comm,
-                          &status) != MPI_SUCCESS)
-            return false;
+        if (PMPI_Recv(piece, PIECE, MPI_BYTE, child, MPI_ANY_TAG, out->comm, &status) !=
+            MPI_SUCCESS) {
+            out->state = BROKEN;
+            return;
+        }
+        if (status.MPI_TAG == BROKEN)
+            out->state = BROKEN;
         PMPI_Get_count(&status, MPI_BYTE, &size);
-        if (file)
-            fwrite(piece, 1, (size_t)size, file);
+        append(out, piece, (size_t)size);
     }
-    return true;
 }
 
-static int lost_count(void)
+static void pass_on(struct stream *out, const char *part, size_t size)
+{
+    int ranks;
+
+    PMPI_Comm_size(out->comm, &ranks);
+    append(out, part, size);
+    for (int64_t step = 1; !(out->rank & step) && out->rank + step < ranks; step *= 2)
+        relay(out, (int)(out->rank + step));
+    flush(out);
+}
+
+int ht_parts_lost(void)
 {
     return ht_fail(HIERTOPO_ERR_MPI, "a rank lost count, for lack of memory or a fault of MPI");
 }
 
-/* Fetches every part even where there is no file, since their ranks wait to be asked. */
-static int write_parts(MPI_Comm comm, const char *path, const struct ht_memory_file *own,
-                       struct ht_output *output)
+/* Takes every part even where there is no file, since their ranks wait for that. */
+int ht_parts_write(MPI_Comm comm, const char *path, const char *part, size_t size, int status)
 {
-    int status = ht_output_open(path, output);
-    bool have_come = true;
-    int size;
-
-    PMPI_Comm_size(comm, &size);
-    if (output->file)
-        fwrite(own->text, 1, own->size, output->file);
-    for (int sender = 1; sender < size; sender++)
-        have_come &= fetch_part(comm, sender, output->file);
-    HT_TRY(status);
-    ht_recording_write_end(output->file);
-    return have_come ? ht_outputs_commit(output, 1) : lost_count();
-}
-
-int ht_parts_write(MPI_Comm comm, const char *path, struct ht_memory_file *part, bool is_complete,
-                   int status)
-{
+    struct stream out = {.comm = comm};
     struct ht_output output = {0};
-    int may_write =
-        part->file && ht_memory_file_close(part, status) == HIERTOPO_SUCCESS && is_complete;
-    int rank;
 
-    PMPI_Comm_rank(comm, &rank);
-    PMPI_Allreduce(MPI_IN_PLACE, &may_write, 1, MPI_INT, MPI_LAND, comm);
-    if (rank == 0 && status == HIERTOPO_SUCCESS)
-        status = may_write ? write_parts(comm, path, part, &output) : lost_count();
-    else if (may_write)
-        send_part(comm, part);
+    PMPI_Comm_rank(comm, &out.rank);
+    if (out.rank == 0 && status == HIERTOPO_SUCCESS)
+        status = ht_output_open(path, &output);
+    out.file = output.file;
+    pass_on(&out, part, size);
+    if (out.file) {
+        ht_recording_write_end(out.file);
+        status = out.state == WHOLE ? ht_outputs_commit(&output, 1) : ht_parts_lost();
+    }
     ht_outputs_close(&output, 1);
-    free(part->text);
     return status;
 }

@@ -1,12 +1,9 @@
 #include "run/record/record.h"
 
 #include "comm/library.h"
-#include "comm/survey/survey.h"
-#include "machine/save.h"
-#include "run/bindings.h"
 #include "run/collectives/divert.h"
 #include "run/identity.h"
-#include "run/network.h"
+#include "run/move_limit.h"
 #include "run/record/parts.h"
 #include "run/record/snapshot.h"
 #include "run/record/summary.h"
@@ -15,17 +12,13 @@
 #include "run/shield.h"
 #include "traffic/recording.h"
 
+#include <stdlib.h>
+
 static struct ht_recorder recorder;
 static MPI_Comm private_world; /* in the program's order */
 static int rank;
-static hiertopo_machine *machine; /* on rank 0; NULL if it could not be discovered */
 static struct ht_identity identity;
 static int64_t first_cpu_time;
-
-static void warn_of_machine(void)
-{
-    ht_warn("the recording does not say where the ranks ran: %s", hiertopo_last_error());
-}
 
 static int add_process(struct ht_traffic *part)
 {
@@ -46,21 +39,25 @@ static int print_part(struct ht_traffic *part, FILE *file)
         part->identity.has_our_collectives = ht_has_diverted();
         part->bcast_doubles = ht_mpi_library().vendor == HT_OPEN_MPI;
     }
-    if (machine && ht_machine_print(machine, &part->machine) != HIERTOPO_SUCCESS) {
-        warn_of_machine();
-        ht_file_set_free(&part->machine);
-    }
+    part->machine = recorder.machine;
     ht_recording_write_part(part, file);
+    part->machine = (struct ht_file_set){0};
     return HIERTOPO_SUCCESS;
 }
 
-/* Collective. On rank 0 it is of all parts, and `sent` counts their groups and flows to others. */
-static struct ht_measurement measure(const struct ht_traffic *part, int64_t cut, int64_t *sent)
+/* All are 64-bit integers, to be summed over the ranks. */
+struct totals {
+    struct ht_measurement run;
+    int64_t sent; /* groups, and flows to others */
+    int64_t incomplete_parts;
+    int64_t habits[HT_HABIT_BITS];
+};
+
+/* Collective. The result is rank 0's. */
+static struct totals add_up(const struct ht_traffic *part, bool is_complete, int64_t cut)
 {
-    struct {
-        struct ht_measurement run;
-        int64_t sent;
-    } own = {0}, all = {0};
+    struct totals own = {.incomplete_parts = !is_complete}, all = {0};
+    const int habits = ht_limit_habits();
 
     HT_EACH_PHASE (phase, part) {
         own.run.in_mpi += phase->time_count ? phase->times->in_mpi / part->rank_count : 0;
@@ -71,10 +68,20 @@ static struct ht_measurement measure(const struct ht_traffic *part, int64_t cut,
                 phase->flows[f].count > 1 || phase->flows[f].first != phase->flows[f].source;
     }
     ht_sketch_add(part, own.run.sketch);
+    for (int bit = 0; bit < HT_HABIT_BITS; bit++)
+        own.habits[bit] = habits >> bit & 1;
     PMPI_Reduce(&own, &all, sizeof own / sizeof(int64_t), MPI_UINT64_T, MPI_SUM, 0, private_world);
+    for (int bit = 0; bit < HT_HABIT_BITS; bit++)
+        all.run.habits |= (all.habits[bit] > 0) << bit;
     all.run.cut = cut;
-    *sent = all.sent;
-    return all.run;
+    return all;
+}
+
+static int find_target(const struct totals *all, const char **path)
+{
+    HT_TRY(all->run.cut > 0 ? ht_target_for_snapshot(path)
+                            : ht_target_for_end(all->sent > 0, path));
+    return all->incomplete_parts ? ht_parts_lost() : HIERTOPO_SUCCESS;
 }
 
 static void tell(const struct ht_measurement *run, int ranks, int status)
@@ -95,21 +102,20 @@ static void write_recording(void *given_cut)
     const char *path = NULL;
     struct ht_traffic traffic;
     struct ht_memory_file part;
-    int status = HIERTOPO_SUCCESS;
-    int64_t sent;
 
     bool is_complete = ht_summarize(private_world, &traffic) == HIERTOPO_SUCCESS;
-    const struct ht_measurement run = measure(&traffic, cut, &sent);
     identity.is_snapshot = cut > 0;
-    ht_memory_file_open(&part);
-    is_complete &= part.file && print_part(&traffic, part.file) == HIERTOPO_SUCCESS;
-    if (rank == 0)
-        status = cut > 0 ? ht_target_for_snapshot(&path) : ht_target_for_end(sent > 0, &path);
-    status = ht_parts_write(private_world, path, &part, is_complete, status);
+    is_complete &= ht_memory_file_open(&part) == HIERTOPO_SUCCESS &&
+                   ht_memory_file_close(&part, print_part(&traffic, part.file)) == HIERTOPO_SUCCESS;
+
+    const struct totals all = add_up(&traffic, is_complete, cut);
+    int status = rank == 0 ? find_target(&all, &path) : HIERTOPO_SUCCESS;
+    status = ht_parts_write(private_world, path, part.text, is_complete ? part.size : 0, status);
+    free(part.text);
     if (rank == 0 && cut == 0 && status == HIERTOPO_SUCCESS)
         ht_target_remove_snapshot();
     if (rank == 0)
-        tell(&run, traffic.rank_count, status);
+        tell(&all.run, traffic.rank_count, status);
     ht_traffic_free(&traffic);
 }
 
@@ -119,7 +125,7 @@ static void finish(void *unused)
     write_recording(&(int64_t){0});
     ht_tally_stop();
     ht_coarse_time_stop();
-    hiertopo_machine_free(machine);
+    ht_file_set_free(&recorder.machine);
     PMPI_Comm_free(&private_world);
 }
 
@@ -130,20 +136,8 @@ static int at_finalize(MPI_Comm self, int keyval, void *value, void *state)
     return MPI_SUCCESS;
 }
 
-static int find_machine(void)
-{
-    struct ht_comm comm;
-
-    int status = ht_comm_open(private_world, ht_run_info, &comm);
-    if (status == HIERTOPO_SUCCESS)
-        status = ht_survey_machine(&comm, HT_SURVEY_XML | HT_SURVEY_DEVICES, &machine);
-    ht_comm_close(&comm);
-    ht_run_check_bindings(machine);
-    return status;
-}
-
 /* Collective. That the file cannot be written is better known before the run than after. */
-static bool can_record(void)
+static bool can_record(MPI_Comm world)
 {
     int64_t wishes[] = {rank == 0 &&
                             ht_target_open(recorder.path, recorder.is_in_store) == HIERTOPO_SUCCESS,
@@ -151,7 +145,7 @@ static bool can_record(void)
 
     if (rank == 0 && !wishes[0])
         ht_warn("nothing is recorded: %s", hiertopo_last_error());
-    PMPI_Bcast(wishes, 2, MPI_INT64_T, 0, private_world);
+    PMPI_Bcast(wishes, 2, MPI_INT64_T, 0, world);
     recorder.cut = wishes[1];
     return wishes[0];
 }
@@ -161,20 +155,15 @@ void ht_record_start(MPI_Comm world, const struct ht_recorder *given)
     struct ht_process_facts process;
 
     recorder = *given;
-    if (ht_quiet_copy(world, &private_world) != MPI_SUCCESS)
-        return;
-    PMPI_Comm_rank(private_world, &rank);
-    if (!can_record()) {
-        PMPI_Comm_free(&private_world);
+    PMPI_Comm_rank(world, &rank);
+    if (!can_record(world) || ht_quiet_copy(world, &private_world) != MPI_SUCCESS) {
+        ht_file_set_free(&recorder.machine);
         return;
     }
-    if (find_machine() != HIERTOPO_SUCCESS && rank == 0)
-        warn_of_machine();
     ht_when_freed(MPI_COMM_SELF, at_finalize);
     identity = ht_identity_find();
     ht_count_threads(&process);
     first_cpu_time = process.cpu_time;
-    ht_coarse_time_start();
     ht_snapshots_start(private_world, recorder.cut, write_recording);
     ht_tally_start(world);
 }

@@ -10,6 +10,7 @@
 /* Rank 0's governs. */
 struct ht_recorder {
     char path[PATH_MAX];
+    struct ht_file_set machine; /* where the ranks run; may be empty */
     bool is_quiet;
     bool is_in_store; /* where whatever has that name is ours */
 
@@ -19,7 +20,7 @@ struct ht_recorder {
 };
 
 /* Collective, as the last step of MPI_Init. Counts in the ranks of `world` from now on; or rank 0
- * says why not. */
+ * says why not. Takes over the machine. */
 void ht_record_start(MPI_Comm world, const struct ht_recorder *given);
 
 #endif

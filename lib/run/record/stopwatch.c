@@ -4,11 +4,13 @@
 #include <signal.h>
 #include <time.h>
 
-#define EXACT_CALLS 10000
+/* Exact times cost about 100 ns a call, which is 1% where so many take less than that. */
+#define MANY_CALLS 10000
+#define SHORT_WHILE 100000000
+
 #define TICK 4000000
 
 _Atomic int64_t ht_coarse_time;
-int64_t ht_exact_calls;
 
 static pthread_t ticker;
 static atomic_bool is_ticking;
@@ -31,7 +33,7 @@ static void *tick(void *unused)
 }
 
 /* The thread blocks all signals, so that they reach the program as before. */
-void ht_coarse_time_start(void)
+static void start_ticker(void)
 {
     sigset_t all, before;
 
@@ -40,8 +42,23 @@ void ht_coarse_time_start(void)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     is_ticking = pthread_create(&ticker, NULL, tick, NULL) == 0;
-    ht_exact_calls = is_ticking ? EXACT_CALLS : INT64_MAX;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void ht_stopwatch_count(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    struct ht_stopwatch *watch = &ht_run_stopwatch;
+
+    if (watch->calls++ == 0)
+        watch->counted_from = watch->start;
+    if (watch->calls < MANY_CALLS)
+        return;
+    watch->calls = 0;
+    if (watch->start - watch->counted_from < SHORT_WHILE) {
+        pthread_once(&once, start_ticker);
+        watch->is_coarse = is_ticking;
+    }
 }
 
 void ht_coarse_time_stop(void)

@@ -1,8 +1,9 @@
 /* The time that this process spends in MPI.
  *
  * Two readings of a clock stand between a receive and the next send, and even the kernel's coarse
- * one adds a tenth to a short message. So after its first calls a thread reads a variable instead,
- * which a thread of ours sets to the time now and then. The errors cancel over many calls. */
+ * one adds a tenth to a short message. So a thread that makes calls at a high rate reads a variable
+ * instead, which a thread of ours sets to the time now and then. The errors cancel over many calls.
+ * Our thread starts only then, since each of its turns interrupts the program. */
 #ifndef HT_RUN_STOPWATCH_H
 #define HT_RUN_STOPWATCH_H
 
@@ -15,8 +16,11 @@
 struct ht_stopwatch {
     bool is_running;
     int function; /* its number in wrappers.h */
-    int64_t calls;
     int64_t start;
+
+    bool is_coarse;
+    int calls;            /* since the rate of calls was last looked at */
+    int64_t counted_from; /* which was then */
 };
 
 /* Defined in the loader: only a library that is there from the start is sure to get thread-local
@@ -26,17 +30,18 @@ extern _Thread_local struct ht_stopwatch ht_run_stopwatch
 
 /* Times are in nanoseconds. */
 extern _Atomic int64_t ht_coarse_time;
-extern int64_t ht_exact_calls; /* how many of a thread's calls get the exact time */
 
 int64_t ht_exact_time(void);
 
-/* Start and end our thread. Where it cannot start, all calls get the exact time. */
-void ht_coarse_time_start(void);
+/* Counts a call that has had the exact time, and may turn this thread to the coarse one. */
+void ht_stopwatch_count(void);
+
+/* Ends our thread. */
 void ht_coarse_time_stop(void);
 
 HT_INLINE int64_t ht_stopwatch_now(void)
 {
-    return ht_run_stopwatch.calls < ht_exact_calls ? ht_exact_time() : ht_coarse_time;
+    return ht_run_stopwatch.is_coarse ? ht_coarse_time : ht_exact_time();
 }
 
 HT_INLINE void ht_stopwatch_start(int function)
@@ -48,7 +53,8 @@ HT_INLINE void ht_stopwatch_start(int function)
 
 HT_INLINE void ht_stopwatch_stop(void)
 {
-    ht_run_stopwatch.calls++;
+    if (!ht_run_stopwatch.is_coarse)
+        ht_stopwatch_count();
     ht_run_stopwatch.is_running = false;
 }
 

@@ -26,13 +26,13 @@ struct summary {
     int phase_of[HT_EPOCHS];
     int last_phase, marked_phase;
 
-    /* Of the phase at hand. All are 64-bit integers, to be summed over the ranks. */
+    /* By phase. All are 64-bit integers, to be summed over the ranks. */
     struct sums {
         struct {
             int64_t calls, bytes, time;
         } functions[HT_CALL_COUNT];
         struct ht_volume sizes[HT_SIZE_CLASSES];
-    } sums;
+    } sums[HT_MAX_PHASES];
 };
 
 /* Collective. MPI_Pcontrol counts only if every rank has turned profiling on with it. */
@@ -66,21 +66,22 @@ static void sum_at_root(const struct summary *s, void *numbers, int count, MPI_D
 static void add_up_sums(struct summary *s)
 {
     enum {
-        COUNT = sizeof(struct sums) / sizeof(int64_t)
+        MOST = HT_MAX_PHASES * sizeof(struct sums) / sizeof(int64_t)
     };
-    unsigned char is_used[COUNT / CHAR_BIT + 1] = {0};
-    int64_t *all = (int64_t *)&s->sums;
-    int64_t used[COUNT];
+    const int total = (s->last_phase + 1) * (MOST / HT_MAX_PHASES);
+    unsigned char is_used[MOST / CHAR_BIT + 1] = {0};
+    int64_t *all = (int64_t *)s->sums;
+    int64_t used[MOST];
     int count = 0;
 
-    for (int i = 0; i < COUNT; i++)
+    for (int i = 0; i < total; i++)
         is_used[i / CHAR_BIT] |= (unsigned char)((all[i] != 0) << i % CHAR_BIT);
-    PMPI_Allreduce(MPI_IN_PLACE, is_used, sizeof is_used, MPI_BYTE, MPI_BOR, s->world);
-    for (int i = 0; i < COUNT; i++)
+    PMPI_Allreduce(MPI_IN_PLACE, is_used, total / CHAR_BIT + 1, MPI_BYTE, MPI_BOR, s->world);
+    for (int i = 0; i < total; i++)
         if (is_used[i / CHAR_BIT] >> i % CHAR_BIT & 1)
             used[count++] = all[i];
     sum_at_root(s, used, count, MPI_INT64_T);
-    for (int i = COUNT - 1; i >= 0; i--)
+    for (int i = total - 1; i >= 0; i--)
         if (is_used[i / CHAR_BIT] >> i % CHAR_BIT & 1)
             all[i] = used[--count];
 }
@@ -102,19 +103,19 @@ static int find_phases(struct summary *s)
 }
 
 /* A pair's messages of all sizes become one flow. */
-static bool take_total(struct summary *s, const struct ht_entry *total, struct ht_table *sent)
+static bool take_total(struct sums *sums, const struct ht_entry *total, struct ht_table *sent)
 {
     struct ht_what what = ht_what_of(total->key);
 
     if (what.way == HT_IN_FUNCTION) {
-        s->sums.functions[what.rank].calls += total->terms;
-        s->sums.functions[what.rank].bytes += total->number;
-        s->sums.functions[what.rank].time += total->time;
+        sums->functions[what.rank].calls += total->terms;
+        sums->functions[what.rank].bytes += total->number;
+        sums->functions[what.rank].time += total->time;
         return true;
     }
     if (what.way != HT_ON_GROUP) {
-        s->sums.sizes[what.size].bytes += total->number;
-        s->sums.sizes[what.size].messages += total->terms;
+        sums->sizes[what.size].bytes += total->number;
+        sums->sizes[what.size].messages += total->terms;
         what.size = 0;
     }
     what.region = HT_UNMARKED;
@@ -132,7 +133,7 @@ static int fold(struct summary *s, int phase, struct ht_table *sent)
             if (total->is_used &&
                 s->phase_of[s->is_by_region ? (int)ht_what_of(total->key).region : epoch] ==
                     phase &&
-                !take_total(s, total, sent))
+                !take_total(&s->sums[phase], total, sent))
                 return HIERTOPO_ERR_NOMEM;
         }
     }
@@ -184,9 +185,9 @@ static struct ht_rank_time time_of(const struct summary *s, int phase)
     struct ht_rank_time time = {.rank = s->rank, .in_all = length_of(s, phase)};
 
     for (int f = 0; f < HT_CALL_COUNT; f++) {
-        time.in_mpi += s->sums.functions[f].time;
+        time.in_mpi += s->sums[phase].functions[f].time;
         if (function_names[f] && strncmp(function_names[f], "MPI_File_", strlen("MPI_File_")) == 0)
-            time.in_io += s->sums.functions[f].time;
+            time.in_io += s->sums[phase].functions[f].time;
     }
     time.in_mpi = ht_lesser(time.in_mpi, time.in_all);
     time.in_io = ht_lesser(time.in_io, time.in_mpi);
@@ -226,17 +227,14 @@ static int summarize(struct summary *s, int status, struct ht_traffic *part)
     agree_on_scale(s);
     if (!s->is_by_region && find_phases(s) != HIERTOPO_SUCCESS)
         status = HIERTOPO_ERR_NOMEM;
-    for (int number = 0; number <= s->last_phase; number++) {
-        struct ht_phase *phase = ht_traffic_open_phase(part, number);
-
-        s->sums = (struct sums){0};
-        if (status == HIERTOPO_SUCCESS)
-            status = add_own(s, number, part);
-        add_up_sums(s);
-        phase->is_marked = s->rank == 0 && number == s->marked_phase;
-        if (status == HIERTOPO_SUCCESS && s->rank == 0)
-            status = add_sums(&s->sums, phase, part);
+    for (int number = 0; status == HIERTOPO_SUCCESS && number <= s->last_phase; number++) {
+        ht_traffic_open_phase(part, number)->is_marked = s->rank == 0 && number == s->marked_phase;
+        status = add_own(s, number, part);
     }
+    add_up_sums(s);
+    for (int number = 0; status == HIERTOPO_SUCCESS && s->rank == 0 && number <= s->last_phase;
+         number++)
+        status = add_sums(&s->sums[number], ht_traffic_open_phase(part, number), part);
     return s->tally.epochs.has_lost ? HIERTOPO_ERR_NOMEM : status;
 }
 

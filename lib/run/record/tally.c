@@ -17,11 +17,23 @@ _Atomic int64_t ht_tally_epoch_end = INT64_MAX;
 static atomic_bool has_missed;
 
 /* Never held across an MPI call. The static functions that touch what follows it expect it held. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct ht_tally tally; /* `now` is when the region was last brought up to date */
 static int64_t origin;        /* by the clock */
 static int64_t function_bytes[HT_CALL_COUNT]; /* like ht_tally_calls */
 static struct ht_table plans; /* persistent request: what each start adds to the totals */
+
+static void lock(void)
+{
+    if (ht_tally_has_threads)
+        pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void)
+{
+    if (ht_tally_has_threads)
+        pthread_mutex_unlock(&mutex);
+}
 
 void ht_tally_miss(void)
 {
@@ -92,12 +104,12 @@ static void bring_up_to_date(void)
 
 void ht_tally_copy(struct ht_tally *copy)
 {
-    pthread_mutex_lock(&lock);
+    lock();
     bring_up_to_date();
     *copy = tally;
     ht_epochs_copy(&tally.epochs, &copy->epochs);
     copy->epochs.has_lost |= has_missed;
-    pthread_mutex_unlock(&lock);
+    unlock();
 }
 
 /* Other levels mean what each profiler likes. */
@@ -105,10 +117,10 @@ void ht_tally_control(int level)
 {
     if (level != 0 && level != 1)
         return;
-    pthread_mutex_lock(&lock);
+    lock();
     bring_up_to_date();
     tally.region = level ? HT_ON : tally.region < HT_ON ? HT_OFF_BEFORE : HT_OFF_AFTER;
-    pthread_mutex_unlock(&lock);
+    unlock();
 }
 
 /* A long call gives each epoch its part. */
@@ -116,12 +128,12 @@ void ht_tally_add_time(int64_t end)
 {
     if (!ht_tally_is_on())
         return;
-    pthread_mutex_lock(&lock);
+    lock();
     for (int64_t start = ht_run_stopwatch.start, next; advance(start), start < end; start = next) {
         next = ht_lesser(end, ht_tally_epoch_end);
         add_to_function(ht_run_stopwatch.function, &(struct ht_entry){.time = next - start});
     }
-    pthread_mutex_unlock(&lock);
+    unlock();
 }
 
 void ht_amounts_free(struct ht_amounts *amounts)
@@ -187,12 +199,12 @@ static void add_to_plan(const struct ht_amounts *amounts, MPI_Request request)
 
 void ht_tally_add(struct ht_amounts *amounts, const MPI_Request *persistent)
 {
-    pthread_mutex_lock(&lock);
+    lock();
     if (!persistent)
         add_now(amounts);
     else if (amounts->count > 0)
         add_to_plan(amounts, *persistent);
-    pthread_mutex_unlock(&lock);
+    unlock();
     ht_amounts_free(amounts);
 }
 
@@ -213,7 +225,7 @@ static void move_plan(MPI_Request from, MPI_Request to)
 
 void ht_tally_restart(MPI_Request before, MPI_Request after)
 {
-    pthread_mutex_lock(&lock);
+    lock();
     const struct ht_entry *known = ht_table_find(&plans, HT_KEY(before));
     const struct ht_table *plan = known ? known->table : NULL;
 
@@ -226,12 +238,12 @@ void ht_tally_restart(MPI_Request before, MPI_Request after)
     }
     if (plan && after != before)
         move_plan(before, after);
-    pthread_mutex_unlock(&lock);
+    unlock();
 }
 
 void ht_tally_forget(MPI_Request request)
 {
-    pthread_mutex_lock(&lock);
+    lock();
     ht_table_remove(&plans, HT_KEY(request));
-    pthread_mutex_unlock(&lock);
+    unlock();
 }

@@ -100,7 +100,7 @@ static int write_recording(const char *kind, struct run *run)
     HT_TRY(ht_machine_export_nodes(run->written));
     HT_TRY(ht_memory_file_open(&run->file));
     ht_recording_write_start(ranks, run->file.file);
-    HT_TRY(ht_machine_print(run->written, &run->traffic.machine));
+    HT_TRY(ht_machine_print(run->written, NULL, &run->traffic.machine));
     ht_recording_write_part(&run->traffic, run->file.file);
     ht_recording_write_end(run->file.file);
     return ht_memory_file_close(&run->file, HIERTOPO_SUCCESS);
