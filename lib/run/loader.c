@@ -49,29 +49,43 @@ static void *find_in(const char *library, const char *name)
     return symbol;
 }
 
-/* RTLD_NEXT misses an MPI that an interpreter has opened privately. */
+/* RTLD_NEXT misses an MPI that an interpreter has opened privately. A search of all libraries takes
+ * a millisecond, so the one that answered first is asked first. It stays open. */
 void *ht_run_find(const char *name)
 {
+    static void *_Atomic likely;
     void *symbol = dlsym(RTLD_NEXT, name);
 
-    for (const struct link_map *at = library_of(targets)->l_next; at && !symbol; at = at->l_next)
+    if (!symbol && likely)
+        symbol = dlsym(likely, name);
+    for (const struct link_map *at = symbol ? NULL : library_of(targets)->l_next; at && !symbol;
+         at = at->l_next) {
         symbol = find_in(at->l_name, name);
+        if (symbol && !likely)
+            likely = dlopen(at->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    }
     return symbol;
+}
+
+static int compare_names(const void *name, const void *row)
+{
+    return strcmp(name, row);
 }
 
 /* A function of the library that our mpi.h lacked, which would thus pass us by. Two releases of an
  * MPI may have the same file name and the same version of the standard. */
 static const char *find_unknown(const struct link_map *mpi)
 {
-    const char *const declared = HT_DECLARED;
-    char word[128];
+    static const char declared[][HT_LONGEST_DECLARED] = {HT_DECLARED};
+    const size_t count = sizeof declared / sizeof *declared;
 
-    for (const char *name = NULL; declared && (name = ht_next_symbol(mpi, "PMPI", name));) {
+    for (const char *name = NULL; **declared && (name = ht_next_symbol(mpi, "PMPI", name));) {
         const char *rest = strchr(name, '_');
 
-        snprintf(word, sizeof word, " %s ", name + 1);
         if (rest && rest - name <= (int)strlen("PMPIX") && isupper((unsigned char)rest[1]) &&
-            islower((unsigned char)rest[2]) && !strstr(declared, word) && ht_run_find(name))
+            islower((unsigned char)rest[2]) &&
+            !bsearch(name + 1, declared, count, sizeof *declared, compare_names) &&
+            ht_run_find(name))
             return name + 1;
     }
     return NULL;
@@ -114,9 +128,10 @@ static void open_wrappers(void)
         if (!find_wrapper && getenv(HT_RUN_WATCHER))
             fprintf(stderr, WARNING "cannot get into the program: %s" UNCHANGED, dlerror());
     }
-    ht_watcher_tell(!find_wrapper               ? HT_WATCH_OVER
-                    : ht_run_find("shmem_init") ? HT_WATCH_OPENSHMEM
-                                                : HT_WATCH_SESSIONS);
+    if (getenv(HT_RUN_WATCHER))
+        ht_watcher_tell(!find_wrapper               ? HT_WATCH_OVER
+                        : ht_run_find("shmem_init") ? HT_WATCH_OPENSHMEM
+                                                    : HT_WATCH_SESSIONS);
 }
 
 static bool uses(const struct link_map *library, const char *symbol)
@@ -132,11 +147,14 @@ static bool uses(const struct link_map *library, const char *symbol)
  * itself might pass us by. */
 static bool comes_back(void *next, const char *profiling_name)
 {
-    const struct link_map *tool = library_of(next);
     void *function = ht_run_find(profiling_name);
 
-    return function && library_of(function) != tool && uses(tool, profiling_name) &&
-           !uses(tool, "dlsym") && !uses(tool, "dlvsym");
+    if (!function || function == next)
+        return false;
+
+    const struct link_map *tool = library_of(next);
+    return library_of(function) != tool && uses(tool, profiling_name) && !uses(tool, "dlsym") &&
+           !uses(tool, "dlvsym");
 }
 
 /* A program that probes for a function may find ours where its own MPI has none. */

@@ -235,8 +235,11 @@ def row_of(function: Function) -> str:
 
 def declared_in(header: str) -> str:
     """A library of the standard ABI may have more, which its programs cannot call."""
-    names = " ".join(sorted(set(re.findall(r"\bP?(MPIX?_[A-Z][a-z]\w*)", header))))
-    return "#define HT_DECLARED " + ("NULL\n" if "MPI_ABI_Comm" in header else f'" {names} "\n')
+    found = sorted(set(re.findall(r"\bP?(MPIX?_[A-Z][a-z]\w*)", header)))
+    names = [""] if "MPI_ABI_Comm" in header else found
+    rows = ", ".join(f'"{name}"' for name in names)
+    return (f"#define HT_DECLARED {rows}\n"
+            f"#define HT_LONGEST_DECLARED {max(map(len, names)) + 1}\n")
 
 
 def main(header_path: str, table: str, wrappers: str) -> None:

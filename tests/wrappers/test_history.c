@@ -16,7 +16,7 @@ struct step {
 
 static struct ht_measurement measure(const struct step *step)
 {
-    struct ht_measurement run = {step->cut, (int64_t)(step->in_mpi * SECOND), 0, {0}};
+    struct ht_measurement run = {.cut = step->cut, .in_mpi = (int64_t)(step->in_mpi * SECOND)};
     struct ht_traffic traffic = {.rank_count = RANKS};
 
     for (int rank = 0; rank < RANKS; rank++)
