@@ -49,6 +49,9 @@ class Job:
         return (f"{self.ranks} {'cyclic' if self.is_round_robin else 'blocks'} "
                 f"{'known  ' if self.knows_switches else 'unknown'} {self.words}")
 
+    def file(self) -> str:
+        return re.sub(r"\W+", "_", str(self))[:200] + ".traffic"
+
 
 CASES = [
     Job("20:allgather/16384,shift/1/32768", is_round_robin=True),
@@ -90,6 +93,23 @@ def seeded_mix(seed: int) -> Job:
 
     return Job(" ".join(phase() for _ in range(draw.choice([1, 1, 2]))), ranks,
                is_round_robin=seed % 2 == 1, knows_switches=seed // 6 % 2 == 0)
+
+
+def timed_mix(seed: int) -> Job:
+    """About a second at 50 Mbit/s. The shift leaves a host, so that most get a new order."""
+    draw = random.Random(f"timed {seed}")
+    ranks, is_round_robin = [12, 16, 20][seed % 3], seed % 2 == 1
+    distance = draw.choice([1, 2, 3] if is_round_robin else [ranks // 4, ranks // 2, 5, 6])
+    items = [f"shift/{distance}/{int(2 ** draw.uniform(14, 17.3))}"]
+    for kind in draw.sample(["allgather", "allgatherv", "allreduce", "bcast", "reduce", "alltoall",
+                             "gather"], draw.randint(0, 2)):
+        most = 12 if kind == "alltoall" else 13 if "gather" in kind else 17
+        items.append(f"{kind}/{int(2 ** draw.uniform(most - 4, most))}")
+    if draw.random() < 0.4:
+        items.append(f"allreduce/8/{draw.randint(1, 5)}")
+    if draw.random() < 0.5:
+        items.append(f"work/{draw.randint(5_000, 50_000)}")
+    return Job("10:" + ",".join(items), ranks, is_round_robin)
 
 
 def counters() -> list[int]:
@@ -147,7 +167,7 @@ class Bench:
         print("MB on the busiest link\n  plain predicted     new   older")
         worst, error, saved, saved_by_older = 0.0, 0.0, 0.0, 0.0
         for job in jobs:
-            path = re.sub(r"\W+", "_", str(job))[:200] + ".traffic"
+            path = job.file()
             plain = self.launch(job, self.program(job.later_words or job.words))
             new = self.record_and_use(self.options.command, job, path)
             predicted, older = " " * 10, " " * 8
@@ -180,12 +200,13 @@ class Bench:
         print("  plain     new  speed-up predicted")
         is_true = True
         for job in jobs:
-            self.run(self.options.command, job, job.words, "--record", "before.traffic")
-            said = self.run(self.options.command, job, job.words, "--traffic", "before.traffic",
-                            "--record", "after.traffic").output
+            plain, new = job.file(), "new_" + job.file()
+            self.run(self.options.command, job, job.words, "--record", plain)
+            said = self.run(self.options.command, job, job.words, "--traffic", plain,
+                            "--record", new).output
             found = re.search(r"renumbered .* (\S+) times as fast", said)
             predicted = float(found[1]) if found else 1
-            before, after = seconds("before.traffic"), seconds("after.traffic")
+            before, after = seconds(plain), seconds(new)
             is_true &= abs(predicted * after / before - 1) <= 0.15
             print(f"{before:7.2f}{after:8.2f}{before / after:10.2f}{predicted:10.2f} {job}",
                   flush=True)
@@ -195,8 +216,9 @@ class Bench:
 def choose_jobs(options: argparse.Namespace) -> list[Job]:
     programs = [Job(name, is_round_robin=cyclic, knows_switches=not options.no_network)
                 for name in options.programs for cyclic in [False, True]]
-    jobs = {"bytes": [seeded_mix(seed) for seed in range(60)], "cases": CASES,
-            "programs": programs, "times": TIMED + (programs if options.inputs else [])}
+    timed = [*map(timed_mix, range(*options.seeds))] if options.seeds else TIMED
+    jobs = {"bytes": [*map(seeded_mix, range(*options.seeds or [60]))], "cases": CASES,
+            "programs": programs, "times": timed + (programs if options.inputs else [])}
     return [job for i, job in enumerate(jobs[options.mode])
             if not options.only or i in options.only]
 
@@ -214,6 +236,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--mpiexec", default="mpiexec.openmpi")
     parser.add_argument("--older", type=absolute, help="another release's `hiertopo`")
     parser.add_argument("--only", type=int, nargs="+", help="these jobs, counted from 0")
+    parser.add_argument("--seeds", type=int, nargs=2, metavar=("FIRST", "END"),
+                        help="other mixes, for bytes and times")
     parser.add_argument("--programs", nargs="+", choices=list(PROGRAMS), default=list(PROGRAMS))
     parser.add_argument("--inputs", type=absolute, help="a folder with the programs' files")
     parser.add_argument("--no-network", action="store_true", help="for the programs")
