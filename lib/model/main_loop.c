@@ -10,9 +10,14 @@
 #define TRIFLE 0.05
 #define MUCH_TIME 0.25
 
+/* A loop that is so many times as long as a later one makes that its epilogue. */
+#define FAR_MORE_STEPS 8
+#define FAR_MORE_MESSAGES 100
+
 struct weight {
-    double all, repeated;
-    double messages;
+    double bytes, messages, seconds;
+    double repeated;    /* the bytes that are */
+    double log_repeats; /* summed over the bytes */
 };
 
 static void add(struct weight *weight, struct ht_volume volume, int times, double repeats)
@@ -20,9 +25,10 @@ static void add(struct weight *weight, struct ht_volume volume, int times, doubl
     const double bytes =
         times * ((double)volume.bytes + HT_MESSAGE_BYTES * (double)volume.messages);
 
-    weight->all += bytes;
+    weight->bytes += bytes;
     weight->messages += times * (double)volume.messages;
     weight->repeated += repeats >= LEAST_REPEATS ? bytes : 0;
+    weight->log_repeats += bytes * log(fmax(repeats, 1));
 }
 
 /* Roots take turns and sizes vary, so all calls of a kind count as repeats. */
@@ -39,7 +45,7 @@ static void add_group(struct weight *weight, const struct ht_rank_group *group)
 
 static struct weight weigh(const struct ht_phase *phase)
 {
-    struct weight weight = {0};
+    struct weight weight = {.seconds = ht_recorded_time(phase).all};
 
     for (size_t f = 0; f < phase->flow_count; f++)
         add(&weight, phase->flows[f].volume, phase->flows[f].count,
@@ -49,29 +55,45 @@ static struct weight weigh(const struct ht_phase *phase)
     return weight;
 }
 
+static bool is_loop(const struct weight *phase, const struct weight *run)
+{
+    const double least_time = phase->messages > TRIFLE * run->messages ? TRIFLE : MUCH_TIME;
+
+    return phase->repeated > phase->bytes / 2 &&
+           (phase->bytes > TRIFLE * run->bytes || phase->seconds > least_time * run->seconds);
+}
+
+/* How often a loop's typical byte is sent again. */
+static double steps_of(const struct weight *loop)
+{
+    return exp(loop->log_repeats / loop->bytes);
+}
+
+/* Such as a few gathers for the output, or a few barriers while one rank writes it. */
+static bool is_epilogue(const struct weight *later, const struct weight *loop)
+{
+    return steps_of(loop) >= FAR_MORE_STEPS * steps_of(later) && loop->bytes >= later->bytes &&
+           (loop->seconds >= later->seconds ||
+            loop->messages >= FAR_MORE_MESSAGES * later->messages);
+}
+
 int ht_main_loop(const struct ht_traffic *traffic)
 {
-    struct weight weights[HT_MAX_PHASES];
-    double seconds[HT_MAX_PHASES];
-    double all_bytes = 0;
-    double all_messages = 0;
-    double all_seconds = 0;
+    struct weight phases[HT_MAX_PHASES];
+    struct weight run = {0};
+    int found = HIERTOPO_NONE;
 
     for (int phase = 0; phase <= traffic->last_phase; phase++) {
         if (traffic->phases[phase].is_marked)
             return phase;
-        weights[phase] = weigh(&traffic->phases[phase]);
-        seconds[phase] = ht_recorded_time(&traffic->phases[phase]).all;
-        all_bytes += weights[phase].all;
-        all_messages += weights[phase].messages;
-        all_seconds += seconds[phase];
+        phases[phase] = weigh(&traffic->phases[phase]);
+        run.bytes += phases[phase].bytes;
+        run.messages += phases[phase].messages;
+        run.seconds += phases[phase].seconds;
     }
-    for (int phase = traffic->last_phase; phase >= 0; phase--)
-        if (weights[phase].repeated > weights[phase].all / 2 &&
-            (weights[phase].all > TRIFLE * all_bytes ||
-             seconds[phase] >
-                 (weights[phase].messages > TRIFLE * all_messages ? TRIFLE : MUCH_TIME) *
-                     all_seconds))
-            return phase;
-    return HIERTOPO_NONE;
+    for (int phase = 0; phase <= traffic->last_phase; phase++)
+        if (is_loop(&phases[phase], &run) &&
+            (found == HIERTOPO_NONE || !is_epilogue(&phases[phase], &phases[found])))
+            found = phase;
+    return found;
 }

@@ -4,7 +4,8 @@
 
 #include "traffic/traffic.h"
 
-/* The marked phase; else the last one that repeats itself and is no trifle; else HIERTOPO_NONE. */
+/* The marked phase; else the last one that repeats itself, and is neither a trifle nor the epilogue
+ * of a far longer loop; else HIERTOPO_NONE. */
 int ht_main_loop(const struct ht_traffic *traffic);
 
 #endif
