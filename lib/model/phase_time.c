@@ -27,6 +27,13 @@ static struct ht_slot_clock *activate(struct ht_timer *timer, int slot)
     return &timer->clocks[slot];
 }
 
+static void count_remote(struct ht_timer *timer, struct ht_volume each, double pairs)
+{
+    timer->remote_bytes += pairs * (double)each.bytes;
+    if (each.messages > 0 && each.bytes / each.messages > HT_LONG_MESSAGE)
+        timer->long_bytes += pairs * (double)each.bytes;
+}
+
 static int time_pair(void *context, int from, int to, struct ht_volume volume)
 {
     struct ht_timer *timer = context;
@@ -39,9 +46,12 @@ static int time_pair(void *context, int from, int to, struct ht_volume volume)
 
         receiver->next = later(receiver->next, sender->now + sender->sending +
                                                    messages * ht_route_latency(links, from, to));
-        if (ht_host_of(links, from) != ht_host_of(links, to))
+        if (ht_host_of(links, from) != ht_host_of(links, to)) {
             sender->sending += messages * links->message_cost.value;
+            count_remote(timer, volume, 1);
+        }
     }
+    ht_cables_add(&timer->cables, from, to, ht_load_of(volume));
     return ht_route_pair(&timer->router, from, to, volume);
 }
 
@@ -64,6 +74,7 @@ static void time_all_pairs(void *context, const int members[], int count, struct
         remote += ht_host_of(links, members[0]) != ht_host_of(links, members[i]);
         wait_for_many(timer, each, remote, ht_route_latency(links, members[0], members[i]));
     }
+    count_remote(timer, each, (double)count * remote);
     ht_route_all_pairs(&timer->router, members, count, each);
 }
 
@@ -75,18 +86,24 @@ static int time_wide_flows(void *context, const struct ht_wide_flows *wide)
     const double latency =
         ht_route_latency(links, links->order[0], links->order[links->slot_count - 1]);
 
-    for (size_t f = 0; f < wide->count; f++)
+    for (size_t f = 0; f < wide->count; f++) {
         wait_for_many(timer, wide->flows[f].volume, wide->flows[f].count, latency);
+        count_remote(timer, wide->flows[f].volume, wide->flows[f].count);
+    }
     return ht_route_wide_flows(&timer->router, wide);
+}
+
+static struct ht_load load_since(const struct ht_loads *loads, int link, struct ht_load before)
+{
+    return (struct ht_load){loads->of[link].bytes - before.bytes,
+                            loads->of[link].excess - before.excess};
 }
 
 static double seconds_since(const struct ht_loads *loads, int link, struct ht_load before)
 {
     const double rate = ht_link_rate(loads->links, link).value;
-    const struct ht_load added = {loads->of[link].bytes - before.bytes,
-                                  loads->of[link].excess - before.excess};
 
-    return rate > 0 ? ht_busier_way(added) / rate : 0;
+    return rate > 0 ? ht_busier_way(load_since(loads, link, before)) / rate : 0;
 }
 
 /* What is passed round a ring crosses each edge in turn, and so waits for the mean one. */
@@ -138,6 +155,7 @@ int ht_timer_create(const struct ht_links *links, struct ht_timer *timer)
     *timer = (struct ht_timer){.latency_weight = 1};
     HT_TRY(ht_loads_create(links, &timer->loads));
     HT_TRY(ht_router_create(&timer->loads, &timer->router));
+    HT_TRY(ht_cables_create(links, &timer->cables));
     HT_TRY(HT_ALLOC(timer->before_phase, links->link_count));
     HT_TRY(HT_ALLOC(timer->clocks, links->slot_count));
     return HT_ALLOC(timer->active, links->slot_count);
@@ -147,6 +165,7 @@ void ht_timer_free(struct ht_timer *timer)
 {
     ht_loads_free(&timer->loads);
     free(timer->router.below);
+    free(timer->cables.bytes);
     free(timer->before_phase);
     free(timer->clocks);
     free(timer->active);
@@ -172,10 +191,14 @@ struct ht_phase_time ht_timer_end_phase(struct ht_timer *timer)
 {
     const struct ht_loads *loads = &timer->loads;
     struct ht_phase_time time = {0};
+    double busiest_cable = 0;
 
     for (int link = 0; link < loads->links->link_count; link++) {
-        time.busiest_link =
-            later(time.busiest_link, seconds_since(loads, link, timer->before_phase[link]));
+        const struct ht_load before = timer->before_phase[link];
+
+        time.busiest_link = later(time.busiest_link, seconds_since(loads, link, before));
+        busiest_cable = later(
+            busiest_cable, ht_cables_drain(&timer->cables, link, load_since(loads, link, before)));
         timer->before_phase[link] = loads->of[link];
     }
     for (int slot = 0; slot < loads->links->slot_count; slot++) {
@@ -184,5 +207,10 @@ struct ht_phase_time ht_timer_end_phase(struct ht_timer *timer)
         timer->clocks[slot] = (struct ht_slot_clock){0};
     }
     time.all = later(time.all, time.busiest_link + time.latency);
+    if (ht_is_less(time.all, busiest_cable + time.latency))
+        time.static_routes = busiest_cable + time.latency - time.all;
+    if (timer->long_bytes > 0)
+        time.long_messages = (time.all - time.latency) * timer->long_bytes / timer->remote_bytes;
+    timer->remote_bytes = timer->long_bytes = 0;
     return time;
 }

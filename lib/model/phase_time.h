@@ -7,25 +7,33 @@
 #ifndef HT_MODEL_PHASE_TIME_H
 #define HT_MODEL_PHASE_TIME_H
 
+#include "model/cables.h"
 #include "model/traffic_loads.h"
+
+/* In bytes. The sender of a longer one waits for the receiver's answer, in any MPI. */
+#define HT_LONG_MESSAGE (64 << 10)
 
 /* In seconds. */
 struct ht_phase_time {
     double all;
     double busiest_link;
     double latency;
+    double long_messages; /* their share of the bytes' time */
+    double static_routes; /* what they would add to `all` */
 };
 
 struct ht_timer {
     double latency_weight; /* at first 1 */
     struct ht_router router;
-    struct ht_loads loads;          /* of all phases so far */
-    struct ht_load *before_phase;   /* by link */
-    struct ht_slot_clock *clocks;   /* by slot */
-    int *active, active_count;      /* the slots that take part in this round */
-    double round_wait;              /* a latency that all wait for */
-    double call_wait, call_seconds; /* that of the call so far, and the time of its bytes */
-    double messages;                /* visited so far: a measure of the work */
+    struct ht_cables cables;         /* of this phase */
+    struct ht_loads loads;           /* of all phases so far */
+    struct ht_load *before_phase;    /* by link */
+    struct ht_slot_clock *clocks;    /* by slot */
+    int *active, active_count;       /* the slots that take part in this round */
+    double round_wait;               /* a latency that all wait for */
+    double call_wait, call_seconds;  /* that of the call so far, and the time of its bytes */
+    double remote_bytes, long_bytes; /* of the phase so far, between hosts */
+    double messages;                 /* visited so far: a measure of the work */
 };
 
 /* Safe to free on failure too. A timer must not move. */

@@ -20,10 +20,15 @@ struct ht_run_estimate {
     bool is_guess;  /* the rates are, so that only `at_best` can be relied on */
 };
 
-/* Adds a phase, with its predicted times as it was recorded, before the change and after it. */
-void ht_estimate_phase(const struct ht_phase *phase, struct ht_phase_time recorded,
-                       struct ht_phase_time before, struct ht_phase_time after,
-                       struct ht_run_estimate *run);
+/* Each phase's predicted time: as it was recorded, before the change and after it. */
+struct ht_change_of_run {
+    const struct ht_phase_time *recorded, *before, *after;
+    bool is_guess;
+};
+
+/* Of one phase, or of all for HIERTOPO_NONE. */
+struct ht_run_estimate ht_estimate_run(const struct ht_traffic *traffic, int only,
+                                       const struct ht_change_of_run *change);
 
 /* How much latencies count beside bytes, where the links' figures are guesses. */
 struct ht_latency_weights {

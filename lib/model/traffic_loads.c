@@ -6,11 +6,6 @@
 
 #include <limits.h>
 
-static double load_of(struct ht_volume volume)
-{
-    return volume.bytes > 0 ? (double)volume.bytes + HT_MESSAGE_BYTES * (double)volume.messages : 0;
-}
-
 /* As in a graph, empty messages cost nothing. */
 int ht_route_pair(void *context, int source, int destination, struct ht_volume volume)
 {
@@ -47,7 +42,7 @@ static void route_in_tier(const struct ht_router *router, const int members[], i
 {
     const struct ht_links *links = router->loads->links;
     const int *link_of = links->tiers[tier].link_of, *part_of = links->tiers[tier].part_of;
-    const double load = load_of(each);
+    const double load = ht_load_of(each);
     int count = 0;
 
     for (int i = 0; i < size; i++) {
@@ -87,9 +82,9 @@ static void sum_received(const struct ht_wide_flows *wide, double received[])
     for (const struct ht_flow *flow = wide->flows; flow < wide->flows + wide->count; flow++) {
         const int64_t end = flow->first + (int64_t)flow->count * stride;
 
-        received[flow->first] += load_of(flow->volume);
+        received[flow->first] += ht_load_of(flow->volume);
         if (end < wide->rank_count)
-            received[end] -= load_of(flow->volume);
+            received[end] -= ht_load_of(flow->volume);
     }
     for (int rank = stride; rank < wide->rank_count; rank++)
         received[rank] += received[rank - stride];
@@ -108,7 +103,7 @@ static int route_wide_in_tier(struct ht_loads *loads, const struct ht_wide_flows
     for (size_t f = 0; f < wide->count; f++) {
         const struct ht_flow *flow = &wide->flows[f];
         const int link = link_of[ht_wide_slot(wide, flow->source)];
-        const double load = load_of(flow->volume);
+        const double load = ht_load_of(flow->volume);
 
         ht_loads_change(loads, link, load * (flow->count - 2 * inside[f]), load * flow->count);
         if (tier <= links->host_tier && ht_link_rate(links, link).value > 0)

@@ -5,6 +5,11 @@
 #include "model/links/loads.h"
 #include "model/visitors.h"
 
+static inline double ht_load_of(struct ht_volume volume)
+{
+    return volume.bytes > 0 ? (double)volume.bytes + HT_MESSAGE_BYTES * (double)volume.messages : 0;
+}
+
 struct ht_router {
     struct ht_loads *loads;
     int *below;   /* by link: the members of the group at hand; else 0 */

@@ -91,7 +91,8 @@ int ht_contest_enter(struct ht_contest *contest, const int mapping[], double han
 {
     struct ht_rating rating;
 
-    HT_TRY(ht_judge_rate(contest->judge, mapping, contest->with_ours, &rating));
+    HT_TRY(
+        ht_judge_rate_change(contest->judge, &contest->old, mapping, contest->with_ours, &rating));
     return consider(contest, mapping, &rating, handicap);
 }
 
@@ -100,7 +101,8 @@ static int judge_trial(struct search *search, double least)
 {
     struct ht_contest *contest = search->contest;
 
-    HT_TRY(ht_judge_rate(contest->judge, search->trial, contest->with_ours, &search->rating));
+    HT_TRY(ht_judge_rate_change(contest->judge, &contest->old, search->trial, contest->with_ours,
+                                &search->rating));
     search->harm = ht_judge_harm(contest->judge, &contest->old, &search->rating);
 
     const double promise =

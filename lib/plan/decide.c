@@ -66,16 +66,14 @@ static struct ht_run_estimate estimate(const struct planner *planner, int only,
 {
     const struct ht_traffic *traffic = planner->judge.graph->traffic;
     const int busiest = before->in->score.busiest;
-    struct ht_run_estimate run = {.is_guess =
-                                      busiest != HIERTOPO_NONE &&
-                                      ht_link_rate(planner->judge.slots->links, busiest).source ==
-                                          HIERTOPO_RATE_DEFAULT};
+    const struct ht_change_of_run change = {
+        planner->recorded.phases, before->phases, after->phases,
+        .is_guess =
+            busiest != HIERTOPO_NONE &&
+            ht_link_rate(planner->judge.slots->links, busiest).source == HIERTOPO_RATE_DEFAULT};
 
-    for (int phase = 0; traffic && phase <= traffic->last_phase; phase++)
-        if (only == HIERTOPO_NONE || only == phase)
-            ht_estimate_phase(&traffic->phases[phase], planner->recorded.phases[phase],
-                              before->phases[phase], after->phases[phase], &run);
-    return run;
+    return traffic ? ht_estimate_run(traffic, only, &change)
+                   : (struct ht_run_estimate){.is_guess = change.is_guess};
 }
 
 static struct ht_forecast forecast(const struct planner *planner, const struct ht_rating *rating)
@@ -187,7 +185,8 @@ static int hold_contest(const struct planner *planner, struct ht_contest *contes
 
     if (!lowers_time(planner)) {
         memcpy(contest->best, first, (size_t)planner->count * sizeof *first);
-        return ht_judge_rate(contest->judge, contest->best, contest->with_ours, &contest->rating);
+        return ht_judge_rate_change(contest->judge, &contest->old, contest->best,
+                                    contest->with_ours, &contest->rating);
     }
     HT_TRY(ht_contest_search(contest, first));
     if (previous)

@@ -229,6 +229,28 @@ static double ratio(double now, double before)
     return before > 0 ? now / before : now > 0 ? 2 : 1;
 }
 
+int ht_judge_rate_change(struct ht_judge *judge, const struct ht_rating *old, const int mapping[],
+                         bool with_ours, struct ht_rating *rating)
+{
+    const struct ht_traffic *traffic = judge->graph->traffic;
+
+    HT_TRY(ht_judge_rate(judge, mapping, with_ours, rating));
+    for (int phase = 0; phase <= (traffic ? traffic->last_phase : 0); phase++) {
+        const struct ht_phase_time *before = &old->phases[phase];
+        struct ht_phase_time *now = &rating->phases[phase];
+        const double if_static =
+            before->all * ratio(now->all + now->static_routes, before->all + before->static_routes);
+        const double more = ht_is_less(now->all, if_static) ? if_static - now->all : 0;
+
+        now->all += more;
+        now->busiest_link += more;
+        rating->in->whole += more;
+        if (judge->main_loop == phase || judge->main_loop == HIERTOPO_NONE)
+            rating->in->loop += more;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
 static double loss(double now, double before, double tolerance)
 {
     return fmax(0, ratio(now, before) - 1 - tolerance);

@@ -52,6 +52,11 @@ int ht_judge_rate(struct ht_judge *judge, const int mapping[], bool with_ours,
 int ht_judge_rate_likeliest(struct ht_judge *judge, const int mapping[], bool with_ours,
                             struct ht_rating *rating);
 
+/* Like ht_judge_rate(). But routes may be static or not, so each phase of the first scenario gains
+ * over the old rating only what it does in both cases. */
+int ht_judge_rate_change(struct ht_judge *judge, const struct ht_rating *old, const int mapping[],
+                         bool with_ours, struct ht_rating *rating);
+
 /* By how much of the old rating the main loop, the whole run or their busiest links are slower,
  * summed over the scenarios; 0 if none is. */
 double ht_judge_harm(const struct ht_judge *judge, const struct ht_rating *old,

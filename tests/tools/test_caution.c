@@ -1,5 +1,6 @@
 /* Recordings that would mislead a planner that only adds up bytes. */
 #include "model/main_loop.h"
+#include "plan/judge.h"
 #include "plan/wording.h"
 #include "support/support.h"
 
@@ -203,6 +204,7 @@ static void unexplained_time_protects_short_calls(void **state)
 static void the_main_loop_is_the_last_that_matters(void **state)
 {
 #define LOOP "send 0 1 9000 9\n"
+#define LONG "send 0 1 90000 900\n"
 #define ONCE "send 0 1 9000 1\n"
     static const struct {
         const char *lines;
@@ -216,6 +218,12 @@ static void the_main_loop_is_the_last_that_matters(void **state)
         {"phase 0\n" LOOP "phase 1\ngroup 0-2\nbcast 0 900 1 0\nbcast 1 900 1 0\nbcast 2 900 1 0",
          1},
         {"phase 0\n" ONCE, HIERTOPO_NONE},
+        /* Output after a long loop; then barriers while one rank writes it. */
+        {"phase 0\n" LONG "time 0 1 90 0\nphase 1\nsend 1 0 30000 3\ntime 0 1 9 0", 0},
+        {"phase 0\n" LONG "time 0 1 90 0\nphase 1\ngroup 0-1\nbarrier 0 3 0\ntime 0 1 200 0", 0},
+        /* But a set-up of many messages may come before a few heavy steps, or long ones. */
+        {"phase 0\n" LONG "time 0 1 90 0\nphase 1\nsend 1 0 3000000 3\ntime 0 1 9 0", 1},
+        {"phase 0\n" LONG "time 0 1 90 0\nphase 1\nsend 1 0 30000 20\ntime 0 1 200 0", 1},
     };
     (void)state;
 
@@ -288,6 +296,43 @@ static void before_is_the_launchers_order(void **state)
     assert_about(plan.run.after, 1);
 }
 
+/* Before, 4 MB leave each host by the shift and 0.24 MB by the allgather; after, the shift stays
+ * within the hosts, and 4 x 3 blocks leave each. The run computes for 1 s. */
+static void only_long_messages_explain_a_slow_run(void **state)
+{
+    static const struct {
+        int steps;
+        const char *time;
+        double after;
+    } cases[] = {
+        {10, "time 0 4245000000 5245000000 0", 1.06},
+        {10, "time 0 5245000000 6245000000 0", 1.06},
+        {10, "time 0 9245000000 10245000000 0", 1.06 + 5 - 0.4 * 4},
+        {100, "time 0 5290000000 6290000000 0", 1.06 + 1}, /* with 0.05 MB of headers */
+    };
+    (void)state;
+
+    for (size_t i = 0; i < HT_COUNT(cases); i++) {
+        begin(3, OPEN_MPI "group 0-15\nallgather 5000 1 0");
+        add(cases[i].time);
+        add_shift(4, 1000000 / cases[i].steps, cases[i].steps);
+        assert_about(plain_plan(SLOW).run.after, cases[i].after);
+    }
+}
+
+/* The first phase cannot have sent its 4 MB a host in 1 s, so the second has waited for them. */
+static void bytes_under_way_take_their_time_along(void **state)
+{
+    (void)state;
+    begin(3, "phase 0\ntime 0 1000000000 1000000000 0");
+    add_shift(4, 100000, 10);
+    add("phase 1\ntime 0 3000000000 5000000000 0");
+
+    const struct ht_plan plan = plain_plan(SLOW);
+    assert_about(plan.run.before, 6);
+    assert_about(plan.run.after, 2);
+}
+
 /* Open MPI's root sends to all 8 ranks on other hosts; a pipeline leaves its host once. */
 static void our_collectives_are_taken_where_they_gain(void **state)
 {
@@ -306,6 +351,44 @@ static void our_collectives_are_taken_where_they_gain(void **state)
     plan = plan_of(SLOW, either);
     assert_int_equal(plan.collectives, HT_MPIS_COLLECTIVES);
     assert_int_equal(plan.verdict, HT_REORDER);
+}
+
+/* Two leaves of four hosts have two cables each. Four messages cross, and then two: to ports 0 and
+ * 2, which share a cable, or to ports 0 and 3. */
+static void a_gain_must_hold_on_static_routes(void **state)
+{
+    static const int sharing[] = {0, 1, 2, 5, 4, 3, 6, 7}, apart[] = {0, 1, 2, 5, 4, 3, 7, 6};
+    char network[512];
+    const char *options[] = {"node=core:1 pu:1", "rates=host=1M,switch1=2M", network, NULL};
+    hiertopo_machine *machine;
+    hiertopo_slots *slots;
+    struct ht_judge judge;
+    struct ht_rating old, rating;
+    (void)state;
+
+    snprintf(network, sizeof network, "network=%s",
+             scratch_file("network", "SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\n"
+                                     "SwitchName=top Switches=a,b\n"));
+    assert_success(hiertopo_machine_read(
+        scratch_file("placement", "n0 0\nn1 0\nn2 0\nn3 0\nn4 0\nn5 0\nn6 0\nn7 0\n"), options,
+        &machine));
+    assert_success(hiertopo_machine_slots(machine, &slots));
+    snprintf(text, sizeof text, "%s 3\nranks 8\n", START);
+    add("send 0 4 1000000 1\nsend 1 5 1000000 1\nsend 2 6 1000000 1\nsend 3 7 1000000 1");
+
+    hiertopo_graph *graph = finish();
+    assert_success(ht_judge_create(graph, slots, NULL, &judge));
+    assert_success(ht_judge_rate(&judge, NULL, false, &old));
+    assert_about(old.in->whole, 2);
+    assert_success(ht_judge_rate_change(&judge, &old, sharing, false, &rating));
+    assert_about(rating.in->score.seconds, 1);
+    assert_about(rating.in->whole, 2);
+    assert_success(ht_judge_rate_change(&judge, &old, apart, false, &rating));
+    assert_about(rating.in->whole, 1);
+    ht_judge_free(&judge);
+    hiertopo_graph_free(graph);
+    hiertopo_slots_free(slots);
+    hiertopo_machine_free(machine);
 }
 
 static void a_previous_order_stays_unless_clearly_beaten(void **state)
@@ -344,7 +427,10 @@ int main(void)
         cmocka_unit_test(neighbouring_hosts_keep_their_traffic),
         cmocka_unit_test(a_few_bytes_move_no_rank),
         cmocka_unit_test(before_is_the_launchers_order),
+        cmocka_unit_test(only_long_messages_explain_a_slow_run),
+        cmocka_unit_test(bytes_under_way_take_their_time_along),
         cmocka_unit_test(our_collectives_are_taken_where_they_gain),
+        cmocka_unit_test(a_gain_must_hold_on_static_routes),
         cmocka_unit_test(a_previous_order_stays_unless_clearly_beaten),
     };
 

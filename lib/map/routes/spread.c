@@ -1,13 +1,9 @@
-/* Sharing a leaf's traffic evenly among its cables, where routes are static.
- *
- * The predicted time takes a leaf's uplinks for one link. But most fat trees pick the cable, up and
- * down, by the destination's port modulo the number of cables. Which host of a leaf gets which
- * ranks then matters, though it changes no prediction. Hosts are taken to be plugged in in their
- * order. */
+/* Sharing a leaf's traffic evenly among its cables, where routes are static. Which host of a leaf
+ * gets which ranks then matters, though it changes no link's load. */
 #include "base/alloc.h"
 #include "map/routes/anneal.h"
+#include "model/cables.h"
 
-#define MOST_CABLES 64
 #define TRIES_PER_HOST 400
 #define ARC_WORK 20
 
@@ -113,16 +109,6 @@ static void descend(const struct spread *spread, double work, double least_delta
     }
 }
 
-/* As many as give the widest leaf its rate, if each carries what a host's link does. */
-static int count_cables(const struct ht_links *links, const struct ht_tier *leaves)
-{
-    double widest = 0;
-
-    for (int leaf = 0; leaf < leaves->link_count; leaf++)
-        widest = fmax(widest, ht_link_rate(links, leaves->first_link + leaf).value);
-    return (int)fmin(MOST_CABLES, round(widest / host_rate(links, 0)));
-}
-
 static int run(struct spread *spread, double work)
 {
     const hiertopo_slots *slots = spread->search->slots;
@@ -158,7 +144,7 @@ int ht_spread_over_cables(struct ht_search *search, double work, struct ht_units
     struct spread spread = {
         .search = search, .units = units, .leaves = &links->tiers[links->host_tier - 1]};
 
-    spread.cable_count = count_cables(links, spread.leaves);
+    spread.cable_count = ht_cable_count(links);
 
     int status = spread.cable_count > 1 ? run(&spread, work) : HIERTOPO_SUCCESS;
     free(spread.leaf_of);

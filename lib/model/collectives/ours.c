@@ -1,6 +1,7 @@
 #include "model/collectives/ours.h"
 
 #include "base/alloc.h"
+#include "base/integers.h"
 #include "model/collective_time.h"
 
 #include <math.h>
@@ -119,6 +120,7 @@ static void send_along_routes(const struct ht_ours *ours, struct ht_team team,
                                     : 1;
     const int routes = (int)fmin(turns, MOST_ROUTES);
     const double share = team.sender->calls / routes;
+    const double first = (double)(is_piped ? ht_lesser(call.bytes, choice.segment) : call.bytes);
 
     team.root = 0;
     team.is_spread = false;
@@ -128,8 +130,12 @@ static void send_along_routes(const struct ht_ours *ours, struct ht_team team,
         const struct ht_route route = {is_piped ? choice.chain_level : grouping->level_count,
                                        has_root ? root : entry, entry};
 
+        /* Later segments follow the first, and wait for no latency of their own. */
         send_along_route(ours, team, route, call.collective,
-                         (struct ht_amount){share * (double)call.bytes, share});
+                         (struct ht_amount){share * first, share});
+        if (first < (double)call.bytes)
+            send_along_route(ours, team, route, call.collective,
+                             (struct ht_amount){share * ((double)call.bytes - first), 0});
     }
     ht_end_round(team, true);
 }
