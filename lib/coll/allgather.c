@@ -85,7 +85,8 @@ static int gather_packed(const hiertopo_hier *hier, const struct ht_coll_blocks 
 static int plan(hiertopo_hier *hier, const struct ht_coll_blocks *blocks,
                 struct ht_coll_choice *choice)
 {
-    struct ht_coll_call call = {HT_ALLGATHER, HT_PATH_PIPELINE, blocks->total, blocks->largest, 0};
+    struct ht_coll_call call = {
+        HT_ALLGATHER, HT_PATH_PIPELINE, blocks->total, blocks->largest, 0, 0};
 
     if (ht_pack_fits(blocks->largest, hier->size))
         call.paths |= HT_PATH_STAGES;

@@ -140,11 +140,12 @@ static int possible_paths(const struct exchange *x)
 }
 
 /* Where blocks vary, no rank knows the largest alone. Finding out must pay for the shortest. */
-static bool may_learn_sizes(const hiertopo_hier *hier, enum ht_collective_kind kind)
+static bool may_learn_sizes(hiertopo_hier *hier, enum ht_collective_kind kind)
 {
     struct ht_coll_call shortest = {.collective = kind, .bytes = hier->size, .largest = 1};
 
-    return hier->coll == HT_COLL_HIER || ht_gain(hier->grouping, shortest) > 0;
+    return hier->coll == HT_COLL_HIER ||
+           (ht_sizes_are_worth_learning(hier, kind) && ht_gain(hier->grouping, shortest) > 0);
 }
 
 static int plan(struct exchange *x)
@@ -158,12 +159,15 @@ static int plan(struct exchange *x)
     if (hier->coll == HT_COLL_FLAT || (x->in.counts && !may_learn_sizes(hier, x->kind)))
         return HIERTOPO_SUCCESS;
 
-    int64_t most[] = {x->out.largest, x->out.total};
+    int64_t most[] = {x->out.largest, x->out.total, x->out.filled};
     if (x->in.counts)
         HT_TRY(ht_combine_numbers(hier, most, HT_COUNT(most), MPI_MAX));
     x->largest = most[0];
 
-    struct ht_coll_call call = {x->kind, possible_paths(x), most[1], most[0], 0};
+    struct ht_coll_call call = {x->kind, possible_paths(x),   most[1], most[0],
+                                0,       hier->size - most[2]};
+    if (x->in.counts && ht_gain(hier->grouping, call) > 0)
+        ht_sizes_have_paid(hier, x->kind);
     return ht_coll_plan(hier, call, &x->choice);
 }
 

@@ -76,6 +76,7 @@ int ht_blocks_of(const hiertopo_hier *hier, const void *buffer, int count, MPI_D
     HT_TRY(ht_data_of(buffer, count, type, &blocks->each));
     blocks->largest = ht_bytes(blocks->each);
     blocks->total = ht_product(blocks->largest, hier->size);
+    blocks->filled = hier->size;
     return HIERTOPO_SUCCESS;
 }
 
@@ -92,6 +93,7 @@ static int measure(const hiertopo_hier *hier, MPI_Datatype type, struct ht_coll_
 
         int64_t bytes = ht_bytes(ht_block(blocks, rank));
         blocks->largest = bytes > blocks->largest ? bytes : blocks->largest;
+        blocks->filled += bytes > 0;
         if (__builtin_add_overflow(blocks->total, bytes, &blocks->total))
             blocks->total = INT64_MAX;
     }

@@ -29,6 +29,7 @@ struct ht_coll_blocks {
     const MPI_Datatype *types;
     int64_t largest; /* bytes in a block */
     int64_t total;
+    int64_t filled; /* blocks that are not empty */
 };
 
 /* These check their arguments, and then describe them. */

@@ -16,9 +16,10 @@ struct rooted {
 };
 
 static int plan_for(struct rooted *r, enum ht_collective_kind collective, int64_t largest,
-                    int64_t total)
+                    int64_t total, int64_t filled)
 {
-    struct ht_coll_call call = {collective, HT_PATH_DIRECT, total, largest, 0};
+    struct ht_coll_call call = {collective, HT_PATH_DIRECT,        total, largest,
+                                0,          r->hier->size - filled};
 
     if (ht_pack_fits(largest, r->hier->size))
         call.paths |= HT_PATH_STAGES;
@@ -26,22 +27,30 @@ static int plan_for(struct rooted *r, enum ht_collective_kind collective, int64_
     return ht_coll_plan(r->hier, call, &r->choice);
 }
 
-static int plan(struct rooted *r, const void *buffer, int count, MPI_Datatype type, bool varying)
+static int plan(struct rooted *r, const void *buffer, int count, MPI_Datatype type,
+                enum ht_collective_kind kind)
 {
-    const hiertopo_hier *hier = r->hier;
-    int64_t sizes[] = {r->blocks.largest, r->blocks.total};
+    hiertopo_hier *hier = r->hier;
+    int64_t sizes[] = {r->blocks.largest, r->blocks.total, r->blocks.filled};
 
     HT_TRY(
         ht_own_data(hier, buffer, count, type, hier->rank == r->root ? &r->blocks : NULL, &r->own));
-    if (!varying)
-        return plan_for(r, HT_GATHER, ht_bytes(r->own), ht_product(ht_bytes(r->own), hier->size));
+    if (kind == HT_GATHER || kind == HT_SCATTER)
+        return plan_for(r, kind, ht_bytes(r->own), ht_product(ht_bytes(r->own), hier->size),
+                        hier->size);
 
     /* Only the root knows the sizes. Nobody need learn them unless short blocks would gain. */
-    HT_TRY(plan_for(r, HT_GATHERV, 1, hier->size));
+    r->choice.path = HT_PATH_MPI;
+    if (hier->coll == HT_COLL_AUTO && !ht_sizes_are_worth_learning(hier, kind))
+        return HIERTOPO_SUCCESS;
+    HT_TRY(plan_for(r, kind, 1, hier->size, hier->size));
     if (r->choice.path != HT_PATH_STAGES)
         return HIERTOPO_SUCCESS;
     HT_TRY(ht_bcast_stages(hier, hier->stages, ht_raw(sizes, sizeof sizes), r->root));
-    return plan_for(r, HT_GATHERV, sizes[0], sizes[1]);
+    HT_TRY(plan_for(r, kind, sizes[0], sizes[1], sizes[2]));
+    if (r->choice.path == HT_PATH_STAGES)
+        ht_sizes_have_paid(hier, kind);
+    return HIERTOPO_SUCCESS;
 }
 
 /* The root serves ranks that are far apart at the same time, so that no other link limits it. */
@@ -118,7 +127,7 @@ int hiertopo_gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, v
     HT_TRY(ht_check_root(hier, root));
     if (hier->rank == root)
         HT_TRY(ht_blocks_of(hier, recvbuf, recvcount, recvtype, &r.blocks));
-    HT_TRY(plan(&r, sendbuf, sendcount, sendtype, false));
+    HT_TRY(plan(&r, sendbuf, sendcount, sendtype, HT_GATHER));
     if (r.choice.path == HT_PATH_MPI)
         return ht_mpi_status(MPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype,
                                         root, hier->all));
@@ -134,7 +143,7 @@ int hiertopo_gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, 
     HT_TRY(ht_check_root(hier, root));
     if (hier->rank == root)
         HT_TRY(ht_blocks_of_v(hier, recvbuf, recvcounts, displs, recvtype, &r.blocks));
-    HT_TRY(plan(&r, sendbuf, sendcount, sendtype, true));
+    HT_TRY(plan(&r, sendbuf, sendcount, sendtype, HT_GATHERV));
     if (r.choice.path == HT_PATH_MPI)
         return ht_mpi_status(MPI_Gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs,
                                          recvtype, root, hier->all));
@@ -149,7 +158,7 @@ int hiertopo_scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, 
     HT_TRY(ht_check_root(hier, root));
     if (hier->rank == root)
         HT_TRY(ht_blocks_of(hier, sendbuf, sendcount, sendtype, &r.blocks));
-    HT_TRY(plan(&r, recvbuf, recvcount, recvtype, false));
+    HT_TRY(plan(&r, recvbuf, recvcount, recvtype, HT_SCATTER));
     if (r.choice.path == HT_PATH_MPI)
         return ht_mpi_status(MPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype,
                                          root, hier->all));
@@ -165,7 +174,7 @@ int hiertopo_scatterv(const void *sendbuf, const int sendcounts[], const int dis
     HT_TRY(ht_check_root(hier, root));
     if (hier->rank == root)
         HT_TRY(ht_blocks_of_v(hier, sendbuf, sendcounts, displs, sendtype, &r.blocks));
-    HT_TRY(plan(&r, recvbuf, recvcount, recvtype, true));
+    HT_TRY(plan(&r, recvbuf, recvcount, recvtype, HT_SCATTERV));
     if (r.choice.path == HT_PATH_MPI)
         return ht_mpi_status(MPI_Scatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount,
                                           recvtype, root, hier->all));

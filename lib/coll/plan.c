@@ -5,6 +5,11 @@
 #include "base/log.h"
 #include "coll/stages.h"
 
+/* Two, for programs that alternate between two exchanges; and a prime, to miss no step of a loop.
+ */
+#define TRIES_IN_VAIN 2
+#define CALLS_BETWEEN_TRIES 61
+
 static bool needs_scratch(struct ht_coll_call call, enum ht_path path)
 {
     if (path == HT_PATH_MPI || path == HT_PATH_DIRECT || call.collective == HT_BARRIER)
@@ -55,6 +60,13 @@ int ht_coll_plan(hiertopo_hier *hier, struct ht_coll_call call, struct ht_coll_c
     if (hier->coll != HT_COLL_FLAT)
         *choice = best;
     return HIERTOPO_SUCCESS;
+}
+
+bool ht_sizes_are_worth_learning(hiertopo_hier *hier, enum ht_collective_kind kind)
+{
+    const unsigned in_vain = hier->calls_in_vain[kind]++;
+
+    return in_vain < TRIES_IN_VAIN || in_vain % CALLS_BETWEEN_TRIES == 0;
 }
 
 static void common_multiple(void *in, void *inout, int *count, MPI_Datatype *type)

@@ -14,6 +14,16 @@ int ht_coll_plan(hiertopo_hier *hier, struct ht_coll_call call, struct ht_coll_c
 int ht_coll_plan_for_type(hiertopo_hier *hier, struct ht_coll_call call, struct ht_type type,
                           struct ht_coll_choice *choice);
 
+/* Where blocks vary, the ranks must first learn each other's sizes, which may take longer than
+ * MPI's own call. Whether they should: once it was in vain, only now and then. */
+bool ht_sizes_are_worth_learning(hiertopo_hier *hier, enum ht_collective_kind kind);
+
+/* The call for which they have learnt them has gained more than that took. */
+static inline void ht_sizes_have_paid(hiertopo_hier *hier, enum ht_collective_kind kind)
+{
+    hier->calls_in_vain[kind] = 0;
+}
+
 /* Whether the caller must then send and receive a packed copy, since segments would cut elements.
  */
 static inline bool ht_cuts_elements(struct ht_coll_choice choice, struct ht_type type)

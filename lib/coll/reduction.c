@@ -84,7 +84,7 @@ int ht_check_op(const hiertopo_hier *hier, MPI_Datatype type, MPI_Op op)
 {
     char unused[2] = {0};
 
-    return ht_mpi_status(MPI_Allreduce(&unused[0], &unused[1], 0, type, op, hier->messages));
+    return ht_mpi_status(MPI_Allreduce(&unused[0], &unused[1], 0, type, op, hier->stages->comm));
 }
 
 /* Only some ranks of a route combine operands, but all must fail alike on a wrong operation. */

@@ -32,7 +32,8 @@ int ht_reduction_plan(struct ht_reduction *r, enum ht_collective_kind collective
 struct ht_data ht_reduction_vector(const struct ht_reduction *r, ptrdiff_t index, int count);
 
 /* Collective. Finds out by an empty reduction whether the operation suits the datatype. A failure
- * meets the hierarchy's error handler, which one of MPI_Reduce_local would not. */
+ * meets the hierarchy's error handler, which one of MPI_Reduce_local would not. An MPI may send
+ * messages even so, and these stay within the innermost groups. */
 int ht_check_op(const hiertopo_hier *hier, MPI_Datatype type, MPI_Op op);
 
 int ht_reduction_open(const struct ht_reduction *r, bool broadcasts, struct ht_pipeline *p);

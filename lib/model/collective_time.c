@@ -141,10 +141,11 @@ static double exchange(const struct model *m, double bytes, bool at_once)
 static double direct(const struct model *m)
 {
     const struct stage *top = &m->stages[m->top];
+    double messages = (double)(m->size - m->call.empty);
 
     if (m->call.collective < HT_ALLTOALL)
-        return top->latency + m->size * m->process_gap + m->bytes * top->alone;
-    return top->latency + m->size * m->host_gap + exchange(m, m->bytes, true);
+        return top->latency + messages * m->process_gap + m->bytes * top->alone;
+    return top->latency + messages * m->host_gap + exchange(m, m->bytes, true);
 }
 
 /* MPI's algorithms work in rank order, most in log2(size) steps. */

@@ -29,6 +29,7 @@ struct ht_coll_call {
     int64_t bytes;   /* the vector, or all the blocks of a rank */
     int64_t largest; /* block, where there are blocks */
     int64_t grain;   /* the fewest bytes in a segment */
+    int64_t empty;   /* the fewest blocks of a rank that are empty, and so take no message */
 };
 
 struct ht_coll_choice {

@@ -57,40 +57,40 @@ static void each_call_takes_the_cheaper_path(void **state)
         struct ht_coll_call call;
         enum ht_path path;
     } cases[] = {
-        {"MPI's tree follows blocks", blocks, {HT_BCAST, ALL, 8, 0, 1}, HT_PATH_MPI},
-        {"but not a deal", dealt, {HT_BCAST, ALL, 8, 0, 1}, HT_PATH_STAGES},
-        {"4 remote steps, not 8", blocks, {HT_ALLREDUCE, ALL, 8, 0, 8}, HT_PATH_STAGES},
-        {"long broadcast", blocks, {HT_BCAST, ALL, 4 * MIB, 0, 1}, HT_PATH_PIPELINE},
-        {"long reduce", dealt, {HT_REDUCE, ALL, 4 * MIB, 0, 8}, HT_PATH_PIPELINE},
-        {"long allreduce", blocks, {HT_ALLREDUCE, ALL, 4 * MIB, 0, 8}, HT_PATH_PIPELINE},
-        {"long scan", blocks, {HT_SCAN, ALL, 4 * MIB, 0, 8}, HT_PATH_PIPELINE},
+        {"MPI's tree follows blocks", blocks, {HT_BCAST, ALL, 8, 0, 1, 0}, HT_PATH_MPI},
+        {"but not a deal", dealt, {HT_BCAST, ALL, 8, 0, 1, 0}, HT_PATH_STAGES},
+        {"4 remote steps, not 8", blocks, {HT_ALLREDUCE, ALL, 8, 0, 8, 0}, HT_PATH_STAGES},
+        {"long broadcast", blocks, {HT_BCAST, ALL, 4 * MIB, 0, 1, 0}, HT_PATH_PIPELINE},
+        {"long reduce", dealt, {HT_REDUCE, ALL, 4 * MIB, 0, 8, 0}, HT_PATH_PIPELINE},
+        {"long allreduce", blocks, {HT_ALLREDUCE, ALL, 4 * MIB, 0, 8, 0}, HT_PATH_PIPELINE},
+        {"long scan", blocks, {HT_SCAN, ALL, 4 * MIB, 0, 8, 0}, HT_PATH_PIPELINE},
         {"long blocks of sums",
          blocks,
-         {HT_REDUCE_SCATTER, ALL, 4 * MIB, 16 * KIB, 8},
+         {HT_REDUCE_SCATTER, ALL, 4 * MIB, 16 * KIB, 8, 0},
          HT_PATH_PIPELINE},
         {"255 hops for one number",
          dealt,
-         {HT_SCAN, HT_PATH_MPI | HT_PATH_PIPELINE, 8, 0, 8},
+         {HT_SCAN, HT_PATH_MPI | HT_PATH_PIPELINE, 8, 0, 8, 0},
          HT_PATH_MPI},
         {"short blocks share messages",
          blocks,
-         {HT_ALLTOALL, BLOCKS, 256 * 8, 8, 0},
+         {HT_ALLTOALL, BLOCKS, 256 * 8, 8, 0, 0},
          HT_PATH_STAGES},
         {"longer ones cannot gain",
          {4, 4, false, INFINIBAND},
-         {HT_ALLTOALL, BLOCKS, MIB, 64 * KIB, 0},
+         {HT_ALLTOALL, BLOCKS, MIB, 64 * KIB, 0, 0},
          HT_PATH_MPI},
         {"until they need pacing",
          blocks,
-         {HT_ALLTOALL, BLOCKS, 256 * MIB, MIB, 0},
+         {HT_ALLTOALL, BLOCKS, 256 * MIB, MIB, 0, 0},
          HT_PATH_DIRECT},
         {"too few to tell the sizes",
          {4, 4, true, INFINIBAND},
-         {HT_GATHERV, BLOCKS, 128, 8, 0},
+         {HT_GATHERV, BLOCKS, 128, 8, 0, 0},
          HT_PATH_MPI},
         {"enough to tell the sizes",
          {64, 64, true, INFINIBAND},
-         {HT_GATHERV, BLOCKS, 4096 * 8, 8, 0},
+         {HT_GATHERV, BLOCKS, 4096 * 8, 8, 0, 0},
          HT_PATH_STAGES},
     };
     (void)state;
@@ -107,7 +107,7 @@ static void each_call_takes_the_cheaper_path(void **state)
  * 21 ms, and a tree on 4 hosts sends them twice. */
 static void hosts_form_a_chain_where_bytes_cost_more_than_hops(void **state)
 {
-    const struct ht_coll_call call = {HT_BCAST, HT_PATH_PIPELINE, 256 * KIB, 0, 1};
+    const struct ht_coll_call call = {HT_BCAST, HT_PATH_PIPELINE, 256 * KIB, 0, 1, 0};
     (void)state;
 
     assert_int_equal(choose((struct layout){1024, 4, false, INFINIBAND}, call).chain_level, 1);
@@ -117,7 +117,7 @@ static void hosts_form_a_chain_where_bytes_cost_more_than_hops(void **state)
 /* A chain of 64 hosts saves a tree's five further copies, 105 ms, but adds 57 hops of 10 ms. */
 static void latency_turns_a_chain_into_a_tree(void **state)
 {
-    const struct ht_coll_call call = {HT_BCAST, HT_PATH_PIPELINE, 256 * KIB, 0, 1};
+    const struct ht_coll_call call = {HT_BCAST, HT_PATH_PIPELINE, 256 * KIB, 0, 1, 0};
     const struct layout layout = {64, 4, false, ETHERNET};
     struct ht_grouping *far = group(layout, 5e-3);
     (void)state;
@@ -127,20 +127,21 @@ static void latency_turns_a_chain_into_a_tree(void **state)
     free(far);
 }
 
-static void alltoallw_is_never_worth_an_agreement(void **state)
+static void an_agreement_pays_for_neither_alltoallw_nor_a_halo(void **state)
 {
     struct ht_grouping *grouping = group((struct layout){16, 16, false, INFINIBAND}, 0);
     (void)state;
 
-    assert_true(ht_gain(grouping, (struct ht_coll_call){HT_ALLTOALLV, 0, 256 * 8, 8, 0}) > 0);
-    assert_true(ht_gain(grouping, (struct ht_coll_call){HT_ALLTOALLW, 0, 256 * 8, 8, 0}) == 0);
+    assert_true(ht_gain(grouping, (struct ht_coll_call){HT_ALLTOALLV, 0, 256 * 8, 8, 0, 0}) > 0);
+    assert_true(ht_gain(grouping, (struct ht_coll_call){HT_ALLTOALLW, 0, 256 * 8, 8, 0, 0}) == 0);
+    assert_true(ht_gain(grouping, (struct ht_coll_call){HT_ALLTOALLV, 0, 6 * 8, 8, 0, 250}) == 0);
     free(grouping);
 }
 
 /* An entry sends a segment to the next host and to 4 ranks of its own: 5 copies at 25 GB/s. */
 static void a_root_shares_its_work_only_where_memory_is_slower_than_the_link(void **state)
 {
-    const struct ht_coll_call call = {HT_BCAST, HT_PATH_PIPELINE, 16 * MIB, 0, 1};
+    const struct ht_coll_call call = {HT_BCAST, HT_PATH_PIPELINE, 16 * MIB, 0, 1, 0};
     (void)state;
 
     assert_int_equal(choose((struct layout){16, 16, false, INFINIBAND}, call).entry_level, 0);
@@ -149,7 +150,7 @@ static void a_root_shares_its_work_only_where_memory_is_slower_than_the_link(voi
 
 static void a_long_broadcast_is_predicted_at_the_rate_of_one_link(void **state)
 {
-    const struct ht_coll_call call = {HT_BCAST, ALL, 64 * MIB, 0, 1};
+    const struct ht_coll_call call = {HT_BCAST, ALL, 64 * MIB, 0, 1, 0};
     (void)state;
 
     for (int factor = 1; factor <= 1000; factor *= 10) {
@@ -171,8 +172,11 @@ static void only_paths_that_can_serve_are_chosen(void **state)
                                 random_below(&seed, 2), 1e3 * (1 << random_below(&seed, 30))};
         struct ht_coll_call call = {
             (enum ht_collective_kind)random_below(&seed, HT_COLLECTIVE_KINDS),
-            1 + random_below(&seed, 31), INT64_C(1) << random_below(&seed, 62), 0,
-            INT64_C(1) << random_below(&seed, 24)};
+            1 + random_below(&seed, 31),
+            INT64_C(1) << random_below(&seed, 62),
+            0,
+            INT64_C(1) << random_below(&seed, 24),
+            0};
         struct ht_coll_choice choice = choose(layout, call);
 
         assert_true(choice.path & call.paths);
@@ -186,7 +190,7 @@ int main(void)
         cmocka_unit_test(each_call_takes_the_cheaper_path),
         cmocka_unit_test(hosts_form_a_chain_where_bytes_cost_more_than_hops),
         cmocka_unit_test(latency_turns_a_chain_into_a_tree),
-        cmocka_unit_test(alltoallw_is_never_worth_an_agreement),
+        cmocka_unit_test(an_agreement_pays_for_neither_alltoallw_nor_a_halo),
         cmocka_unit_test(a_root_shares_its_work_only_where_memory_is_slower_than_the_link),
         cmocka_unit_test(a_long_broadcast_is_predicted_at_the_rate_of_one_link),
         cmocka_unit_test(only_paths_that_can_serve_are_chosen),

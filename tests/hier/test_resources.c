@@ -128,6 +128,61 @@ static void latencies_add_up_along_a_route(void **state)
     unsetenv("HIERTOPO_NETWORK");
 }
 
+static int rounds; /* of MPI's, as the ranks learn each other's sizes */
+
+int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm)
+{
+    rounds++;
+    return PMPI_Bcast(buffer, count, type, root, comm);
+}
+
+/* With one block, or with all four. Yields whether the sizes were learnt. */
+static bool exchange_ranks(hiertopo_hier *hier, enum ht_collective_kind kind, bool is_dense)
+{
+    const int rank = rank_in(WORLD);
+    const int partner = kind == HT_ALLTOALLV ? 3 - rank : 3;
+    const int starts[] = {0, 1, 2, 3};
+    const int sent[] = {rank, rank, rank, rank};
+    int counts[] = {is_dense, is_dense, is_dense, is_dense};
+    int got[] = {-1, -1, -1, -1};
+
+    counts[partner] = 1;
+    rounds = 0;
+    assert_success(
+        kind == HT_ALLTOALLV
+            ? hiertopo_alltoallv(sent, counts, starts, MPI_INT, got, counts, starts, MPI_INT, hier)
+            : hiertopo_gatherv(sent, counts[rank], MPI_INT, got, counts, starts, MPI_INT, 0, hier));
+    for (int peer = 0; peer < 4 && (kind == HT_ALLTOALLV || rank == 0); peer++)
+        assert_int_equal(got[peer], counts[peer] ? peer : -1);
+    return rounds > 0;
+}
+
+/* Messages cost so much that sharing them pays for four blocks, but not for one. */
+static void sparse_calls_stop_asking_for_sizes_until_dense_ones_return(void **state)
+{
+    static const enum ht_collective_kind kinds[] = {HT_ALLTOALLV, HT_GATHERV};
+    (void)state;
+
+    describe_hosts(NODE, "AABB");
+
+    hiertopo_hier *hier = hierarchy(WORLD, NULL, "auto");
+    hier->grouping->hosts.latency = 2e-6;
+    hier->grouping->hosts.inner_latency = 0.1e-6;
+    for (size_t i = 0; i < HT_COUNT(kinds); i++) {
+        int sparse = 0;
+        int dense = 0;
+
+        hier->grouping->hosts.message_cost = kinds[i] == HT_ALLTOALLV ? 1e-3 : 2e-6;
+        for (int call = 0; call < 100; call++)
+            sparse += exchange_ranks(hier, kinds[i], false);
+        for (int call = 0; call < 200; call++)
+            dense += exchange_ranks(hier, kinds[i], true);
+        assert_in_range(sparse, 1, 4);
+        assert_in_range(dense, 100, 200);
+    }
+    assert_success(hiertopo_hier_free(&hier));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +190,7 @@ int main(void)
         cmocka_unit_test(all_ranks_turn_to_mpi_if_one_has_no_memory),
         cmocka_unit_test(rates_come_from_the_network_and_the_option),
         cmocka_unit_test(latencies_add_up_along_a_route),
+        cmocka_unit_test(sparse_calls_stop_asking_for_sizes_until_dense_ones_return),
     };
 
     start_mpi();

@@ -3,6 +3,7 @@
 #define HT_COMM_HIER_HIER_H
 
 #include "comm/comm.h"
+#include "traffic/collectives.h"
 #include "tree/grouping.h"
 
 #include <hiertopo/hier.h>
@@ -39,6 +40,8 @@ struct hiertopo_hier {
     bool even;         /* at each level, so that all lanes are complete */
     int most_children; /* in any route */
     int *children;     /* so many for each segment in flight */
+    /* By kind, the calls in a row that did not gain by learning the other ranks' sizes. */
+    unsigned calls_in_vain[HT_COLLECTIVE_KINDS];
 
     /* NULL until a collective needs them. */
     char *scratch; /* HT_SCRATCH_SIZE bytes */
