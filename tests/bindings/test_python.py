@@ -235,6 +235,28 @@ class Objects(unittest.TestCase):
         self.assertEqual(len(graphs[0]), 3)
 
 
+class Masks(unittest.TestCase):
+    def test_a_masked_entry_is_no_traffic(self):
+        matrix = np.ma.masked_invalid([[0, 5, np.nan], [0, 0, 7], [0, 0, 0]])
+        matrix[1, 2] = np.ma.masked
+        for given, pattern, weight in [(matrix, False, 5), (list(matrix), False, 5),
+                                       (matrix, True, 1)]:
+            graph = hiertopo.Graph(given, pattern=pattern)
+            self.assertEqual([list(part) for part in graph.neighbors(1)], [[0], [weight]])
+            self.assertEqual(len(graph.neighbors(2)[0]), 0)
+
+    def test_other_arrays_may_have_a_mask_that_hides_nothing(self):
+        slots = hiertopo.Slots([[0], [1]], [3])
+        for call in [lambda both: hiertopo.Graph.from_edges(2, both, [1, 0]),
+                     lambda both: hiertopo.Graph.from_edges(2, [0, 1], [1, 0], both),
+                     lambda both: hiertopo.map_cost(np.ones((2, 2)), slots, both),
+                     lambda both: hiertopo.map(np.ones((2, 2)), slots, classes=both),
+                     lambda both: hiertopo.Slots(both.reshape(2, 1), [3])]:
+            call(np.ma.array([0, 1], mask=[False, False]))
+            with self.assertRaisesRegex(hiertopo.ArgumentError, "masked"):
+                call(np.ma.array([0, 1], mask=[False, True]))
+
+
 class Trees(unittest.TestCase):
     def test_shapes(self):
         for make, parents in [(hiertopo.tree_narray, [-1, 0, 0, 1, 1, 2, 2]),
@@ -261,6 +283,12 @@ class Importing(unittest.TestCase):
         self.assertFalse(hasattr(hiertopo, "absent"))
         self.assertNotIn("mpi4py", sys.modules)
         self.assertEqual(hiertopo.__version__, os.environ["VERSION"])
+
+    @unittest.skipUnless(os.environ["MPI4PY"] == "same", "mpi4py is not on our MPI")
+    def test_a_call_before_mpi_has_started_raises(self):
+        code = ("import mpi4py; mpi4py.rc.initialize = False; from mpi4py import MPI\n"
+                "import hiertopo; hiertopo.hier_comm(MPI.COMM_WORLD, info={'key': 'value'})")
+        self.assertIn("ArgumentError: called before MPI_Init", python("-c", code).stderr)
 
     @unittest.skipUnless(os.environ["MPI4PY"] == "other", "mpi4py is not on another MPI")
     def test_the_wrong_mpi_is_named(self):

@@ -243,11 +243,43 @@ def test_wrong_buffers():
         check.assertRaisesRegex(hiertopo.ArgumentError, message, call)
 
 
+def test_masks_migrate_and_are_refused_in_buffers():
+    comm = hiertopo.reorder_compute(WORLD, [PEER])
+    mine = np.ma.array(np.arange(4.0), mask=np.arange(4) == RANK, fill_value=-1 - RANK)
+    expected = np.where(np.arange(4) == comm.rank, -1 - comm.rank, np.arange(4))
+    equal(list(hiertopo.migrate_alloc(comm, mine).filled()), list(expected))
+    check.assertRaisesRegex(hiertopo.ArgumentError, "masked", hiertopo.migrate, comm, mine,
+                            np.zeros(4))
+    with hiertopo.hier_comm(WORLD) as hier:
+        check.assertRaisesRegex(hiertopo.ArgumentError, "masked", hier.Allreduce, mine, np.zeros(4))
+
+
 def test_the_example():
     describe("ABAB")
     with contextlib.redirect_stdout(io.StringIO()) as output:
         runpy.run_path(str(ROOT / "examples/ring.py"))
     equal("".join(WORLD.allgather(output.getvalue())), "between hosts: 8, then 4\nsum: 6\n")
+
+
+def check_that_nothing_aborts_after_finalize():
+    comm, hier, four = hiertopo.reorder_cart(WORLD, [4]), hiertopo.hier_comm(WORLD), np.zeros(4)
+    typed = [four, [1] * 4, [0, 8, 16, 24], [MPI.DOUBLE] * 4]
+    MPI.Finalize()
+    for call, *values in [
+        (hiertopo.hier_comm, WORLD, None, {"hiertopo_coll": "flat"}),
+        (hiertopo.split_by_hint, comm, "machine"),
+        (hiertopo.reorder_query, comm),
+        (hiertopo.reorder_new_rank, comm, 0),
+        (hiertopo.reorder_old_rank, comm, 0),
+        (hiertopo.migrate, comm, four, four.copy()),
+        (hiertopo.migrate_alloc, comm, four),
+        (hier.Barrier,),
+        (hier.Allreduce, MPI.IN_PLACE, four),
+        (hier.Alltoallv, MPI.IN_PLACE, four),
+        (hier.Alltoallw, MPI.IN_PLACE, typed),
+    ]:
+        check.assertRaisesRegex(hiertopo.ArgumentError, "MPI_Finalize|MPI has ended", call, *values)
+    hier.Free()
 
 
 def main():
@@ -265,6 +297,7 @@ def main():
                     WORLD.Abort(1)
                 if RANK == 0:
                     print(name, "passed")
+        check_that_nothing_aborts_after_finalize()
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ else:
 
     _NAMES = frozenset(__all__)
     if not _lib.HIERTOPO_WITH_MPI:
-        __all__ = [name for name in __all__ if name in globals()]
+        __all__[:] = [name for name in __all__ if name in globals()]
     elif "mpi4py.MPI" in sys.modules:
         # A program that has started the wrong MPI learns so at once.
         _import_mpi_names()

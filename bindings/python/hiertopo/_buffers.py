@@ -8,8 +8,8 @@ import numpy as np
 from mpi4py import MPI
 from numpy.typing import NDArray
 
-from ._library import ArgumentError, ffi, lib, to_array
-from ._mpi import handle
+from ._library import ArgumentError, ffi, lib, to_array, unmasked
+from ._mpi import handle, refuse_after_finalize
 
 _DATATYPES = {
     "?": MPI.C_BOOL, "S": MPI.CHAR, "b": MPI.SIGNED_CHAR, "B": MPI.UNSIGNED_CHAR,
@@ -46,7 +46,8 @@ def _special(spec: Any) -> Any:
 
 def memory(value: Any, writable: bool) -> tuple[Any, np.dtype[Any]]:
     """Its bytes, which stay alive with the result, and the type of its items."""
-    array = value if isinstance(value, np.ndarray) else np.asarray(memoryview(value))
+    refuse_after_finalize()
+    array = unmasked(value if isinstance(value, np.ndarray) else memoryview(value), "a buffer")
     if array.dtype.hasobject:
         raise ArgumentError("a buffer cannot hold Python objects")
     if not array.flags.forc:

@@ -128,6 +128,25 @@ def choice(prefix: str, name: str, choices: tuple[str, ...]) -> int:
     return int(getattr(lib, f"HIERTOPO_{prefix}_{name}".upper().replace("-", "_")))
 
 
+def with_mask(values: Any) -> Any:
+    """As a masked array if it is one, or a list of such rows, whose masks np.asarray() drops."""
+    rows = values if isinstance(values, (list, tuple)) else [values]
+    if any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, rows))):
+        return cast(Any, np.ma).asarray(values)
+    return np.asarray(values)
+
+
+def unmasked(values: Any, name: str) -> NDArray[Any]:
+    """A plain array, provided that no entry is masked: what lies under a mask is no value."""
+    if type(values) is np.ndarray:
+        return values
+    array = with_mask(values)
+    # By bytes, since the mask of a structured array has no any().
+    if isinstance(array, np.ma.MaskedArray) and b"\1" in array.mask.tobytes():
+        raise ArgumentError(f"{name} cannot have masked entries; give .filled(VALUE) or .data")
+    return np.asarray(array)
+
+
 def _is_whole(array: NDArray[Any]) -> bool:
     if array.dtype.kind == "f":
         return bool(np.isfinite(array).all() and (array == np.trunc(array)).all())
@@ -136,7 +155,7 @@ def _is_whole(array: NDArray[Any]) -> bool:
 
 def whole_numbers(values: ArrayLike, name: str, dtype: Any) -> NDArray[Any]:
     """A contiguous array, which is copied only if need be. No value is changed."""
-    array = np.asarray(values)
+    array = unmasked(values, name)
     if array.size and not np.can_cast(array.dtype, dtype):
         if not _is_whole(array):
             raise ArgumentError(f"{name} must be whole numbers")
@@ -150,7 +169,7 @@ def to_array(values: ArrayLike | None, name: str, length: int | None = None,
     """A C array of `kind`, which keeps its memory alive; NULL for None, if the length is known."""
     if values is None and length is not None:
         return ffi.NULL
-    array = whole_numbers(np.asarray(values), name, np.intc if kind == "int" else np.int64)
+    array = whole_numbers(cast(ArrayLike, values), name, np.intc if kind == "int" else np.int64)
     if array.ndim != 1:
         raise ArgumentError(f"{name} must have one dimension, not {array.ndim}")
     if length not in (None, len(array)):

@@ -43,10 +43,24 @@ def _require_same_mpi() -> None:
 _require_same_mpi()
 
 
+def refuse_after_finalize() -> None:
+    """MPI would abort the program."""
+    if MPI.Is_finalized():
+        raise ArgumentError("called after MPI_Finalize")
+
+
+def live_handle(comm: MPI.Comm) -> Any:
+    """Of a communicator that MPI may be asked about. One of a session needs no MPI_Init."""
+    value = handle(comm)
+    refuse_after_finalize()
+    if not MPI.Is_initialized() and comm in (MPI.COMM_WORLD, MPI.COMM_SELF, MPI.COMM_NULL):
+        raise ArgumentError("called before MPI_Init")
+    return value
+
+
 def is_intracomm(comm: MPI.Comm) -> bool:
     """The library refuses any other locally, and says why."""
-    return (MPI.Is_initialized() and not MPI.Is_finalized() and bool(comm)
-            and not comm.Is_inter())
+    return MPI.Is_initialized() and bool(comm) and not comm.Is_inter()
 
 
 class Call:
@@ -55,7 +69,7 @@ class Call:
 
     def __init__(self, comm: MPI.Comm, info: Info = None) -> None:
         _require_same_mpi()
-        self._comm, self._handle = comm, handle(comm)
+        self._comm, self._handle = comm, live_handle(comm)
         self._given, self._own = info, MPI.Info()
         self.info: Any = None
 

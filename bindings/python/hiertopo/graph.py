@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 import os
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._library import (ArgumentError, Immutable, Ints, Text, create, ffi, lib, new_struct, to_array,
-                       to_text)
+                       to_text, with_mask)
 
 # Fractions are scaled to whole numbers that add up to 10^11 or more, as those of a file are.
 _DIGITS = 11
@@ -21,7 +21,7 @@ def _entries(matrix: Any, merge: bool) -> tuple[int, NDArray[Any], NDArray[Any],
     if isinstance(matrix, (str, os.PathLike)):
         raise TypeError("Graph() takes a matrix; Graph.read() takes a path")
     is_sparse = hasattr(matrix, "tocoo")
-    matrix = matrix if is_sparse else np.asarray(matrix)
+    matrix = matrix if is_sparse else np.asarray(cast(Any, np.ma).filled(with_mask(matrix), 0))
     if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ArgumentError(f"traffic is a square matrix, not one of shape {matrix.shape}")
     if is_sparse:
@@ -64,7 +64,7 @@ class Graph(Immutable):
     def __init__(self, matrix: Any, *, pattern: bool = False) -> None:
         """From a SciPy sparse matrix or a dense one, whose entry (i, j) is what i sends to j.
 
-        With `pattern`, each entry counts 1, as for a solver's matrix.
+        With `pattern`, each entry counts 1, as for a solver's matrix. A masked entry is none.
         """
         size, rows, columns, values = _entries(matrix, merge=pattern)
         amounts, scale = (None, 1.0) if pattern else _amounts(values, rows == columns)

@@ -6,12 +6,11 @@ import os
 from dataclasses import dataclass
 from typing import Any, Callable, Iterable, Mapping, Union
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ._library import (ArgumentError, Immutable, Ints, OptionError, Text, check, choice, create,
                        ffi, found, from_struct, from_text, lib, new_ints, new_struct, or_none,
-                       to_array, to_text)
+                       to_array, to_text, unmasked)
 
 Option = Union[Text, int, bool, None]
 
@@ -60,7 +59,7 @@ class Slots(Immutable):
 
     def __init__(self, ids: ArrayLike, costs: ArrayLike) -> None:
         """`ids` has a row for each slot and a column for each level, outermost first."""
-        table, level_costs = np.asarray(ids), to_array(costs, "costs", kind="int64_t")
+        table, level_costs = unmasked(ids, "ids"), to_array(costs, "costs", kind="int64_t")
         if table.shape[1:] != (len(level_costs),):
             raise ArgumentError(f"ids must have a column for each of the {len(level_costs)} costs")
         self._handle = create("hiertopo_slots", lib.hiertopo_slots_free, lib.hiertopo_slots_create,

@@ -8,16 +8,16 @@ from __future__ import annotations
 import pickle
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from mpi4py import MPI
 from numpy.typing import ArrayLike, NDArray
 
 from ._buffers import buffer, memory
-from ._library import (check, ffi, from_struct, lib, new_struct, or_none, to_array,
+from ._library import (check, ffi, from_struct, lib, new_struct, or_none, to_array, unmasked,
                        whole_numbers)
-from ._mpi import Call, Info, handle, pointer
+from ._mpi import Call, Info, handle, live_handle, pointer
 from .mapping import Kept, Prediction, to_prediction
 
 
@@ -83,7 +83,8 @@ def reorder_dist_graph(comm: MPI.Comm, sources: ArrayLike, degrees: ArrayLike,
     with Call(comm, info) as call:
         vertices = _ranks(sources, "sources")
         counts = whole_numbers(degrees, "degrees", np.intc)
-        ends = to_array(np.asarray(destinations), "destinations", int(counts.clip(min=0).sum()))
+        ends = to_array(unmasked(destinations, "destinations"), "destinations",
+                        int(counts.clip(min=0).sum()))
         values = (len(vertices), vertices, to_array(counts, "degrees", len(vertices)), ends,
                   _weights(weights, "weights", ends))
     new = MPI.Distgraphcomm()
@@ -106,7 +107,7 @@ def reorder_compute(comm: MPI.Comm, destinations: ArrayLike, weights: ArrayLike 
 
 
 def _periods(periods: ArrayLike | None, count: int) -> Any:
-    flags = np.asarray(False if periods is None else periods, bool)
+    flags = unmasked(False if periods is None else periods, "periods").astype(bool)
     return to_array(np.full(count, flags) if flags.ndim == 0 else flags, "periods", count)
 
 
@@ -156,18 +157,18 @@ def dims_create(comm: MPI.Comm, dims: ArrayLike, periods: ArrayLike | None = Non
 
 def reorder_new_rank(comm: MPI.Comm, old_rank: int) -> int | None:
     """None if `comm` was not reordered, or holds no such process."""
-    return or_none(lib.hiertopo_reorder_new_rank(handle(comm), old_rank))
+    return or_none(lib.hiertopo_reorder_new_rank(live_handle(comm), old_rank))
 
 
 def reorder_old_rank(comm: MPI.Comm, new_rank: int) -> int | None:
     """The reverse of reorder_new_rank()."""
-    return or_none(lib.hiertopo_reorder_old_rank(handle(comm), new_rank))
+    return or_none(lib.hiertopo_reorder_old_rank(live_handle(comm), new_rank))
 
 
 def reorder_query(comm: MPI.Comm) -> ReorderReport:
     """What the call that made `comm` has achieved."""
     report = new_struct("hiertopo_reorder_report")
-    check(lib.hiertopo_reorder_query(handle(comm), report))
+    check(lib.hiertopo_reorder_query(live_handle(comm), report))
     return from_struct(ReorderReport, report, cost_before=or_none, cost_after=or_none,
                        between_hosts_before=or_none, between_hosts_after=or_none, mode=Mode,
                        kept=Kept, before=to_prediction, after=to_prediction)
@@ -184,19 +185,29 @@ def migrate(comm: MPI.Comm, sendbuf: Any, recvbuf: Any, *, back: bool = False) -
     call.run(lib.hiertopo_migrate, _direction(back), *values)
 
 
+def _masking(array: Any) -> dict[str, Any]:
+    """The keywords that make a masked array of its data again; none for any other array."""
+    if not isinstance(array, np.ma.MaskedArray):
+        return {}
+    return {"mask": array.mask, "fill_value": array.fill_value, "hard_mask": array.hardmask}
+
+
 def migrate_alloc(comm: MPI.Comm, array: ArrayLike, *, back: bool = False) -> NDArray[Any]:
-    """As migrate(), into a new array with the sender's shape and type."""
+    """As migrate(), into a new array with the sender's shape, type and mask."""
     byte = handle(MPI.BYTE, MPI.Datatype)
     with Call(comm) as call:
+        masking = _masking(array)
         array = np.asarray(array, order="C")
         source, dtype = memory(array, writable=False)
-        label = pickle.dumps((array.shape, dtype))
+        label = pickle.dumps((array.shape, dtype, masking))
         room, size = ffi.new("char **"), ffi.new("MPI_Count *")
     call.run(lib.hiertopo_migrate_alloc, _direction(back), label, len(label), byte, room, size)
     with Call(comm) as call:
-        label = ffi.unpack(ffi.gc(room[0], lib.free), size[0])
-        result: NDArray[Any] = np.empty(*pickle.loads(label))
+        shape, dtype, masking = pickle.loads(ffi.unpack(ffi.gc(room[0], lib.free), size[0]))
+        result: NDArray[Any] = np.empty(shape, dtype)
         target, _ = memory(result, writable=True)
     call.run(lib.hiertopo_migrate, _direction(back), source, len(source), byte, target,
              len(target), byte)
+    if masking:
+        result = cast(Any, np.ma).MaskedArray(result, **masking)
     return result
