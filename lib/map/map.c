@@ -1,6 +1,7 @@
 /* A whole mapping: first for J, and then for the objective. */
 #include "map/map.h"
 
+#include "base/alloc.h"
 #include "base/floats.h"
 #include "base/log.h"
 #include "base/options.h"
@@ -9,6 +10,7 @@
 #include "map/hosts.h"
 #include "map/parts.h"
 #include "map/routes/refine.h"
+#include "map/training/training.h"
 
 #include <inttypes.h>
 
@@ -48,32 +50,40 @@ static int map_ranks(const hiertopo_graph *graph, const hiertopo_slots *slots,
     return status;
 }
 
+static int map_freely(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                      const hiertopo_map_options *options, int mapping[],
+                      hiertopo_map_report *report)
+{
+    if (ht_training_needs_search(graph, slots, options))
+        HT_TRY(map_ranks(graph, slots, options, mapping, report));
+    else
+        ht_old_order(slots->count, mapping);
+    return ht_map_training(graph, slots, options, NULL, mapping, report);
+}
+
 /* Hosts may differ inside, which the search does not see. So the ranks' figures decide. */
 static int map_hosts(const hiertopo_graph *graph, const hiertopo_slots *slots,
                      const hiertopo_map_options *options, int mapping[],
                      hiertopo_map_report *report)
 {
     hiertopo_map_options for_hosts = *options;
-    struct ht_host_job job;
+    HT_AUTO(ht_host_job_free) struct ht_host_job job = {0};
     int64_t cost;
 
     if (!slots->links)
         return ht_fail(HIERTOPO_ERR_OPTION, "the mode 'hosts' needs the slots of a machine");
     HT_TRY(hiertopo_map_cost(graph, slots, NULL, &cost));
 
-    int status = ht_host_job_create(graph, slots, options->classes, &job);
+    HT_TRY(ht_host_job_create(graph, slots, options->classes, &job));
     for_hosts.classes = job.classes;
-    if (status == HIERTOPO_SUCCESS)
-        status = map_ranks(job.graph, job.slots, &for_hosts, job.mapping, report);
-    if (status == HIERTOPO_SUCCESS)
-        ht_host_job_expand(&job, mapping);
-    ht_host_job_free(&job);
-    HT_TRY(status);
+    HT_TRY(map_ranks(job.graph, job.slots, &for_hosts, job.mapping, report));
+    ht_host_job_expand(&job, mapping);
 
     report->cost_before = cost;
     if (report->kept == HIERTOPO_KEPT_NO_TRAFFIC && cost > 0)
         report->kept = HIERTOPO_KEPT_NO_GAIN;
-    return ht_refine_mapping(graph, slots, options, false, mapping, report);
+    HT_TRY(ht_refine_mapping(graph, slots, options, false, mapping, report));
+    return ht_map_training(graph, slots, options, &job, mapping, report);
 }
 
 int ht_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
@@ -92,7 +102,7 @@ int ht_map(const hiertopo_graph *graph, const hiertopo_slots *slots,
     if (!graph || !slots)
         return ht_fail(HIERTOPO_ERR_ARG, "%s is NULL", graph ? "slots" : "graph");
     HT_TRY(ht_check_objective(slots, complete.objective));
-    HT_TRY((whole_hosts ? map_hosts : map_ranks)(graph, slots, &complete, mapping, &result));
+    HT_TRY((whole_hosts ? map_hosts : map_freely)(graph, slots, &complete, mapping, &result));
 
     result.seconds = ht_now() - start;
     ht_sized_copy(report, &result);

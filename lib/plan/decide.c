@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "map/cost.h"
 #include "map/map.h"
+#include "map/training/training.h"
 #include "plan/candidates.h"
 
 #include <math.h>
@@ -176,14 +177,16 @@ static bool lowers_time(const struct planner *planner)
            planner->options.objective == HIERTOPO_OBJECTIVE_TIME;
 }
 
-/* The mapper's own order stands if the objective is not the time. */
+/* The mapper's own order stands if the objective is not the time, or it has timed a training job.
+ */
 static int hold_contest(const struct planner *planner, struct ht_contest *contest,
                         const int first[])
 {
     const int *previous = planner->request->previous;
     bool is_allowed = false;
 
-    if (!lowers_time(planner)) {
+    if (!lowers_time(planner) || ht_maps_as_training(planner->judge.graph, planner->judge.slots,
+                                                     &planner->options, contest->whole_hosts)) {
         memcpy(contest->best, first, (size_t)planner->count * sizeof *first);
         return ht_judge_rate_change(contest->judge, &contest->old, contest->best,
                                     contest->with_ours, &contest->rating);

@@ -1,0 +1,1 @@
+core_sources += files('bundles.c', 'splits.c', 'training.c')
