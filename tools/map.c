@@ -10,6 +10,7 @@
 #include "map/order.h"
 #include "map/registry.h"
 #include "map/slots_file.h"
+#include "map/training/splits.h"
 #include "plan/picture/picture.h"
 #include "plan/summary.h"
 
@@ -87,14 +88,37 @@ static int restore_machine(struct ht_launch_plan *plan, bool with_devices)
     return plan->is_placed ? ht_machine_place(plan->machine, 0, false) : HIERTOPO_SUCCESS;
 }
 
+static bool is_training_of_open_size(const struct ht_launch_plan *plan)
+{
+    struct ht_pattern pattern;
+
+    return !plan->graph && ht_pattern_parse(plan->source, &pattern) == HIERTOPO_SUCCESS &&
+           pattern.kind == HT_PATTERN_PARALLEL && ht_pattern_ranks(&pattern) == 0;
+}
+
+/* A list of hosts is for a launcher other than srun. That gives each host a block of ranks, however
+ * the job's tasks are dealt; and torchrun, as a node's only task, starts a rank for each GPU. */
+static void expect_own_launcher(const struct ht_launch_plan *plan, struct ht_arguments *arguments)
+{
+    const char *hosts = ht_flag_text(arguments, "hosts");
+
+    if (hosts ? strcmp(hosts, HT_ALLOCATION) != 0 : *plan->options->placement != '\0')
+        return;
+    ht_flag_default(arguments, "distribution", "block");
+    if (is_training_of_open_size(plan) && !ht_flag_text(arguments, "ranks"))
+        ht_flag_default(arguments, "ranks_per_host", ht_gpus_of_lone_task());
+}
+
 /* Where the flags would otherwise be refused, the recording's own hosts stand in, or those of a
  * Slurm allocation. A launcher's file is rather meant for the latter. */
-static int load_machine(const struct ht_arguments *arguments, struct ht_launch_plan *plan)
+static int load_machine(const struct ht_arguments *given, struct ht_launch_plan *plan)
 {
-    const bool described = ht_flags_describe_machine(arguments);
-    const bool needs_names = plan->format == HT_FORMAT_HYDRA || plan->format == HT_FORMAT_SLURM;
+    struct ht_arguments arguments = *given;
+    const bool described = ht_flags_describe_machine(given);
+    const bool needs_names = plan->format == HT_FORMAT_HYDRA || plan->format == HT_FORMAT_SLURM ||
+                             plan->format == HT_FORMAT_HOSTS;
     const char *hosts = ht_allocated_nodes() && (!described || needs_names) ? HT_ALLOCATION : NULL;
-    const bool with_devices = plan->options->gpu_sharing || ht_flag_text(arguments, "json");
+    const bool with_devices = plan->options->gpu_sharing || ht_flag_text(given, "json");
     const int flags = with_devices ? HT_SURVEY_DEVICES : 0;
 
     if (!described && plan->graph && plan->graph->traffic->machine.count > 0 &&
@@ -103,10 +127,12 @@ static int load_machine(const struct ht_arguments *arguments, struct ht_launch_p
     if (!described && !hosts)
         return ht_usage_error("map needs a machine: give --hosts, --ranks-per-host, --node, "
                               "--placement or --slots");
+    if (hosts && plan->format == HT_FORMAT_HOSTS)
+        expect_own_launcher(plan, &arguments);
     if (!plan->graph)
-        return ht_machine_for_pattern(arguments, plan->source, hosts, flags, &plan->machine);
+        return ht_machine_for_pattern(&arguments, plan->source, hosts, flags, &plan->machine);
     HT_TRY(
-        ht_machine_from_flags(arguments, plan->graph->vertex_count, hosts, flags, &plan->machine));
+        ht_machine_from_flags(&arguments, plan->graph->vertex_count, hosts, flags, &plan->machine));
     if (hosts && !described)
         ht_allocation_adopt_network(plan->machine, &plan->graph->traffic->machine);
     return HIERTOPO_SUCCESS;
@@ -145,10 +171,16 @@ static int find_mapping(struct ht_launch_plan *plan)
     const struct ht_plan_request request = {.graph = plan->graph,
                                             .slots = plan->slots,
                                             .options = ht_options_for_map(plan->options),
+                                            .mode = plan->format == HT_FORMAT_HOSTS ? HT_MODE_HOSTS
+                                                                                    : HT_MODE_AUTO,
                                             .min_gain = HT_DEFAULT_MIN_GAIN,
                                             .is_as_recorded = plan->is_as_recorded};
 
     HT_TRY(ht_plan_decide(&request, &plan->decision));
+    /* That is worth a new file, even where the slowest group hides the gain. */
+    if (ht_compare_splits(ht_count_splits(plan->graph, plan->slots, plan->decision.mapping),
+                          ht_count_splits(plan->graph, plan->slots, NULL)) < 0)
+        plan->decision.verdict = HT_REORDER;
     if (request.options.objective == HIERTOPO_OBJECTIVE_TIME &&
         plan->decision.verdict == HT_KEEP_SMALL_GAIN)
         drop_small_gain(&plan->decision, plan->slots->count);
@@ -263,7 +295,8 @@ const struct ht_command ht_map_command = {
         "  hiertopo map app.traffic --rates host=25G --svg app.svg -o app.mapping\n"
         "  hiertopo map app.graph --slots cluster.slots -o app.mapping\n"
         "  hiertopo map app.csv --hosts 8 --node 'pack:2 core:16 pu:2' --svg app.svg\n"
-        "  hiertopo map app.mtx --hosts 'n[01-08]' --node n.xml --format rankfile -o app.rf\n",
+        "  hiertopo map app.mtx --hosts 'n[01-08]' --node n.xml --format rankfile -o app.rf\n"
+        "  hiertopo map parallel:tp=8,dp=0,pp=4 --hosts @slurm --format hosts -o hosts\n",
     .flags =
         {
             HT_MACHINE_FLAGS,

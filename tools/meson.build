@@ -24,6 +24,7 @@ tools_dep = declare_dependency(
     'outline/outline_print.c',
     'place/place.c',
     'place/table.c',
+    'plan/groups.c',
     'plan/prediction.c',
     'plan/summary.c',
     live_sources,

@@ -22,6 +22,7 @@ endif
 python = find_program('python3')
 with_command = ['HIERTOPO_COMMAND=' + hiertopo_command.full_path()]
 scripts = [['map', 'unit', []], ['show', 'unit', []], ['live', 'mpi', []]]
+scripts += [['training', 'unit', []]]
 scripts += [['variables', 'unit', []], ['stored', 'unit', []]]
 scripts += [['slurm_steps', 'unit', []], ['allocation', 'unit', []], ['overwrite', 'mpi', []]]
 foreach name : ['mpich', 'openmpi']

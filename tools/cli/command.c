@@ -171,6 +171,12 @@ const char *ht_flag_text(const struct ht_arguments *arguments, const char *name)
     return row < 0 ? NULL : arguments->values[row];
 }
 
+void ht_flag_default(struct ht_arguments *arguments, const char *name, const char *value)
+{
+    if (!ht_flag_text(arguments, name))
+        arguments->values[ht_find_name(name, FLAGS_OF(arguments->command))] = value;
+}
+
 int ht_flag_choice(const struct ht_arguments *arguments, const char *name)
 {
     int row = ht_find_name(name, FLAGS_OF(arguments->command));

@@ -64,6 +64,9 @@ int ht_flag_option(const struct ht_flag *flag);
 /* A flag's value, "on" for a switch; NULL if it was not given. */
 const char *ht_flag_text(const struct ht_arguments *arguments, const char *name);
 
+/* Gives one of the command's flags a value, which is borrowed, unless it has one. */
+void ht_flag_default(struct ht_arguments *arguments, const char *name, const char *value);
+
 /* The position of a flag's value among its choices; 0 if it was not given. */
 int ht_flag_choice(const struct ht_arguments *arguments, const char *name);
 

@@ -111,8 +111,10 @@ static bool is_launch_file(const char *path, enum ht_format format)
     if (starts_like(path, format == HT_FORMAT_MAPPING ? MAPPING : CRAY))
         return !repeats_a_word(path);
     if (starts_like(path, SLURM))
-        return format == HT_FORMAT_SLURM || (format != HT_FORMAT_MAPPING && repeats_a_word(path));
-    return starts_like(path, RANKFILE "|" HYDRA);
+        return format == HT_FORMAT_SLURM || format == HT_FORMAT_HOSTS ||
+               (format != HT_FORMAT_MAPPING && repeats_a_word(path));
+    return starts_like(path, RANKFILE "|" HYDRA) ||
+           (format == HT_FORMAT_HOSTS && starts_like(path, "^" HOST "\n$"));
 }
 
 int ht_check_launch_file(const char *path, enum ht_format format)

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "map/map.h"
 #include "outline/devices.h"
+#include "plan/groups.h"
 #include "plan/prediction.h"
 
 #include <inttypes.h>
@@ -87,12 +88,28 @@ static bool assumes_node(const hiertopo_machine *machine)
     return false;
 }
 
+static void print_network_remarks(const struct ht_launch_plan *plan, FILE *file)
+{
+    const hiertopo_machine *machine = plan->machine;
+
+    if (plan->slots->links->domain_of)
+        fputs("Traffic inside an NVLink domain is taken to load no link.\n", file);
+    else if (machine->options.nvlink)
+        fputs("--nvlink has no effect, since no block or leaf switch is known.\n", file);
+    if (plan->format == HT_FORMAT_HOSTS && machine->hosts.count > 1 &&
+        machine->network.endpoint_count == 0)
+        fputs("No network is known, so all orders of hosts are alike: give --network.\n", file);
+}
+
 void ht_summary_print(const struct ht_launch_plan *plan, FILE *file)
 {
     const hiertopo_map_report *report = &plan->decision.report;
     const hiertopo_machine *machine = plan->machine;
+    const struct ht_pattern *pattern = &plan->graph->traffic->pattern;
     const char *caveat = ht_launch_caveat(HT_LAUNCH_FILE_OF(plan));
 
+    if (pattern->kind != HT_NO_PATTERN)
+        fprintf(file, "%s: ", ht_pattern_text(pattern).text);
     fprintf(file, "%d rank%s", plan->slots->count, ht_plural(plan->slots->count));
     if (plan->machine)
         fprintf(file, " on %d host%s", machine->hosts.count, ht_plural(machine->hosts.count));
@@ -108,10 +125,13 @@ void ht_summary_print(const struct ht_launch_plan *plan, FILE *file)
     else
         fprintf(file, "\nThe order is kept: %s.\n", ht_kept_text(report->kept));
     ht_prediction_print(plan, file);
+    ht_groups_print(plan, file);
+    if (machine)
+        print_network_remarks(plan, file);
 
     if (plan->graph->is_sample)
         fputs("Large all-to-alls were sampled for the mapper; these figures are exact.\n", file);
-    if (machine && assumes_node(machine))
+    if (machine && assumes_node(machine) && (plan->format != HT_FORMAT_HOSTS || plan->is_placed))
         fputs("The hosts are taken to be like this machine; --node describes others.\n", file);
     if (plan->format != HT_FORMAT_MAPPING) {
         fputs("Launch with: ", file);
@@ -177,6 +197,7 @@ static void print_json_places(const struct ht_launch_plan *plan, struct ht_json 
 
 int ht_summary_print_json(const struct ht_launch_plan *plan, FILE *file)
 {
+    const struct ht_pattern *pattern = &plan->graph->traffic->pattern;
     int kept = plan->decision.report.kept;
     struct ht_json json = {.file = file};
     struct ht_memory_file command;
@@ -191,11 +212,14 @@ int ht_summary_print_json(const struct ht_launch_plan *plan, FILE *file)
         ht_json_int(&json, "pairs", (int64_t)pair_count(plan->graph));
         ht_json_real(&json, "seconds", plan->decision.report.seconds, 6);
         ht_json_text(&json, "graph", plan->source);
+        ht_json_text(&json, "pattern",
+                     pattern->kind == HT_NO_PATTERN ? NULL : ht_pattern_text(pattern).text);
         ht_json_text(&json, "unit", plan->graph->traffic->in_bytes ? "bytes" : NULL);
         ht_json_text(&json, "mapper", plan->decision.report.mapper);
         ht_json_text(&json, "kept", kept == HIERTOPO_KEPT_NOT ? NULL : ht_kept_text(kept));
         print_json_traffic(plan, &json);
         ht_prediction_print_json(plan, &json);
+        ht_groups_print_json(plan, &json);
         ht_json_text(&json, "launch", command.size ? command.text : NULL);
         ht_json_text(&json, "caveat", ht_launch_caveat(HT_LAUNCH_FILE_OF(plan)));
         print_json_places(plan, &json);

@@ -13,6 +13,10 @@
 
 #define ONLY_HOSTS "The file chooses hosts, not cores, so no gain inside a host is counted."
 
+#define NODE_RANK                                                                                  \
+    "LINE is the host's line in the file, counted from 0. srun does not follow such a list: give " \
+    "it --format slurm."
+
 static const struct {
     const char *before_path, *after_path;
 } commands[] = {
@@ -47,7 +51,7 @@ static int check_names(enum ht_format format, const hiertopo_machine *machine)
 
 static bool chooses_only_hosts(enum ht_format format)
 {
-    return format == HT_FORMAT_SLURM || format == HT_FORMAT_CRAY;
+    return format == HT_FORMAT_SLURM || format == HT_FORMAT_CRAY || format == HT_FORMAT_HOSTS;
 }
 
 /* srun deals a host's ranks over its sockets in turn, or as the site has it. Unbound ranks are all
@@ -86,8 +90,9 @@ int ht_launch_fit(const struct ht_launch_file *launch)
 /* It sets the devices' variables, and binds the ranks where the file cannot. */
 static void print_placing(const struct ht_launch_file *launch, FILE *file)
 {
-    fprintf(file, "%shiertopo run --place ",
-            chooses_only_hosts(launch->format) ? "--cpu-bind=none " : "");
+    if (chooses_only_hosts(launch->format))
+        fputs(launch->format == HT_FORMAT_HOSTS ? "--no-python " : "--cpu-bind=none ", file);
+    fputs("hiertopo run --place ", file);
     if (chooses_only_hosts(launch->format) && launch->cores_per_rank)
         fprintf(file, "--cores-per-rank %d ", launch->cores_per_rank);
     if (*launch->machine->options.nics) {
@@ -96,23 +101,6 @@ static void print_placing(const struct ht_launch_file *launch, FILE *file)
         fputc(' ', file);
     }
     fputs("-- ", file);
-}
-
-void ht_launch_print_command(const struct ht_launch_file *launch, FILE *file)
-{
-    const hiertopo_machine *machine = launch->machine;
-
-    if (launch->format == HT_FORMAT_MAPPING)
-        return;
-    fputs(commands[launch->format].before_path, file);
-    ht_print_shell(file, launch->path ? launch->path : "FILE");
-    fputs(commands[launch->format].after_path, file);
-    if (launch->format == HT_FORMAT_CRAY)
-        fprintf(file, " -N %d --ntasks-per-node=%d", machine->hosts.count, machine->host_start[1]);
-    fprintf(file, " -n %d ", machine->size);
-    if (launch->is_placed)
-        print_placing(launch, file);
-    fputs("PROGRAM", file);
 }
 
 /* Whether all hosts but the last are as full as the first, as --ntasks-per-node makes them. */
@@ -124,6 +112,54 @@ static bool fills_evenly(const hiertopo_machine *machine)
         if (machine->host_start[host] != (int64_t)host * each)
             return false;
     return machine->size <= (int64_t)machine->hosts.count * each;
+}
+
+static bool has_equal_hosts(const hiertopo_machine *machine)
+{
+    return fills_evenly(machine) && machine->size % machine->host_start[1] == 0;
+}
+
+static bool has_ranks_in_blocks(const hiertopo_machine *machine)
+{
+    for (int rank = 0; rank < machine->size; rank++)
+        if (machine->by_host[rank] != rank)
+            return false;
+    return true;
+}
+
+static void print_torchrun(const struct ht_launch_file *launch, FILE *file)
+{
+    const hiertopo_machine *machine = launch->machine;
+
+    fprintf(file, "torchrun --nnodes %d --nproc-per-node ", machine->hosts.count);
+    if (has_equal_hosts(machine))
+        fprintf(file, "%d", machine->host_start[1]);
+    else
+        fputs("RANKS", file);
+    fprintf(file, " --node-rank LINE --master-addr %s ",
+            ht_host_name(machine, machine->places[launch->mapping[0]].host));
+}
+
+static void print_launcher(const struct ht_launch_file *launch, FILE *file)
+{
+    const hiertopo_machine *machine = launch->machine;
+
+    fputs(commands[launch->format].before_path, file);
+    ht_print_shell(file, launch->path ? launch->path : "FILE");
+    fputs(commands[launch->format].after_path, file);
+    if (launch->format == HT_FORMAT_CRAY)
+        fprintf(file, " -N %d --ntasks-per-node=%d", machine->hosts.count, machine->host_start[1]);
+    fprintf(file, " -n %d ", machine->size);
+}
+
+void ht_launch_print_command(const struct ht_launch_file *launch, FILE *file)
+{
+    if (launch->format == HT_FORMAT_MAPPING)
+        return;
+    (launch->format == HT_FORMAT_HOSTS ? print_torchrun : print_launcher)(launch, file);
+    if (launch->is_placed)
+        print_placing(launch, file);
+    fputs("PROGRAM", file);
 }
 
 const char *ht_launch_caveat(const struct ht_launch_file *launch)
@@ -146,6 +182,14 @@ const char *ht_launch_caveat(const struct ht_launch_file *launch)
         return fills_evenly(launch->machine) ? ONLY_HOSTS
                                              : ONLY_HOSTS
                    "\nThe hosts are filled unevenly: see that each gets as many ranks as planned.";
+    case HT_FORMAT_HOSTS:
+        if (!has_ranks_in_blocks(launch->machine))
+            return "torchrun gives each host one block of ranks, but this plan does not: use a "
+                   "launcher that deals them as planned, or plan with --distribution block.";
+        return has_equal_hosts(launch->machine) ? NODE_RANK
+                                                : NODE_RANK
+                   "\nRANKS is the host's own number of ranks; only hosts with equal numbers "
+                   "have changed places.";
     default:
         return NULL;
     }

@@ -4,13 +4,14 @@
 
 #include "machine/machine.h"
 
-#define HT_FORMAT_NAMES "mapping|rankfile|hydra|slurm|cray"
+#define HT_FORMAT_NAMES "mapping|rankfile|hydra|slurm|cray|hosts"
 enum ht_format {
     HT_FORMAT_MAPPING,
     HT_FORMAT_RANKFILE,
     HT_FORMAT_HYDRA,
     HT_FORMAT_SLURM,
-    HT_FORMAT_CRAY
+    HT_FORMAT_CRAY,
+    HT_FORMAT_HOSTS /* for a mapping in the mode `hosts` */
 };
 
 struct ht_launch_file {

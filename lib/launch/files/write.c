@@ -157,6 +157,14 @@ static int write_line_each(const struct ht_launch_file *launch, FILE *file)
     return HIERTOPO_SUCCESS;
 }
 
+/* Line h has the host that takes over the ranks of host h. */
+static int write_hosts(const struct ht_launch_file *launch, FILE *file)
+{
+    for (int host = 0; host < launch->machine->hosts.count; host++)
+        fprintf(file, "%s\n", host_name_of(launch, ht_host_leader(launch->machine, host)));
+    return HIERTOPO_SUCCESS;
+}
+
 /* The other way round: the rank of each slot, host after host. */
 static int write_cray(const struct ht_launch_file *launch, FILE *file)
 {
@@ -184,7 +192,7 @@ int ht_launch_write(const struct ht_launch_file *launch, FILE *file)
     static int (*const writers[])(const struct ht_launch_file *launch, FILE *file) = {
         [HT_FORMAT_MAPPING] = write_line_each, [HT_FORMAT_RANKFILE] = write_rankfile,
         [HT_FORMAT_HYDRA] = write_hydra,       [HT_FORMAT_SLURM] = write_line_each,
-        [HT_FORMAT_CRAY] = write_cray,
+        [HT_FORMAT_CRAY] = write_cray,         [HT_FORMAT_HOSTS] = write_hosts,
     };
 
     return writers[launch->format](launch, file);

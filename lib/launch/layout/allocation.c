@@ -16,6 +16,22 @@ const char *ht_allocated_nodes(void)
     return nodes && *nodes ? nodes : getenv("SLURM_NODELIST");
 }
 
+const char *ht_gpus_of_lone_task(void)
+{
+    const char *tasks = getenv("SLURM_NTASKS"), *nodes = getenv("SLURM_JOB_NUM_NODES");
+    const char *gpus = getenv("SLURM_GPUS_PER_NODE");
+    int64_t count;
+
+    if (tasks && !(nodes && strcmp(tasks, nodes) == 0))
+        return NULL;
+    /* What was asked for is [TYPE:]COUNT, or a list of those. */
+    if (!gpus || strchr(gpus, ','))
+        gpus = getenv("SLURM_GPUS_ON_NODE");
+    else if (strchr(gpus, ':'))
+        gpus = strrchr(gpus, ':') + 1;
+    return gpus && ht_parse_integer(gpus, 1, HT_MAX_RANKS_A_HOST, &count) ? gpus : NULL;
+}
+
 /* In a heterogeneous job, the variables without a suffix describe only the first component. */
 static const char *variable_of(const char *name, int component)
 {

@@ -25,6 +25,10 @@ struct ht_components {
 /* NULL outside an allocation. */
 const char *ht_allocated_nodes(void);
 
+/* The number of the job's GPUs on each node, as text. NULL if it has none, or has asked for several
+ * tasks on a node. */
+const char *ht_gpus_of_lone_task(void);
+
 /* `ranks` is 0 if not known. The hosts have counts if those are wanted and add up to `ranks`. The
  * caller frees `hosts`, which starts as all zero, also on failure. */
 int ht_allocation_read(int ranks, bool wants_counts, struct ht_hosts *hosts,
