@@ -18,6 +18,7 @@ ENVIRONMENT = dict(os.environ)
 from nodes import AMD, gpu, host_bridge, write_node  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
+TRAINING = ROOT / "docs/training.md"
 IS_MPICH = ENVIRONMENT["MPI"] == "mpich"
 EIGHT = ["--nodes=4", "--ntasks-per-node=2"]
 PATIENCE = 120
@@ -110,7 +111,7 @@ class Manual(SlurmTest):
 
     def test_every_sbatch_recipe(self):
         recipes = [(page.name, block) for page in sorted(ROOT.glob("docs/**/*.md"))
-                   for block in shell_blocks(page) if "#SBATCH" in block]
+                   for block in shell_blocks(page) if "#SBATCH" in block and page != TRAINING]
         self.assertLessEqual({"gpus.md", "run.md"}, {name for name, _ in recipes})
         Path("bin/lmp").symlink_to(ENVIRONMENT["APP"])
         devices = [host_bridge(gpu(f"{bus}1"), gpu(f"{bus}2")) for bus in "08"]
@@ -142,6 +143,60 @@ class Manual(SlurmTest):
         output, renumbered = thermodynamics("hiertopo", "run", "--traffic", "traffic", "--")
         self.assertRegex(output, r"renumbered [1-8] of 8 ranks")
         self.assertEqual(renumbered, plain)
+
+
+class Training(SlurmTest):
+    """With real PyTorch if PYTORCH_BIN names the folder of its `python` and `torchrun`."""
+
+    AXES = "tp=2,dp=0,pp=2"
+    # Enough of both to show which rank each process would be.
+    TORCHRUN = """[ "$1 $3 $5 $7" = "--nnodes --nproc-per-node --node-rank --master-addr" ]
+        export WORLD_SIZE=$(($2 * $4)) LOCAL_WORLD_SIZE=$4 GROUP_RANK=$6 MASTER_ADDR=$8
+        export TORCHELASTIC_RUN_ID=none
+        shift 8
+        if [ "$1" = --no-python ]; then shift; else set -- python "$@"; fi
+        for i in $(seq 0 $((LOCAL_WORLD_SIZE - 1))); do
+            LOCAL_RANK=$i RANK=$((GROUP_RANK * LOCAL_WORLD_SIZE + i)) "$@" &
+        done
+        wait"""
+    PYTHON = """[ "$WORLD_SIZE" = 8 ]
+        [ "$RANK" != 0 ] || [ "$MASTER_ADDR" = "$(hostname)" ]
+        echo "rank $RANK on $(hostname) with GPUs [$CUDA_VISIBLE_DEVICES]" """
+
+    def test_the_recipes_keep_each_stage_under_one_leaf(self):
+        if "PYTORCH_BIN" in ENVIRONMENT:
+            Path("train.py").symlink_to(ROOT / "tests/bench/training/train.py")
+            self.environment |= {"PATH": f'{ENVIRONMENT["PYTORCH_BIN"]}:{self.environment["PATH"]}',
+                                 "GLOO_SOCKET_IFNAME": "eth0", "TRAIN_AXES": self.AXES}
+        else:
+            self.write_script("bin/torchrun", self.TORCHRUN)
+            self.write_script("bin/python", self.PYTHON)
+        devices = [host_bridge(gpu(f"{bus}1"), gpu(f"{bus}2")) for bus in "08"]
+        self.environment["HIERTOPO_NODE"] = str(Path(write_node(*devices, cores=8)).resolve())
+        recipes = [block for block in shell_blocks(TRAINING) if "#SBATCH" in block]
+        self.assertEqual(len(recipes), 3)
+        losses = set()
+        for script in recipes:
+            with self.subTest(script):
+                script = re.sub(r"(-per-node.)8", r"\g<1>2", shrink(script))
+                output = self.batch(re.sub(r"parallel:\S+", f"parallel:{self.AXES}", script))
+                found = hosts(output)
+                self.assertEqual(found[0::2], found[1::2], output)
+                self.assertCountEqual([set(found[:4]), set(found[4:])],
+                                      [{"n0", "n2"}, {"n1", "n3"}], output)
+                if "--place" in script:
+                    own = {(host, gpus.split(",")[0]) for host, gpus in places(output)}
+                    self.assertEqual(len(own), 8, output)
+                losses |= set(re.findall(r"loss (\S+)", output))
+        self.assertEqual(len(losses), "PYTORCH_BIN" in ENVIRONMENT)
+
+    def test_the_query_for_nvlink_domains_makes_a_network(self):
+        self.write_script("bin/nvidia-smi", 'echo "1f0e-77, $((${SLURMD_NODENAME#n} % 3 > 0))"')
+        [script] = [block for block in shell_blocks(TRAINING) if "domains.conf" in block]
+        output = self.batch(f"{script}hiertopo map parallel:tp=4,dp=2 --network domains.conf "
+                            "--format hosts -o hosts", *EIGHT)
+        self.assertIn(sorted(Path("hosts").read_text().split()[:2]), [["n0", "n3"], ["n1", "n2"]])
+        self.assertIn("each is within one NVLink domain", output)
 
 
 class Allocation(SlurmTest):
