@@ -1,32 +1,31 @@
 #include "base/print.h"
 
-#define LIBICONV_PLUG /* libc's, also where an MPI's include path has GNU libiconv */
-#include <iconv.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
-#include <wchar.h>
 
 #define REPLACEMENT "\xEF\xBF\xBD"
 
 /* The length of the UTF-8 character at `text`; 0 if it is malformed, or not allowed in XML.
- * Unlike mbrtowc(), iconv() needs no locale. */
+ * mbrtowc() would need a locale, and iconv() another library under conda's MPIs. */
 static size_t decode(const char *text, size_t size, uint32_t *code)
 {
-    char *in = (char *)text;
-    wchar_t wide = 0;
-    char *out = (char *)&wide;
-    size_t room = sizeof wide;
-    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    static const uint32_t least_by_length[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    const size_t length = *bytes >= 0xF0 ? 4 : *bytes >= 0xE0 ? 3 : 2;
 
-    if ((intptr_t)decoder == -1)
+    if (*bytes < 0xC0 || *bytes >= 0xF8 || length > size)
         return 0;
-    size = size < 4 ? size : 4;
-    iconv(decoder, &in, &size, &out, &room);
-    iconv_close(decoder);
-    *code = (uint32_t)wide;
-    return *code > 0x10FFFF || *code == 0xFFFE || *code == 0xFFFF ? 0 : (size_t)(in - text);
+    *code = *bytes & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        *code = *code << 6 | (bytes[i] & 0x3FU);
+    }
+    if (*code < least_by_length[length] || (*code >= 0xD800 && *code <= 0xDFFF))
+        return 0;
+    return *code > 0x10FFFF || *code == 0xFFFE || *code == 0xFFFF ? 0 : length;
 }
 
 static bool is_control(uint32_t code)

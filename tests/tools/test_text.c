@@ -25,6 +25,11 @@ static void text_stays_text(void **state)
         {ht_print_plain, "n\xC5\x93ud \xF0\x9F\x96\xA5", "n\xC5\x93ud \xF0\x9F\x96\xA5"},
         {ht_print_plain, "caf\xE9", "caf" UNKNOWN},
         {ht_print_plain, "\xC0\xAF", UNKNOWN UNKNOWN},
+        {ht_print_plain, "\xE0\x9F\xBF", UNKNOWN UNKNOWN UNKNOWN},             /* too long a form */
+        {ht_print_plain, "\xED\xA0\x80", UNKNOWN UNKNOWN UNKNOWN},             /* a surrogate */
+        {ht_print_plain, "\xF4\x90\x80\x80", UNKNOWN UNKNOWN UNKNOWN UNKNOWN}, /* past U+10FFFF */
+        {ht_print_plain, "\xE2\x82<\xE2\x82\xAC", UNKNOWN UNKNOWN "<\xE2\x82\xAC"},
+        {ht_print_plain, "\xC2\x9B", "\\x9b"},
         {ht_print_shell, "out/app.rf", "out/app.rf"},
         {ht_print_shell, "it's $x", "'it'\\''s $x'"},
     };
