@@ -2,6 +2,7 @@
 #include "base/output.h"
 #include "cli/machine.h"
 #include "cli/overwrite.h"
+#include "cli/pattern.h"
 #include "cli/progress.h"
 #include "plan/report/html.h"
 #include "plan/report/json.h"
@@ -48,11 +49,14 @@ static int make_report(const struct ht_arguments *arguments, struct job *job)
 
     if (!arguments->options.verbose)
         ht_progress_start(&job->progress, "1/2 reading the run");
-    HT_TRY(ht_report_read(is_dash(path) ? "/dev/stdin" : path, ht_flag_text(arguments, "compare"),
+    if (path && ht_names_pattern(path) && ht_flags_describe_machine(arguments))
+        HT_TRY(ht_machine_for_pattern(arguments, path, NULL, HT_SURVEY_DEVICES, &job->machine));
+    HT_TRY(ht_report_read(is_dash(path) ? "/dev/stdin" : path,
+                          job->machine ? job->machine->size : 0, ht_flag_text(arguments, "compare"),
                           ht_flag_choice(arguments, "input_format"), &arguments->options,
                           &job->report));
     job->progress.stage = "2/2 looking for remedies";
-    if (ht_flags_describe_machine(arguments))
+    if (!job->machine && ht_flags_describe_machine(arguments))
         HT_TRY(ht_machine_from_flags(arguments, job->report.run.graph->vertex_count, NULL,
                                      HT_SURVEY_DEVICES, &job->machine));
     return ht_report_make(job->machine, &arguments->options, &job->report);
@@ -102,7 +106,7 @@ const struct ht_command ht_report_command = {
     .most_operands = INT_MAX,
     .summary =
         "Say where a run's time went, and what would win it back.\n"
-        "TRAFFIC is a recording, or any file that `map` reads. Without it, the newest run in\n"
+        "TRAFFIC is a recording, or anything else that `map` reads. Without it, the newest run in\n"
         "the store is compared with the other run of its command.",
     .examples = "  hiertopo report\n"
                 "  hiertopo report app.traffic --html app.html\n",
@@ -113,6 +117,7 @@ const struct ht_command ht_report_command = {
             {"compare", HT_TYPE_PATH, "FILE", "the recording of another run, to compare with", 0},
             {.name = "store"},
             HT_MACHINE_FLAGS,
+            HT_RANKS_FLAG,
             {"input_format", HT_TYPE_CHOICE, HT_INPUT_NAMES,
              "what TRAFFIC is; default: as it looks", 0},
             {.name = "rates"},

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,6 +24,17 @@ int ht_pattern_ranks(const struct ht_pattern *pattern)
     for (int a = 0; a < pattern->axis_count; a++)
         ranks *= pattern->axes[a].size;
     return ranks;
+}
+
+double ht_pattern_heaviest(const struct ht_pattern *pattern)
+{
+    double heaviest = fmax(pattern->all_diagonals[0], pattern->all_diagonals[1]);
+
+    for (int a = 0; a < pattern->axis_count; a++)
+        heaviest = fmax(heaviest, pattern->axes[a].weight);
+    for (int d = 0; d < pattern->diagonal_count; d++)
+        heaviest = fmax(heaviest, pattern->diagonals[d].weight);
+    return heaviest;
 }
 
 int ht_pattern_stride(const struct ht_pattern *pattern, int axis)
@@ -84,11 +96,13 @@ struct ht_pattern_text ht_pattern_text(const struct ht_pattern *pattern)
     const struct ht_pattern_axis *axes = pattern->axes;
     const int count = pattern->axis_count;
     struct ht_pattern_text to = {""};
-    bool has_weights = false;
+    bool has_weights = false, has_all_to_alls = false;
     int wrapping = 0;
 
     for (int a = 0; a < count; a++) {
         has_weights |= axes[a].weight != ht_parallelisms[axes[a].parallelism].weight;
+        has_all_to_alls |= axes[a].is_all_to_all !=
+                           ht_is_all_to_all_by_default(pattern->kind, axes[a].parallelism);
         wrapping += axes[a].wraps;
     }
     append(&to, "%s", wrapping > 0 && wrapping == count ? "torus:" : names[pattern->kind]);
@@ -100,6 +114,8 @@ struct ht_pattern_text ht_pattern_text(const struct ht_pattern *pattern)
             append(&to, "%s%d", a ? "x" : "", axes[a].size);
     for (int a = 0; wrapping > 0 && wrapping < count && a < count; a++)
         append(&to, "%s%d", a ? ":" : ",wrap=", axes[a].wraps);
+    for (int a = 0; has_all_to_alls && a < count; a++)
+        append(&to, "%s%d", a ? ":" : ",alltoall=", axes[a].is_all_to_all);
     for (int a = 0; has_weights && a < count; a++)
         append_number(&to, a ? ":" : ",weights=", axes[a].weight);
     append_diagonals(&to, pattern);

@@ -36,6 +36,7 @@ struct ht_pattern_axis {
     int size;      /* 0 until it is filled in */
     double weight; /* what a rank sends to each neighbour, round its ring, or into an all-to-all */
     bool wraps;
+    bool is_all_to_all; /* each line exchanges directly, not between neighbours or round a ring */
     enum ht_parallelism parallelism;
 };
 
@@ -70,8 +71,17 @@ struct ht_pattern_text ht_pattern_text(const struct ht_pattern *pattern);
 /* The product of the sizes: 0 while one of them is. */
 int ht_pattern_ranks(const struct ht_pattern *pattern);
 
+/* The largest of all its weights. */
+double ht_pattern_heaviest(const struct ht_pattern *pattern);
+
 /* How far apart the ranks of two neighbours on that axis are. */
 int ht_pattern_stride(const struct ht_pattern *pattern, int axis);
+
+static inline bool ht_is_all_to_all_by_default(enum ht_pattern_kind kind,
+                                               enum ht_parallelism parallelism)
+{
+    return kind == HT_PATTERN_PENCILS || parallelism == HT_EXPERT_PARALLEL;
+}
 
 /* The axis of that kind, or -1. */
 int ht_pattern_find_axis(const struct ht_pattern *pattern, enum ht_parallelism parallelism);

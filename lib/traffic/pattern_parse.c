@@ -75,8 +75,9 @@ static int add_axis(const struct kind *kind, char *size, enum ht_parallelism par
         return refuse("'%.40s' is no size; write whole numbers as in %s, or 0 for what the ranks "
                       "leave",
                       size, kind->example);
-    pattern->axes[pattern->axis_count++] = (struct ht_pattern_axis){
-        (int)ranks, ht_parallelisms[parallelism].weight, kind->wraps, parallelism};
+    pattern->axes[pattern->axis_count++] =
+        (struct ht_pattern_axis){(int)ranks, ht_parallelisms[parallelism].weight, kind->wraps,
+                                 ht_is_all_to_all_by_default(kind->kind, parallelism), parallelism};
     for (int a = 0; a < pattern->axis_count - 1 && ranks <= HT_MAX_RANKS; a++)
         ranks *= pattern->axes[a].size ? pattern->axes[a].size : 1;
     if (ranks > HT_MAX_RANKS)
@@ -117,18 +118,27 @@ static int parse_numbers(const char *name, char *text, int least, int most, doub
     return HIERTOPO_SUCCESS;
 }
 
-static int parse_axis_values(const char *name, char *text, bool is_wrap, struct ht_pattern *pattern)
+enum axis_option {
+    WEIGHTS,
+    WRAP,
+    ALL_TO_ALL
+};
+
+static int parse_axis_option(const char *name, char *text, enum axis_option option,
+                             struct ht_pattern *pattern)
 {
     double values[HT_MAX_AXES];
 
     HT_TRY(parse_numbers(name, text, pattern->axis_count, pattern->axis_count, values));
     for (int a = 0; a < pattern->axis_count; a++) {
-        if (is_wrap && values[a] != 0 && values[a] != 1)
-            return refuse("wrap takes 1 for an axis that wraps, and 0 for one that does not");
-        if (is_wrap)
-            pattern->axes[a].wraps = values[a] == 1;
+        struct ht_pattern_axis *axis = &pattern->axes[a];
+
+        if (option == WEIGHTS)
+            axis->weight = values[a];
+        else if (values[a] == 0 || values[a] == 1)
+            *(option == WRAP ? &axis->wraps : &axis->is_all_to_all) = values[a] == 1;
         else
-            pattern->axes[a].weight = values[a];
+            return refuse("%s takes 1 or 0 for each axis", name);
     }
     return HIERTOPO_SUCCESS;
 }
@@ -158,9 +168,11 @@ static int parse_option(const struct kind *kind, const char *name, char *value,
     const bool is_grid = kind->kind == HT_PATTERN_GRID;
 
     if (value && strcasecmp(name, "weights") == 0)
-        return parse_axis_values("weights", value, false, pattern);
+        return parse_axis_option(name, value, WEIGHTS, pattern);
+    if (value && kind->kind != HT_PATTERN_PENCILS && strcasecmp(name, "alltoall") == 0)
+        return parse_axis_option(name, value, ALL_TO_ALL, pattern);
     if (value && is_grid && strcasecmp(name, "wrap") == 0)
-        return parse_axis_values("wrap", value, true, pattern);
+        return parse_axis_option(name, value, WRAP, pattern);
     if (value && is_grid && strcasecmp(name, "diagonals") == 0)
         return parse_numbers("diagonals", value, 1, 2, pattern->all_diagonals);
     if (value && is_grid && *name && !name[strspn(name, "+-0")])
@@ -190,7 +202,7 @@ static int parse_items(const struct kind *kind, char *items, struct ht_pattern *
         else if (ht_pattern_find_axis(pattern, axis) >= 0)
             return refuse("the axis %s is there twice", name);
         else if (is_past_axes)
-            return refuse("the axis %s must come before the weights", name);
+            return refuse("the axis %s must come before the options", name);
         else
             HT_TRY(add_axis(kind, value, axis, pattern));
         is_past_axes = axis == HT_NO_PARALLELISM;

@@ -20,14 +20,9 @@ struct builder {
 
 static double choose_scale(const struct ht_pattern *pattern)
 {
-    double heaviest = fmax(pattern->all_diagonals[0], pattern->all_diagonals[1]);
-
-    for (int a = 0; a < pattern->axis_count; a++)
-        heaviest = fmax(heaviest, pattern->axes[a].weight);
-    for (int d = 0; d < pattern->diagonal_count; d++)
-        heaviest = fmax(heaviest, pattern->diagonals[d].weight);
-
+    const double heaviest = ht_pattern_heaviest(pattern);
     const double most = fmin(MOST_BYTES, MOST_BYTES_IN_ALL / ht_pattern_ranks(pattern));
+
     return heaviest > 0 ? pow(10, floor(log10(most / heaviest))) : 1;
 }
 
@@ -112,17 +107,8 @@ static int add_neighbors(const struct builder *builder, int axis)
     return add_step(builder, &step);
 }
 
-static int add_grid(const struct builder *builder)
-{
-    for (int a = 0; a < builder->pattern->axis_count; a++)
-        HT_TRY(add_neighbors(builder, a));
-    for (int d = 0; d < builder->pattern->diagonal_count; d++)
-        HT_TRY(add_step(builder, &builder->pattern->diagonals[d]));
-    return add_all_diagonals(builder, (struct ht_offset){0}, 0, 0);
-}
-
 /* A group for each line along the axis. */
-static int add_lines(const struct builder *builder, int a, bool has_all_to_all)
+static int add_lines(const struct builder *builder, int a)
 {
     const struct ht_pattern_axis *axis = &builder->pattern->axes[a];
     const struct ht_collective all_to_all = {
@@ -137,10 +123,20 @@ static int add_lines(const struct builder *builder, int a, bool has_all_to_all)
             builder->members[i] = rank + i * builder->strides[a];
         HT_TRY(ht_traffic_add_group(traffic, axis->size, builder->members));
         phase->groups[phase->group_count - 1].parallelism = axis->parallelism;
-        if (has_all_to_all && all_to_all.bytes > 0)
+        if (axis->is_all_to_all && all_to_all.bytes > 0)
             HT_TRY(ht_traffic_add_collective(traffic, all_to_all));
     }
     return HIERTOPO_SUCCESS;
+}
+
+static int add_grid(const struct builder *builder)
+{
+    for (int a = 0; a < builder->pattern->axis_count; a++)
+        HT_TRY(builder->pattern->axes[a].is_all_to_all ? add_lines(builder, a)
+                                                       : add_neighbors(builder, a));
+    for (int d = 0; d < builder->pattern->diagonal_count; d++)
+        HT_TRY(add_step(builder, &builder->pattern->diagonals[d]));
+    return add_all_diagonals(builder, (struct ht_offset){0}, 0, 0);
 }
 
 /* A ring, in the order of the ranks, through each group that spans a set of parallelisms. */
@@ -191,12 +187,14 @@ static int add_training(const struct builder *builder)
 
         if (axis->size > 1)
             ht_traffic_open_phase(builder->traffic, phase++);
-        HT_TRY(add_lines(builder, a, axis->parallelism == HT_EXPERT_PARALLEL));
+        HT_TRY(add_lines(builder, a));
+        if (axis->is_all_to_all)
+            continue;
         if (axis->parallelism == HT_DATA_PARALLEL)
             HT_TRY(add_gradients(builder, axis->weight));
         else if (axis->parallelism == HT_PIPELINE_PARALLEL)
             HT_TRY(add_neighbors(builder, a));
-        else if (axis->parallelism != HT_EXPERT_PARALLEL)
+        else
             HT_TRY(add_rings(builder, 1U << axis->parallelism, axis->weight));
     }
     return HIERTOPO_SUCCESS;
@@ -211,13 +209,7 @@ static int build(const struct ht_pattern *pattern, struct ht_traffic *traffic)
     builder.members = members;
     for (int a = 0; a < pattern->axis_count; a++)
         builder.strides[a] = ht_pattern_stride(pattern, a);
-    if (pattern->kind == HT_PATTERN_GRID)
-        return add_grid(&builder);
-    if (pattern->kind == HT_PATTERN_PARALLEL)
-        return add_training(&builder);
-    for (int a = 0; a < pattern->axis_count; a++)
-        HT_TRY(add_lines(&builder, a, true));
-    return HIERTOPO_SUCCESS;
+    return pattern->kind == HT_PATTERN_PARALLEL ? add_training(&builder) : add_grid(&builder);
 }
 
 int ht_pattern_traffic(const struct ht_pattern *pattern, struct ht_traffic *traffic)

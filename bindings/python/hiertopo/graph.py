@@ -93,10 +93,14 @@ class Graph(Immutable):
         return cls.__new__(cls)._take(handle)
 
     @classmethod
-    def read(cls, path: Text, *, format: str = "auto", pattern: bool = False) -> Graph:
-        """From a recording, or any other file that `hiertopo map` reads."""
+    def read(cls, path: Text, *, format: str = "auto", pattern: bool = False,
+             ranks: int = 0) -> Graph:
+        """From a recording, any other file that `hiertopo map` reads, or a named pattern.
+
+        For a pattern such as "grid:0x0", `ranks` fills the sizes of 0.
+        """
         name = to_text(format)
-        options = new_struct("hiertopo_traffic_options", format=name, pattern=pattern)
+        options = new_struct("hiertopo_traffic_options", format=name, pattern=pattern, ranks=ranks)
         handle = create("hiertopo_graph", lib.hiertopo_graph_free, lib.hiertopo_traffic_read,
                         to_text(path), options)
         return cls.__new__(cls)._take(handle, lib.hiertopo_traffic_scale(handle),

@@ -52,6 +52,10 @@ class Report:
     """The costliest first."""
     calls: list[Call]
     """The most time first."""
+    pattern: str | None
+    """A pattern that fits the traffic, such as "grid:36x32", which Graph.read() takes."""
+    pattern_share: float | None
+    """The part of the bytes that it explains, from 0 to 1."""
     data: dict[str, Any] = field(compare=False)
     """All that `hiertopo report --json` prints."""
     text: str
@@ -66,7 +70,7 @@ class Report:
 
 def report(traffic: Text | None = None, machine: Machine | None = None, *,
            compare: Text | None = None, **options: Option) -> Report:
-    """The report on a recording or another file of traffic; by default on the store's newest run.
+    """The report on a recording, another file or a pattern; by default on the store's newest run.
 
     `machine` stands in for the recording's own, and `compare` names the recording of another run.
     The other keywords are options, such as `store`, `rates` and `effort`.
@@ -83,4 +87,5 @@ def report(traffic: Text | None = None, machine: Machine | None = None, *,
     data = json.loads(as_json)
     return Report(data["verdict"], data["efficiency"] and Efficiency(**data["efficiency"]),
                   [Finding(**finding) for finding in data["findings"]],
-                  [Call(**call) for call in data["calls"]], data, text, html)
+                  [Call(**call) for call in data["calls"]],
+                  data["pattern"], data["pattern_share"], data, text, html)

@@ -110,6 +110,14 @@ static void write_phases(struct ht_json *json, const struct ht_report *report)
     ht_json_end(json);
 }
 
+static void write_pattern(struct ht_json *json, const struct ht_recognition *found)
+{
+    const bool is_named = found->pattern.kind != HT_NO_PATTERN;
+
+    ht_json_text(json, "pattern", is_named ? ht_pattern_text(&found->pattern).text : NULL);
+    write_if(json, "pattern_share", is_named, found->share, DIGITS);
+}
+
 int ht_report_write_json(const struct ht_report *report, FILE *file)
 {
     const struct ht_run_facts *facts = &report->run.facts;
@@ -121,7 +129,7 @@ int ht_report_write_json(const struct ht_report *report, FILE *file)
     write_findings(&json, &report->findings);
     write_calls(&json, &report->calls);
     write_phases(&json, report);
-    ht_json_null(&json, "pattern");
+    write_pattern(&json, &report->pattern);
     if (report->has_other) {
         ht_json_object(&json, "other", HT_JSON_LINES);
         write_facts(&json, &report->other);

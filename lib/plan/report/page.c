@@ -177,6 +177,7 @@ int ht_page_write(const struct ht_report *report, const struct ht_page_style *st
 
     style->heading(file, "Traffic");
     add_paragraph(page, ht_traffic_of(report));
+    add_paragraph(page, ht_pattern_of(report));
     add_paragraph(page, ht_gaps_of(report));
     free(page);
     return HIERTOPO_SUCCESS;

@@ -24,7 +24,8 @@ static int make(const char *path, const char *other, const hiertopo_machine *mac
 
     HT_TRY(ht_take_option_pairs(pairs, given));
     HT_TRY(ht_options_resolve(given, &job->options));
-    HT_TRY(ht_report_read(path, other, HT_INPUT_AUTO, &job->options, &job->report));
+    HT_TRY(ht_report_read(path, machine ? machine->size : 0, other, HT_INPUT_AUTO, &job->options,
+                          &job->report));
     return ht_report_make(machine, &job->options, &job->report);
 }
 

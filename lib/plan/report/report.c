@@ -8,10 +8,11 @@
 
 #include <libgen.h>
 
-static int read_run(const char *path, enum ht_input format, struct ht_reported_run *run)
+static int read_run(const char *path, int ranks, enum ht_input format, struct ht_reported_run *run)
 {
     HT_TRY(ht_format(&run->path, "%s", path));
-    return ht_graph_read(path, format, false, &run->graph);
+    return ht_names_pattern(path) ? ht_graph_of_pattern(path, ranks, &run->graph)
+                                  : ht_graph_read(path, format, false, &run->graph);
 }
 
 static int place_run(const hiertopo_machine *machine, const struct ht_options *options,
@@ -67,7 +68,7 @@ static int read_other(const char *path, const struct ht_options *options, struct
 {
     struct ht_reported_run other = {0};
 
-    int status = read_run(path, HT_INPUT_AUTO, &other);
+    int status = read_run(path, 0, HT_INPUT_AUTO, &other);
     if (status == HIERTOPO_SUCCESS)
         status = measure_run(NULL, options, &other);
     free_run(&other);
@@ -85,7 +86,7 @@ static int dropped_changes(struct ht_file_name recording)
     return (int)history.dropped;
 }
 
-int ht_report_read(const char *path, const char *other, enum ht_input format,
+int ht_report_read(const char *path, int ranks, const char *other, enum ht_input format,
                    const struct ht_options *options, struct ht_report *report)
 {
     struct ht_file_name newest, second = {""};
@@ -98,7 +99,15 @@ int ht_report_read(const char *path, const char *other, enum ht_input format,
     /* First, so that only one run is in memory at a time. */
     if (other || *second.text)
         HT_TRY(read_other(other ? other : second.text, options, report));
-    return read_run(path ? path : newest.text, format, &report->run);
+    return read_run(path ? path : newest.text, ranks, format, &report->run);
+}
+
+/* A pattern has no sizes by which ours could be compared. */
+static enum ht_whose_collectives whose_collectives(const struct ht_traffic *traffic)
+{
+    if (traffic->identity.has_our_collectives)
+        return HT_OUR_COLLECTIVES;
+    return traffic->pattern.kind == HT_NO_PATTERN ? HT_EITHER_COLLECTIVES : HT_MPIS_COLLECTIVES;
 }
 
 static int make_plan(const struct ht_options *options, struct ht_report *report)
@@ -109,9 +118,7 @@ static int make_plan(const struct ht_options *options, struct ht_report *report)
                                             .is_as_recorded = run->recorded,
                                             .options = ht_options_for_map(options),
                                             .min_gain = HT_DEFAULT_MIN_GAIN,
-                                            .collectives = run->facts.identity.has_our_collectives
-                                                               ? HT_OUR_COLLECTIVES
-                                                               : HT_EITHER_COLLECTIVES};
+                                            .collectives = whose_collectives(run->graph->traffic)};
 
     return ht_plan_decide(&request, &report->plan);
 }
@@ -131,6 +138,7 @@ int ht_report_make(const hiertopo_machine *machine, const struct ht_options *opt
     HT_TRY(measure_run(machine, options, run));
     if (run->machine)
         HT_TRY(make_plan(options, report));
+    HT_TRY(ht_pattern_recognize(run->graph, run->slots, &report->pattern));
 
     const unsigned loop = run->facts.main_loop == HIERTOPO_NONE ? 0 : 1U << run->facts.main_loop;
     HT_TRY(ht_calls_sum(traffic, HT_ALL_PHASES, &report->calls));

@@ -2,6 +2,7 @@
 #ifndef HT_PLAN_REPORT_REPORT_H
 #define HT_PLAN_REPORT_REPORT_H
 
+#include "plan/pattern/recognize.h"
 #include "plan/report/calls.h"
 #include "plan/report/findings.h"
 
@@ -30,6 +31,7 @@ struct ht_reported_run {
 struct ht_report {
     struct ht_reported_run run;
     struct ht_plan plan; /* only with a machine */
+    struct ht_recognition pattern;
     struct ht_findings findings;
     struct ht_calls calls, in_loop, outside_loop;
 
@@ -41,8 +43,9 @@ struct ht_report {
 };
 
 /* These three in turn, on a report that is all zero. A NULL path stands for the newest run in the
- * store, which is compared with the other run of its command unless `other` names one. */
-int ht_report_read(const char *path, const char *other, enum ht_input format,
+ * store, which is compared with the other run of its command unless `other` names one. `ranks`
+ * is for a pattern, and 0 where it is not known. */
+int ht_report_read(const char *path, int ranks, const char *other, enum ht_input format,
                    const struct ht_options *options, struct ht_report *report);
 
 /* The machine is borrowed. NULL stands for the recording's own, if it has one. */

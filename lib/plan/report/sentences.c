@@ -24,6 +24,11 @@ void ht_sentence_add(struct ht_sentence *sentence, const char *format, ...)
     va_end(arguments);
 }
 
+static bool is_pattern(const struct ht_report *report)
+{
+    return report->run.graph->traffic->pattern.kind != HT_NO_PATTERN;
+}
+
 struct ht_sentence ht_title_of(const struct ht_report *report)
 {
     const struct ht_run_facts *facts = &report->run.facts;
@@ -63,6 +68,9 @@ struct ht_sentence ht_verdict_of(const struct ht_report *report)
         ht_sentence_add(&verdict,
                         "Nothing stands out: the ranks compute for %.0f%% of this run's %s.",
                         100 * facts->times.efficiency.parallel, ht_figure_of_time(all).text);
+    else if (is_pattern(report))
+        ht_sentence_add(&verdict, facts->hosts > 0 ? "A new order is not worth it for this pattern."
+                                                   : "A pattern has neither times nor a machine.");
     else if (facts->hosts > 0)
         ht_sentence_add(&verdict,
                         "A new order is not worth it, and this file has no times to say more.");
@@ -91,9 +99,13 @@ struct ht_sentence ht_traffic_of(const struct ht_report *report)
     const struct ht_plan *plan = &report->plan;
     struct ht_sentence sentence = {""};
 
-    ht_sentence_add(&sentence, "The ranks sent %s",
-                    ht_graph_figure(report->run.graph, facts->sent.bytes).text);
-    if (facts->sent.messages > 0)
+    if (is_pattern(report))
+        ht_sentence_add(&sentence, "The traffic is %s",
+                        ht_pattern_text(&report->pattern.pattern).text);
+    else
+        ht_sentence_add(&sentence, "The ranks sent %s",
+                        ht_graph_figure(report->run.graph, facts->sent.bytes).text);
+    if (facts->sent.messages > 0 && !is_pattern(report))
         ht_sentence_add(&sentence, " in messages of %s on average",
                         ht_figure_of(round(facts->sent.bytes / facts->sent.messages), "B").text);
     if (facts->hosts > 1 && facts->sent.bytes > 0)
@@ -105,6 +117,22 @@ struct ht_sentence ht_traffic_of(const struct ht_report *report)
     else if (facts->hosts > 0 && plan->verdict != HT_REORDER &&
              plan->collectives == HT_MPIS_COLLECTIVES)
         ht_sentence_add(&sentence, " A new order is not worth it: %s.", ht_plan_reason(plan).text);
+    return sentence;
+}
+
+struct ht_sentence ht_pattern_of(const struct ht_report *report)
+{
+    const struct ht_recognition *found = &report->pattern;
+    struct ht_sentence sentence = {""};
+
+    if (found->pattern.kind != HT_NO_PATTERN && !is_pattern(report))
+        ht_sentence_add(&sentence,
+                        "The pattern %s explains %d%% of the %s. With other sizes, --traffic takes "
+                        "it for a larger job.",
+                        ht_pattern_text(&found->pattern).text, ht_percent_of(found->share),
+                        found->is_of_loop ? "main loop's bytes" : "bytes");
+    else if (found->is_withheld)
+        ht_sentence_add(&sentence, "No pattern gives as good an order as this traffic does.");
     return sentence;
 }
 

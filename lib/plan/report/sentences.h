@@ -16,6 +16,7 @@ struct ht_sentence ht_title_of(const struct ht_report *report);
 struct ht_sentence ht_verdict_of(const struct ht_report *report);
 struct ht_sentence ht_efficiency_of(const struct ht_run_facts *facts);
 struct ht_sentence ht_traffic_of(const struct ht_report *report);
+struct ht_sentence ht_pattern_of(const struct ht_report *report);
 
 /* What the file lacks, and how to get it. */
 struct ht_sentence ht_gaps_of(const struct ht_report *report);

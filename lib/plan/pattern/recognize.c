@@ -1,0 +1,50 @@
+#include "plan/pattern/recognize.h"
+
+#include "base/alloc.h"
+#include "plan/pattern/guess.h"
+#include "plan/pattern/trial.h"
+
+/* The orders for two such traffics differ only by the mapper's luck. */
+#define SAME_TRAFFIC 0.999
+
+static int name_first_that_passes(struct ht_trial *trial, bool with_world,
+                                  struct ht_recognition *found, double *part)
+{
+    HT_AUTO(ht_rows_free) struct ht_rows rows = {0};
+    struct ht_guesses guesses;
+
+    HT_TRY(ht_rows_create(trial->graph, with_world, &rows));
+    HT_TRY(ht_guesses_make(&rows, &guesses));
+    *part = rows.part;
+    for (const struct ht_guess *guess = guesses.list; guess < guesses.list + guesses.count;
+         guess++) {
+        bool has_passed = guess->match.share >= SAME_TRAFFIC;
+
+        if (!has_passed)
+            HT_TRY(ht_trial_run(trial, &guess->pattern, guess->match.share, &has_passed));
+        if (has_passed) {
+            *found =
+                (struct ht_recognition){guess->pattern, guess->match.share, rows.is_of_loop, false};
+            break;
+        }
+        found->is_withheld = true;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
+int ht_pattern_recognize(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                         struct ht_recognition *found)
+{
+    HT_AUTO(ht_trial_free) struct ht_trial trial = {.graph = graph, .given = slots};
+    double part;
+
+    *found = (struct ht_recognition){0};
+    if (graph->traffic && graph->traffic->pattern.kind != HT_NO_PATTERN) {
+        *found = (struct ht_recognition){.pattern = graph->traffic->pattern, .share = 1};
+        return HIERTOPO_SUCCESS;
+    }
+    HT_TRY(name_first_that_passes(&trial, false, found, &part));
+    if (found->pattern.kind == HT_NO_PATTERN && part < 0.5)
+        HT_TRY(name_first_that_passes(&trial, true, found, &part));
+    return HIERTOPO_SUCCESS;
+}

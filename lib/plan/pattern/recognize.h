@@ -1,0 +1,25 @@
+/* Naming the pattern of some traffic. A pure function. */
+#ifndef HT_PLAN_PATTERN_RECOGNIZE_H
+#define HT_PLAN_PATTERN_RECOGNIZE_H
+
+#include "map/graph.h"
+#include "map/slots.h"
+
+struct ht_recognition {
+    struct ht_pattern pattern; /* of no kind if none is named */
+    double share;              /* of the bytes that it explains */
+    bool is_of_loop;           /* those are the main loop's */
+    bool is_withheld;          /* some pattern matches, but its order would be clearly worse */
+};
+
+/* `slots` are those of the traffic's machine, or NULL. */
+int ht_pattern_recognize(const hiertopo_graph *graph, const hiertopo_slots *slots,
+                         struct ht_recognition *found);
+
+/* For a sentence: 100 only if next to nothing is missing. */
+static inline int ht_percent_of(double share)
+{
+    return (int)(100 * share + (share > 0.99 ? 0.1 : 0.5));
+}
+
+#endif
