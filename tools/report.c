@@ -49,7 +49,7 @@ static int make_report(const struct ht_arguments *arguments, struct job *job)
 
     if (!arguments->options.verbose)
         ht_progress_start(&job->progress, "1/2 reading the run");
-    if (path && ht_names_pattern(path) && ht_flags_describe_machine(arguments))
+    if (path && ht_names_pattern(path))
         HT_TRY(ht_machine_for_pattern(arguments, path, NULL, HT_SURVEY_DEVICES, &job->machine));
     HT_TRY(ht_report_read(is_dash(path) ? "/dev/stdin" : path,
                           job->machine ? job->machine->size : 0, ht_flag_text(arguments, "compare"),

@@ -10,7 +10,7 @@
  * The three forms are UTF-8. Pass NULL for those that are not wanted, and release the others with
  * free(). They are NULL on failure.
  *
- * @param path       A recording, or any file that hiertopo_traffic_read() recognizes. NULL for the
+ * @param path       A recording, or anything else that hiertopo_traffic_read() takes. NULL for the
  *                   newest run in the store, which is compared with the other run of its command.
  * @param other      A recording to compare with. May be NULL.
  * @param machine    NULL for the recording's own, if it has one.

@@ -8,6 +8,7 @@
 #include "run/handover.h"
 #include "run/job.h"
 #include "run/network.h"
+#include "run/pattern.h"
 #include "run/shield.h"
 #include "run/world.h"
 
@@ -66,6 +67,8 @@ static void follow_flags(struct ht_job *job)
     PMPI_Bcast(&job->records, 1, MPI_C_BOOL, 0, job->comm.mpi);
     memcpy(job->recorder.path, flags->record, sizeof flags->record);
     job->recorder.is_quiet = *flags->traffic;
+    if (job->records && job->comm.rank == 0)
+        ht_check_pattern_at_end(flags->traffic, job->comm.size, &job->recorder);
 }
 
 static void start_recording(struct ht_job *job)

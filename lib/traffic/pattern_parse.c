@@ -167,6 +167,8 @@ static int parse_option(const struct kind *kind, const char *name, char *value,
 {
     const bool is_grid = kind->kind == HT_PATTERN_GRID;
 
+    if (pattern->axis_count == 0) /* then it is no option */
+        value = NULL;
     if (value && strcasecmp(name, "weights") == 0)
         return parse_axis_option(name, value, WEIGHTS, pattern);
     if (value && kind->kind != HT_PATTERN_PENCILS && strcasecmp(name, "alltoall") == 0)

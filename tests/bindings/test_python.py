@@ -324,6 +324,19 @@ class ReportTest(unittest.TestCase):
         self.assertIsNone(report.efficiency)
         self.assertEqual([finding.kind for finding in report.findings], ["order"])
 
+    def test_patterns(self):
+        graph = hiertopo.Graph.read("grid:0x0,weights=1:3", ranks=6)
+        peers, weights = graph.neighbors(2)
+        self.assertEqual((list(peers), list(weights / graph.scale)), ([0, 3, 4], [2, 6, 2]))
+        with self.assertRaisesRegex(hiertopo.OptionError, "grid:4x2 would fit"):
+            hiertopo.Graph.read("grid:3x2", ranks=8)
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "ring.csv").write_text("0,1,0,0,1\n1,0,1,0,0\n0,1,0,1,0\n0,0,1,0,1\n1,0,0,1,0\n")
+            report = hiertopo.report(Path(folder, "ring.csv"))
+        self.assertEqual((report.pattern, report.pattern_share), ("torus:5", 1))
+        machine = hiertopo.Machine(2, ranks=8, node=NODE)
+        self.assertEqual(hiertopo.report("pencils:0x0", machine).pattern, "pencils:4x2")
+
     def test_errors(self):
         with self.assertRaisesRegex(hiertopo.FileError, "no-store"):
             hiertopo.report(store="no-store")

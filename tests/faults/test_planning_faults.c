@@ -219,6 +219,7 @@ static void reporting_fails_cleanly(void **state)
     (void)state;
     fail_for_each_file(report, "traffic/edges.csv");
     fail_for_each_file(report, "../../tools/recorded_by_1.1.traffic");
+    assert_true(fail_each_allocation(report, "parallel:tp=2,ep=2,dp=2,pp=2") > 0);
 }
 
 int main(void)

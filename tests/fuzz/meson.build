@@ -1,4 +1,4 @@
-foreach name : ['hint', 'hostlist', 'network', 'placement', 'slots', 'traffic']
+foreach name : ['hint', 'hostlist', 'network', 'pattern', 'placement', 'slots', 'traffic']
   target = files('fuzz_' + name + '.c')
   test('fuzz-inputs-' + name,
     executable('replay_' + name, target, 'replay.c', dependencies: [internal_dep]),

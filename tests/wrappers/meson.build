@@ -13,8 +13,8 @@ foreach name, sources : {
 endforeach
 
 subdir('programs')
-foreach name : ['run', 'run_collectives', 'run_files', 'run_habits', 'run_learning', 'run_record',
-                'run_safety', 'run_table']
+foreach name : ['run', 'run_collectives', 'run_files', 'run_habits', 'run_learning', 'run_pattern',
+                'run_record', 'run_safety', 'run_table']
   test('wrappers-' + name, find_program('env'),
     args: [programs_env, 'COMMAND=' + hiertopo_command.full_path(),
            'LOADER=' + run_libraries[0].full_path(), 'SANITIZED=' + ''.join(sanitize),

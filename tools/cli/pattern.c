@@ -24,11 +24,13 @@ int ht_machine_for_pattern(const struct ht_arguments *arguments, const char *tex
     HT_TRY(ht_pattern_parse(text, &pattern));
 
     const int ranks = ht_pattern_ranks(&pattern);
-    if (!is_exact && !hosts && !ht_flag_text(arguments, "hosts"))
-        return ranks > 0 ? ht_machine_from_flags(arguments, ranks, NULL, flags, machine)
-                         : ht_usage_error("%s has a size of 0: give --hosts or --ranks, from "
-                                          "which it is filled",
-                                          text);
+    if (!is_exact && !hosts && !ht_flag_text(arguments, "hosts")) {
+        if (ranks == 0)
+            return ht_usage_error("%s has a size of 0: give --hosts or --ranks to fill it", text);
+        return ht_flags_describe_machine(arguments)
+                   ? ht_machine_from_flags(arguments, ranks, NULL, flags, machine)
+                   : HIERTOPO_SUCCESS;
+    }
     HT_TRY(ht_machine_from_flags(arguments, 0, hosts, flags, machine));
     if (!is_exact && ranks > 0 && ranks != (*machine)->size) {
         if (ht_machine_from_flags(arguments, ranks, hosts, flags, &other) != HIERTOPO_SUCCESS)

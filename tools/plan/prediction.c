@@ -20,6 +20,19 @@ static void print_change(double before, double after, FILE *file)
     fputc('\n', file);
 }
 
+/* A pattern has no bytes, and so no seconds. */
+static void print_time(const struct ht_traffic *traffic, double before, double after, FILE *file)
+{
+    if (traffic->pattern.kind != HT_NO_PATTERN)
+        fprintf(file, "Predicted communication time: 100%% before, %.1f%% after",
+                before > 0 ? 100 * after / before : 100);
+    else
+        fprintf(file, "Predicted communication time%s: %s before, %s after",
+                traffic->in_bytes ? "" : ", if the traffic is in bytes",
+                ht_figure_of_time(before).text, ht_figure_of_time(after).text);
+    print_change(before, after, file);
+}
+
 static void print_link(const hiertopo_prediction *prediction, FILE *file)
 {
     if (prediction->rate_source == HIERTOPO_RATE_NONE) {
@@ -77,10 +90,7 @@ void ht_prediction_print(const struct ht_launch_plan *plan, FILE *file)
                 after->hops);
         print_change(before->hops, after->hops, file);
     }
-    fprintf(file, "Predicted communication time%s: %s before, %s after",
-            plan->graph->traffic->in_bytes ? "" : ", if the traffic is in bytes",
-            ht_figure_of_time(before->seconds).text, ht_figure_of_time(after->seconds).text);
-    print_change(before->seconds, after->seconds, file);
+    print_time(plan->graph->traffic, before->seconds, after->seconds, file);
     fputs("Busiest link: ", file);
     print_link(before, file);
     fputs(" before, ", file);

@@ -7,6 +7,7 @@
 
 /* A line of ranks explains half of any plane that is numbered along a curve. */
 #define LEAST_WITHOUT_NOISE 0.6
+#define BY_CHANCE 5.0 /* over the number of ranks, it is that much more */
 #define LEAST_SHARE 0.05
 #define NEARLY_ALL 0.95
 #define ALL 0.99
@@ -25,7 +26,7 @@
 
 bool ht_match_is_good(struct ht_match match)
 {
-    return match.without_noise >= LEAST_WITHOUT_NOISE && match.share >= LEAST_SHARE;
+    return match.without_noise >= LEAST_WITHOUT_NOISE && match.likeness >= LEAST_SHARE;
 }
 
 /* To two digits. */
@@ -176,7 +177,8 @@ static struct ht_pattern as_training(const struct ht_rows *rows, const struct ht
 }
 
 /* Part of a butterfly, or of a mesh that is numbered by bisection, looks like axes of size 2. The
- * blocks of a grid that is numbered block by block look like an axis without traffic. */
+ * blocks of a grid that is numbered block by block look like an axis without traffic. And with so
+ * many patterns to choose from, one of them is like any traffic of a few ranks. */
 static bool is_far_fetched(const struct ht_pattern *pattern, struct ht_match match)
 {
     int halvings = 0;
@@ -188,7 +190,10 @@ static bool is_far_fetched(const struct ht_pattern *pattern, struct ht_match mat
     }
     if (halvings > 3 || (pattern->kind == HT_PATTERN_PENCILS && pattern->axis_count > 3))
         return match.without_noise < ALL;
-    return (halvings > 2 || has_idle_axis) && match.without_noise < NEARLY_ALL;
+    if (halvings > 2 || has_idle_axis || pattern->diagonal_count > 1)
+        return match.without_noise < NEARLY_ALL;
+    return match.without_noise <
+           fmin(LEAST_WITHOUT_NOISE + BY_CHANCE / ht_pattern_ranks(pattern), NEARLY_ALL);
 }
 
 static int add_guess(const struct ht_rows *rows, struct ht_pattern pattern,

@@ -2,14 +2,14 @@
 #ifndef HT_PLAN_PATTERN_RECOGNIZE_H
 #define HT_PLAN_PATTERN_RECOGNIZE_H
 
-#include "map/graph.h"
 #include "map/slots.h"
+#include "plan/pattern/rows.h"
 
 struct ht_recognition {
     struct ht_pattern pattern; /* of no kind if none is named */
-    double share;              /* of the bytes that it explains */
-    bool is_of_loop;           /* those are the main loop's */
-    bool is_withheld;          /* some pattern matches, but its order would be clearly worse */
+    struct ht_match match;
+    bool is_of_loop;  /* that is with the main loop's bytes */
+    bool is_withheld; /* some pattern matches, but its order would be clearly worse */
 };
 
 /* `slots` are those of the traffic's machine, or NULL. */

@@ -309,7 +309,8 @@ struct comparison {
     const hiertopo_graph *sent, *model;
     const bool *is_hub;
     double background;
-    double roots, model_weight, signal;
+    double scale; /* from the model's weights to those sent */
+    double shared, roots, signal;
 };
 
 static void compare_row(struct comparison *sums, int rank)
@@ -318,7 +319,6 @@ static void compare_row(struct comparison *sums, int rank)
     const size_t end = model->first[rank + 1];
     size_t at = model->first[rank];
 
-    sums->model_weight += weight_of_row(model, rank);
     for (size_t arc = sent->first[rank]; arc < sent->first[rank + 1]; arc++) {
         const int peer = sent->neighbors[arc];
         const double weight = (double)sent->weights[arc];
@@ -326,7 +326,10 @@ static void compare_row(struct comparison *sums, int rank)
         while (at < end && model->neighbors[at] < peer)
             at++;
         if (at < end && model->neighbors[at] == peer) {
-            sums->roots += sqrt(weight * (double)model->weights[at]);
+            const double expected = sums->scale * (double)model->weights[at];
+
+            sums->shared += fmin(weight, expected);
+            sums->roots += sqrt(weight * expected);
             sums->signal += weight;
         } else if (!sums->is_hub[rank] && !sums->is_hub[peer]) {
             sums->signal += fmax(weight - sums->background, 0);
@@ -338,7 +341,13 @@ static int compare(const struct ht_rows *rows, const hiertopo_graph *model, stru
 {
     struct comparison sums = {.sent = rows->graph, .model = model};
     HT_AUTO_FREE bool *is_hub = NULL;
+    double model_weight = 0;
 
+    for (int i = 0; i < rows->count; i++)
+        model_weight += weight_of_row(model, rows->ranks[i]);
+    if (model_weight == 0)
+        return HIERTOPO_SUCCESS;
+    sums.scale = rows->weight / model_weight;
     HT_TRY(HT_ALLOC(is_hub, model->vertex_count));
     HT_TRY(find_hubs(rows, is_hub));
     HT_TRY(find_background(rows, &sums.background));
@@ -346,10 +355,10 @@ static int compare(const struct ht_rows *rows, const hiertopo_graph *model, stru
     for (int i = 0; i < rows->count; i++)
         compare_row(&sums, rows->ranks[i]);
     if (sums.roots > 0) {
-        const double explained = sums.roots * sums.roots / sums.model_weight;
+        const double explained = sums.roots * sums.roots / rows->weight;
 
-        *match = (struct ht_match){fmin(rows->part * explained / rows->weight, 1),
-                                   explained / sums.signal};
+        *match = (struct ht_match){rows->part * sums.shared / rows->weight,
+                                   rows->part * explained / rows->weight, explained / sums.signal};
     }
     return HIERTOPO_SUCCESS;
 }

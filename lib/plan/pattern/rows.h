@@ -21,14 +21,17 @@ struct ht_rows {
 int ht_rows_create(const hiertopo_graph *graph, bool with_world, struct ht_rows *rows);
 void ht_rows_free(struct ht_rows *rows);
 
-/* A pattern explains the bytes between its pairs if they are in its proportions, and less of them
- * the more they differ: the square of the sum of sqrt(sent x weight), over the sum of the weights.
- */
+/* All are parts of the bytes, from 0 to 1. */
 struct ht_match {
-    double share; /* of all bytes */
+    /* What the pattern explains: scaled to the same total, it has these bytes on the same pairs. */
+    double share;
 
-    /* Of the bytes that are no noise. That is what all pairs send alike, what the collectives on
-     * the world send, and what goes to a few very busy ranks, as for output. */
+    /* For decisions, since uneven pairs hardly change an order: (sum of sqrt(sent x weight))^2 over
+     * the sum of the weights. It is the bytes on the pattern's pairs if they are in proportion. */
+    double likeness;
+
+    /* That, as a part of the bytes that are no noise. Noise is what all pairs send alike, what the
+     * world's collectives send, and what goes to a few very busy ranks, as for output. */
     double without_noise;
 };
 

@@ -13,7 +13,7 @@
 #define LEAST_HOSTS 4
 #define LARGEST_HOST 128
 
-/* A quick search will do for so many arcs, or if the pattern explains so much. */
+/* A quick search will do for so many arcs, or if the traffic is so like the pattern. */
 #define MANY_ARCS (1 << 18)
 #define NEARLY_ALL 0.95
 
@@ -73,7 +73,7 @@ static int try_order(const hiertopo_graph *basis, int effort, struct ht_judge *j
         status = ht_judge_rate_likeliest(judge, plan.verdict == HT_REORDER ? plan.mapping : NULL,
                                          false, &rating);
     free(plan.mapping);
-    *busiest = rating.in->loop_link;
+    *busiest = judge->main_loop == HIERTOPO_NONE ? rating.in->score.seconds : rating.in->loop_link;
     return status;
 }
 
@@ -98,11 +98,11 @@ static int try_on(const hiertopo_graph *graph, const hiertopo_graph *model, int 
     return HIERTOPO_SUCCESS;
 }
 
-int ht_trial_run(struct ht_trial *trial, const struct ht_pattern *pattern, double share,
+int ht_trial_run(struct ht_trial *trial, const struct ht_pattern *pattern, double likeness,
                  bool *has_passed)
 {
     const hiertopo_graph *graph = trial->graph;
-    const bool is_quick = share >= NEARLY_ALL || graph->first[graph->vertex_count] > MANY_ARCS;
+    const bool is_quick = likeness >= NEARLY_ALL || graph->first[graph->vertex_count] > MANY_ARCS;
     const int effort = is_quick ? HIERTOPO_EFFORT_FAST : HIERTOPO_EFFORT_DEFAULT;
     struct ht_traffic traffic;
     hiertopo_graph *model;

@@ -25,9 +25,9 @@ struct ht_trial {
 };
 
 /* Whether the busiest link is at most 10% busier in the pattern's order than in the traffic's own.
- * Unless the given machine has several hosts, that is tried on hosts of two sizes. `share` is what
- * the pattern explains. */
-int ht_trial_run(struct ht_trial *trial, const struct ht_pattern *pattern, double share,
+ * Unless the given machine has several hosts, that is tried on hosts of two sizes. The likeness is
+ * that of struct ht_match. */
+int ht_trial_run(struct ht_trial *trial, const struct ht_pattern *pattern, double likeness,
                  bool *has_passed);
 void ht_trial_free(struct ht_trial *trial);
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* A pattern that explains this part of what the best one does is as good. */
+/* A pattern with this part of the best one's likeness is as good. */
 #define AS_GOOD 0.95
 
 static int match_rows(const hiertopo_graph *graph, bool with_world, struct ht_recognition *given,
@@ -14,12 +14,14 @@ static int match_rows(const hiertopo_graph *graph, bool with_world, struct ht_re
     HT_AUTO(ht_rows_free) struct ht_rows rows = {0};
     struct ht_match match;
 
+    if (ht_pattern_ranks(&given->pattern) != graph->vertex_count)
+        return HIERTOPO_SUCCESS;
     HT_TRY(ht_rows_create(graph, with_world, &rows));
     HT_TRY(ht_rows_match(&rows, &given->pattern, &match));
     *is_good = ht_match_is_good(match);
     given->is_of_loop = rows.is_of_loop;
     if (*is_good || !with_world)
-        given->share = match.share;
+        given->match = match;
     return HIERTOPO_SUCCESS;
 }
 
@@ -38,10 +40,10 @@ static bool have_same_sizes(const struct ht_pattern *a, const struct ht_pattern 
 }
 
 int ht_pattern_check(const struct ht_pattern *pattern, const hiertopo_graph *graph,
-                     const hiertopo_slots *slots, struct ht_pattern_check *check)
+                     struct ht_pattern_check *check)
 {
     const struct ht_recognition *found = &check->found;
-    bool is_good;
+    bool is_good = false;
 
     *check = (struct ht_pattern_check){.given.pattern = *pattern};
     if (graph->total_weight == 0) {
@@ -51,15 +53,15 @@ int ht_pattern_check(const struct ht_pattern *pattern, const hiertopo_graph *gra
     HT_TRY(match_rows(graph, false, &check->given, &is_good));
     if (!is_good && pattern->kind == HT_PATTERN_PARALLEL) /* one of its axes may be the world */
         HT_TRY(match_rows(graph, true, &check->given, &is_good));
-    if (check->given.share >= AS_GOOD)
+    if (check->given.match.likeness >= AS_GOOD)
         return HIERTOPO_SUCCESS;
 
-    HT_TRY(ht_pattern_recognize(graph, slots, &check->found));
+    HT_TRY(ht_pattern_recognize(graph, NULL, &check->found));
     if (found->pattern.kind == HT_NO_PATTERN)
         check->truth = !is_good             ? HT_PATTERN_NOT_TRUE
                        : found->is_withheld ? HT_PATTERN_PARTLY_TRUE
                                             : HT_PATTERN_TRUE;
-    else if (check->given.share < AS_GOOD * found->share)
+    else if (check->given.match.likeness < AS_GOOD * found->match.likeness)
         check->truth = have_same_sizes(pattern, &found->pattern) &&
                                (is_good || pattern->kind == found->pattern.kind)
                            ? HT_PATTERN_PARTLY_TRUE
@@ -81,14 +83,15 @@ struct ht_truth_text ht_truth_text(const struct ht_pattern_check *check)
 
     const int length =
         snprintf(truth.text, sizeof truth.text, "the pattern %s was %s: it explains %d%% of the %s",
-                 given.text, verdicts[check->truth], ht_percent_of(check->given.share),
+                 given.text, verdicts[check->truth], ht_percent_of(check->given.match.share),
                  check->given.is_of_loop ? "main loop's bytes" : "bytes");
     char *rest = truth.text + length;
     const size_t room = sizeof truth.text - (size_t)length;
 
     if (check->truth != HT_PATTERN_TRUE && check->found.pattern.kind != HT_NO_PATTERN)
         snprintf(rest, room, "; %s explains %d%%, so give that to --traffic",
-                 ht_pattern_text(&check->found.pattern).text, ht_percent_of(check->found.share));
+                 ht_pattern_text(&check->found.pattern).text,
+                 ht_percent_of(check->found.match.share));
     else if (check->truth != HT_PATTERN_TRUE)
         snprintf(rest, room,
                  "; no pattern serves this traffic, so give the recording to --traffic");

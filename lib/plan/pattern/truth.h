@@ -16,9 +16,9 @@ struct ht_pattern_check {
     struct ht_recognition given, found; /* the latter only where the former is not all there is */
 };
 
-/* The pattern must have the graph's ranks. `slots` may be NULL. */
+/* A pattern for another number of ranks explains nothing. */
 int ht_pattern_check(const struct ht_pattern *pattern, const hiertopo_graph *graph,
-                     const hiertopo_slots *slots, struct ht_pattern_check *check);
+                     struct ht_pattern_check *check);
 
 struct ht_truth_text {
     char text[2 * sizeof(struct ht_pattern_text) + 256];

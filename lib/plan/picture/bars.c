@@ -16,6 +16,7 @@ struct chart {
     struct ht_loads loads;
     struct ht_score score;
     double scale;
+    bool has_seconds; /* a pattern has none */
 };
 
 static int strip_count(const struct ht_links *links)
@@ -65,7 +66,8 @@ static void draw_heading(const struct chart *chart, const char *when, FILE *file
     const hiertopo_prediction prediction = ht_prediction_of(chart->loads.links, &chart->score);
 
     fprintf(file, "<text y=\"14\"><tspan font-weight=\"bold\">%s</tspan>: %s%s", when,
-            ht_figure_of_time(prediction.seconds / chart->scale).text,
+            chart->has_seconds ? ht_figure_of_time(prediction.seconds / chart->scale).text
+                               : "most load",
             *prediction.link ? " on " : "");
     ht_picture_print_name(file, prediction.link, LONGEST_NAME);
     fputs("</text>\n", file);
@@ -109,9 +111,12 @@ static void draw_charts(const struct chart charts[2], int top, FILE *file)
 static int measure(const struct ht_picture_subject *subject, const int mapping[],
                    struct chart *chart)
 {
+    const struct ht_traffic *traffic = subject->graph->traffic;
+
     HT_TRY(ht_loads_measure(subject->graph, subject->slots, mapping, &chart->loads));
     chart->score = ht_loads_score(&chart->loads);
     chart->scale = subject->scale;
+    chart->has_seconds = !traffic || traffic->pattern.kind == HT_NO_PATTERN;
     return HIERTOPO_SUCCESS;
 }
 

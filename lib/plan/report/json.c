@@ -115,7 +115,7 @@ static void write_pattern(struct ht_json *json, const struct ht_recognition *fou
     const bool is_named = found->pattern.kind != HT_NO_PATTERN;
 
     ht_json_text(json, "pattern", is_named ? ht_pattern_text(&found->pattern).text : NULL);
-    write_if(json, "pattern_share", is_named, found->share, DIGITS);
+    write_if(json, "pattern_share", is_named, found->match.share, DIGITS);
 }
 
 int ht_report_write_json(const struct ht_report *report, FILE *file)

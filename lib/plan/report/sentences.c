@@ -129,7 +129,7 @@ struct ht_sentence ht_pattern_of(const struct ht_report *report)
         ht_sentence_add(&sentence,
                         "The pattern %s explains %d%% of the %s. With other sizes, --traffic takes "
                         "it for a larger job.",
-                        ht_pattern_text(&found->pattern).text, ht_percent_of(found->share),
+                        ht_pattern_text(&found->pattern).text, ht_percent_of(found->match.share),
                         found->is_of_loop ? "main loop's bytes" : "bytes");
     else if (found->is_withheld)
         ht_sentence_add(&sentence, "No pattern gives as good an order as this traffic does.");

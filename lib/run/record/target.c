@@ -97,6 +97,15 @@ void ht_target_remove_snapshot(void)
         unlink(beside);
 }
 
+int ht_target_for_reading(const char **path)
+{
+    struct stat file;
+
+    *path = target;
+    return is_file(target, &file) ? HIERTOPO_SUCCESS
+                                  : ht_fail(HIERTOPO_ERR_FILE, "%s cannot be read back", target);
+}
+
 static int put_back(struct ht_output *output)
 {
     HT_TRY(ht_output_open(target, output));

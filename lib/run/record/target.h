@@ -18,4 +18,7 @@ int ht_target_for_end(bool has_traffic, const char **path);
 /* Once the whole run is written. */
 void ht_target_remove_snapshot(void);
 
+/* Likewise. Fails for a device or a pipe. */
+int ht_target_for_reading(const char **path);
+
 #endif
