@@ -282,12 +282,12 @@ static int run(const struct ht_arguments *arguments)
 
 const struct ht_command ht_map_command = {
     .name = "map",
-    .operands = "GRAPH",
+    .operands = "TRAFFIC",
     .least_operands = 1,
     .most_operands = INT_MAX,
     .summary =
         "Plan where each rank should run, from the traffic between the ranks.\n"
-        "GRAPH is a recording, a Matrix Market file, a METIS or Scotch graph, a dense matrix,\n"
+        "TRAFFIC is a recording, a Matrix Market file, a METIS or Scotch graph, a dense matrix,\n"
         "an edge list, the prefix of Open MPI's monitoring files, or a pattern: grid:36x32,\n"
         "torus:8x8x16, pencils:16x64 or parallel:tp=8,dp=0,pp=2. A size of 0 is filled in.\n"
         "A summary goes to standard error.",
@@ -303,14 +303,15 @@ const struct ht_command ht_map_command = {
             HT_RANKS_FLAG,
             HT_PLACE_FLAG,
             {"slots", HT_TYPE_PATH, "FILE",
-             "the whole machine as a tree of slots, in place of the above", 0},
-            {"input_format", HT_TYPE_CHOICE, HT_INPUT_NAMES, "what GRAPH is; default: as it looks",
-             0},
+             "the whole machine as a tree of slots, in place of any other", 0},
+            {"input_format", HT_TYPE_CHOICE, HT_INPUT_NAMES,
+             "what TRAFFIC is; default: as it looks", 0},
             {"pattern", HT_TYPE_SWITCH, NULL,
              "count each entry of a matrix as 1, whatever its value", 0},
             {"format", HT_TYPE_CHOICE, HT_FORMAT_NAMES,
              "each rank's slot (default), or a launcher's file", 0},
-            {"output", HT_TYPE_PATH, "FILE", "write that to a file, not to standard output", 'o'},
+            {"output", HT_TYPE_PATH, "FILE", "write the result to a file, not to standard output",
+             'o'},
             {"svg", HT_TYPE_PATH, "FILE", "draw the traffic and the links' loads, before and after",
              0},
             {"json", HT_TYPE_SWITCH, NULL, "print the summary and the mapping as JSON", 0},

@@ -1,6 +1,7 @@
 # main.c picks a subcommand: run.c, report.c, map.c, probe.c, show.c or split.c. They are made of
 #   cli/      flags, the machine that they describe, escaping and progress
 #   live/     all that needs MPI: the running job, and `probe`
+#   manual/   what writes the flags into the manual, and the man page
 #   outline/  the tree and the remarks of `show`
 #   plan/     the summary of `map`
 #   place/    the flags, the warnings and the table of `run --place`
@@ -48,4 +49,16 @@ hiertopo_command = executable('hiertopo',
   dependencies: [tools_dep, dl],
   install: true,
 )
-install_man('hiertopo.1')
+
+# The flags stand once, in the commands' tables. The target `flags` copies them from --help into the
+# manual's page, of which the man page is made.
+command_page = files('../docs/command.md')
+write_flags = [find_program('manual/write_flags.py'), hiertopo_command, command_page]
+run_target('flags', command: write_flags)
+man_page = custom_target(
+  input: command_page,
+  output: 'hiertopo.1',
+  command: [find_program('manual/write_man.py'), '@INPUT@', meson.project_version(), '@OUTPUT@'],
+  install: true,
+  install_dir: get_option('mandir') / 'man1',
+)

@@ -2,6 +2,7 @@ test('layers', find_program('layers'), suite: 'release')
 test('circles', find_program('check_circles.py'), args: meson.project_build_root(),
      depends: [libhiertopo.get_shared_lib(), run_libraries, hiertopo_command], suite: 'release')
 test('docs', find_program('check_docs.py'), suite: 'release')
+test('flags', write_flags[0], args: [write_flags[1], write_flags[2], '--check'], suite: 'release')
 test('spack-recipe', find_program('python3'), args: ['-B', files('test_spack.py')], suite: 'release')
 if find_program('abidiff', required: false).found()
   test('abi-comparison', find_program('test_compare_abi.py'),
@@ -26,7 +27,7 @@ if get_option('b_sanitize') == 'none'
           'FC': has_fortran ? ' '.join(fc.cmd_array()) : ''},
     depends: [has_fortran ? fortran_module_files : [],
               libhiertopo.get_shared_lib(), libhiertopo.get_static_lib(), run_libraries,
-              hiertopo_command, python_package],
+              hiertopo_command, man_page, python_package],
     suite: 'release',
     timeout: 300,
     is_parallel: false,

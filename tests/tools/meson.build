@@ -35,7 +35,7 @@ endforeach
 foreach script : scripts
   test('command-' + script[0] + script.get(3, ''), find_program('env'),
     args: [with_command, script[2], python.full_path(), '-B', files('test_@0@.py'.format(script[0]))],
-    depends: hiertopo_command,
+    depends: [hiertopo_command, man_page],
     env: test_env,
     suite: script[1],
     timeout: 300,

@@ -91,14 +91,14 @@ class Mapping(CommandTest):
         for line, status, message in [
             ("", 2, "Usage"),
             ("mpa", 2, "the nearest is 'map'"),
-            ("map", 2, "needs GRAPH"),
+            ("map", 2, "needs TRAFFIC"),
             ("map pairs.mtx", 2, "needs a machine"),
             ("map pairs.mtx s --hosts 2", 2, "not both"),
             ("map pairs.mtx --slots", 2, "needs a value"),
             ("map pairs.mtx --slots --json", 2, "--slots needs a value"),
             ("map pairs.mtx -o", 2, "-o needs a value"),
             ("map pairs.mtx --json=on", 2, "takes no value"),
-            ("map pairs.mtx --hosts 2 --ranks 8", 2, "unknown flag '--ranks'"),
+            ("map pairs.mtx --hosts 2 --ranks-per 8", 2, "unknown flag '--ranks-per'"),
             ("map pairs.mtx --ranks-per-hots 2", 2, "the nearest is --ranks-per-host"),
             ("map pairs.mtx --hosts 2 --effort hard", 2, "'hard'"),
             ("map pairs.mtx --hosts 2 --format pbs", 2, "'pbs'"),
@@ -291,16 +291,16 @@ class Help(CommandTest):
     def test_version(self) -> None:
         self.assertRegex(self.hiertopo("--version").stdout, r"^hiertopo \d+\.\d+\.\d+\n$")
 
-    def test_the_manuals_have_every_flag(self) -> None:
-        root = HERE.parents[1]
-        manuals = [(root / name).read_text().replace("\\-", "-") for name in ("tools/hiertopo.1", "docs/command.md")]
-        commands = re.findall(r"^  (\w+)  +[A-Z]", self.hiertopo("--help").stdout, re.M)
+    def test_the_man_page_has_every_flag(self) -> None:
+        page = Path(COMMAND).with_suffix(".1").read_text().replace("\\-", "-")
+        commands = re.findall(r"^  (\w+) +[A-Z]", self.hiertopo("--help").stdout, re.M)
         self.assertIn("show", commands)
         for command in commands:
             text = self.hiertopo(command, "--help").stdout
             self.assertIn(f"hiertopo {command}", text.split("Examples:")[1])
-            for word in [f"hiertopo {command}", *re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.M)]:
-                self.assertTrue(all(word in manual for manual in manuals), word)
+            for flag in re.findall(r"^  ((?:-\w, )?--[\w-]+)", text, re.M):
+                self.assertTrue(f".TP\n\\fB{flag}" in page or flag == "-h, --help", flag)
+        self.assertNotRegex(page, r"`|\]\(|(?m:^\|)|<!--")
 
 
 if __name__ == "__main__":

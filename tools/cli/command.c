@@ -78,7 +78,7 @@ static void describe_syntax(const struct ht_command *command, struct syntax *syn
     }
 }
 
-/* A prefix is no flag, though getopt_long() takes it: --ranks is not --ranks-per-host. */
+/* A prefix is no flag, though getopt_long() takes it: a later flag could make it mean another. */
 static int find_flag(const struct ht_command *command, int code, const char *word, size_t *row)
 {
     char name[LONGEST_NAME];
@@ -200,7 +200,8 @@ int ht_flag_count(const struct ht_arguments *arguments, const char *name, int mo
     return HIERTOPO_SUCCESS;
 }
 
-static void print_flag(struct ht_flag flag, FILE *file)
+/* `initial` is the default, or empty. */
+static void print_flag(struct ht_flag flag, const char *initial, FILE *file)
 {
     char name[LONGEST_NAME];
     int width = flag.letter ? fprintf(file, "  -%c, ", flag.letter) : fprintf(file, "  ");
@@ -212,7 +213,26 @@ static void print_flag(struct ht_flag flag, FILE *file)
         fputc('\n', file);
         width = 0;
     }
-    fprintf(file, "%*s%s\n", HELP_COLUMN - width, "", flag.help);
+    fprintf(file, "%*s%s%s%s\n", HELP_COLUMN - width, "", flag.help, *initial ? "; default: " : "",
+            initial);
+}
+
+/* An option's default, unless it is a switch or its help says more of that. */
+static const char *default_to_show(int row)
+{
+    if (row < 0 || !ht_option_table[row].values || strstr(ht_option_table[row].help, "default"))
+        return "";
+    return ht_option_table[row].initial;
+}
+
+static void print_flags(const struct ht_command *command, bool options, FILE *file)
+{
+    for (size_t i = 0; i < flag_count(command); i++) {
+        const int row = ht_flag_option(&command->flags[i]);
+
+        if (options == (row >= 0))
+            print_flag(completed(&command->flags[i]), default_to_show(row), file);
+    }
 }
 
 void ht_command_print_help(const struct ht_command *command, FILE *file)
@@ -223,8 +243,9 @@ void ht_command_print_help(const struct ht_command *command, FILE *file)
         fprintf(file, "Usage: hiertopo %s %s%s[FLAG...]", command->name, command->operands,
                 *command->operands ? " " : "");
     fprintf(file, "\n\n%s\n\nFlags:\n", command->summary);
-    for (size_t row = 0; row < flag_count(command); row++)
-        print_flag(completed(&command->flags[row]), file);
-    print_flag((struct ht_flag){"help", HT_TYPE_SWITCH, NULL, "print this help", 'h'}, file);
+    print_flags(command, false, file);
+    print_flag((struct ht_flag){"help", HT_TYPE_SWITCH, NULL, "print this help", 'h'}, "", file);
+    fputs("\nOptions, which the variables HIERTOPO_NAME set too:\n", file);
+    print_flags(command, true, file);
     fprintf(file, "\nExamples:\n%s", command->examples);
 }

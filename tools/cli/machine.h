@@ -13,7 +13,7 @@
     {"hosts", HT_TYPE_PATH_OR_TEXT, "HOSTS", \
      "a count, names such as n[01-16] or a:4,b:2, a host file, or @slurm", 0}, \
     {"ranks_per_host", HT_TYPE_INTEGER, "N", \
-     "default: an even share of the ranks, or one a core", 0}, \
+     "how many a host takes; default: an even share, or one a core", 0}, \
     {"cores_per_rank", HT_TYPE_INTEGER, "N", \
      "how many cores each rank is bound to; default: 1", 0}, \
     {"distribution", HT_TYPE_CHOICE, "block|round-robin", \
