@@ -1,5 +1,5 @@
 project('hiertopo', 'c',
-  version: '1.1.0',
+  version: '1.2.0',
   license: 'BSD-3-Clause',
   meson_version: '>=1.0.0',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],

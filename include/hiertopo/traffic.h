@@ -11,8 +11,9 @@ typedef struct hiertopo_traffic_options {
      * since 1.2, "edges". */
     const char *format;
     int pattern; /**< If not 0, each entry of a matrix counts 1, whatever its value. */
-    /** For a pattern: the number of ranks, which fills its sizes of 0 and must fit the others.
-     * Since 1.2. */
+    /** For a named pattern such as "grid:0x32", which has nothing to do with the member above: the
+     * number of ranks, which fills its sizes of 0 and must fit the others. Ignored for a file. It
+     * is wider than an int, which would lie in the padding of 1.1's struct. @since 1.2 */
     int64_t ranks;
 } hiertopo_traffic_options;
 
@@ -31,8 +32,8 @@ typedef struct hiertopo_traffic_options {
  * @param path        For monitoring files: their prefix, their folder, or any one of them.
  * @param options     NULL for the defaults.
  * @param[out] graph  Vertex r is rank r. Release with hiertopo_graph_free(). NULL on failure.
- * @retval HIERTOPO_ERR_ARG     `path` or `graph` is NULL, `size` is not set, or `ranks` is no
- * count.
+ * @retval HIERTOPO_ERR_ARG     `path` or `graph` is NULL, `size` is not set, or `ranks` is
+ *                              negative or more than INT_MAX.
  * @retval HIERTOPO_ERR_OPTION  No such format; `pattern` is set and the file is no matrix; or a
  *                              pattern is mistyped or does not fit `ranks`.
  * @retval HIERTOPO_ERR_FILE    The file is unreadable, malformed or cut short.

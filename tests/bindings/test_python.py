@@ -235,6 +235,14 @@ class Objects(unittest.TestCase):
         self.assertEqual(len(graphs[0]), 3)
 
 
+class Patterns(unittest.TestCase):
+    def test_the_machine_fills_a_size_of_0(self):
+        # Of the 10 edges of a 4 x 2 grid, each of 1 in both directions, 2 cross the middle.
+        halves = hiertopo.Slots([[slot // 4] for slot in range(8)], [1])
+        self.assertEqual(hiertopo.map_cost("grid:0x2", halves), 2 * 2)
+        self.assertRaisesRegex(hiertopo.OptionError, "grid:4x2", hiertopo.map, "grid:3x2", halves)
+
+
 class Masks(unittest.TestCase):
     def test_a_masked_entry_is_no_traffic(self):
         matrix = np.ma.masked_invalid([[0, 5, np.nan], [0, 0, 7], [0, 0, 0]])

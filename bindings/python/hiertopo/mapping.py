@@ -103,7 +103,7 @@ def _operands(traffic: Any, machine: Machine | Slots) -> tuple[Graph, Slots]:
     if not isinstance(machine, (Machine, Slots)):
         raise TypeError(f"a Machine or Slots are needed, not {type(machine).__name__}")
     if isinstance(traffic, (str, os.PathLike)):
-        traffic = Graph.read(traffic)
+        traffic = Graph.read(traffic, ranks=len(machine))
     return (traffic if isinstance(traffic, Graph) else Graph(traffic),
             machine.slots() if isinstance(machine, Machine) else machine)
 
@@ -113,8 +113,8 @@ def map(traffic: Any, machine: Machine | Slots, *, objective: str = "auto", mapp
         classes: ArrayLike | None = None) -> Plan:
     """Give each rank a slot. Other threads run meanwhile.
 
-    `traffic` is a Graph, a matrix or a file's path. The keywords are the members of
-    hiertopo_map_options.
+    `traffic` is a Graph, a matrix, a file's path, or a pattern such as "grid:0x32", whose sizes
+    of 0 the machine fills. The keywords are the members of hiertopo_map_options.
     """
     graph, slots = _operands(traffic, machine)
     name, class_array = to_text(mapper), to_array(classes, "classes", len(graph))

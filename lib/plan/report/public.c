@@ -17,15 +17,15 @@ struct job {
 static int (*const writers[])(const struct ht_report *, FILE *) = {
     ht_report_write_text, ht_report_write_json, ht_report_write_html};
 
-static int make(const char *path, const char *other, const hiertopo_machine *machine,
+static int make(const char *traffic, const char *compare, const hiertopo_machine *machine,
                 const char *const pairs[], struct job *job)
 {
     const char *given[HT_OPTION_COUNT] = {NULL};
 
     HT_TRY(ht_take_option_pairs(pairs, given));
     HT_TRY(ht_options_resolve(given, &job->options));
-    HT_TRY(ht_report_read(path, machine ? machine->size : 0, other, HT_INPUT_AUTO, &job->options,
-                          &job->report));
+    HT_TRY(ht_report_read(traffic, machine ? machine->size : 0, compare, HT_INPUT_AUTO,
+                          &job->options, &job->report));
     return ht_report_make(machine, &job->options, &job->report);
 }
 
@@ -40,7 +40,7 @@ static int write_form(const struct ht_report *report, size_t form, char **result
     return status;
 }
 
-int hiertopo_report(const char *path, const char *other, const hiertopo_machine *machine,
+int hiertopo_report(const char *traffic, const char *compare, const hiertopo_machine *machine,
                     const char *const options[], char **text, char **json, char **html)
 {
     HT_SHIELD_FLOATS();
@@ -50,7 +50,7 @@ int hiertopo_report(const char *path, const char *other, const hiertopo_machine 
 
     int status = HT_ALLOC(job, 1);
     if (status == HIERTOPO_SUCCESS)
-        status = make(path, other, machine, options, job);
+        status = make(traffic, compare, machine, options, job);
     for (size_t i = 0; status == HIERTOPO_SUCCESS && i < HT_COUNT(results); i++)
         status = results[i] ? write_form(&job->report, i, &forms[i]) : HIERTOPO_SUCCESS;
     for (size_t i = 0; i < HT_COUNT(results); i++) {

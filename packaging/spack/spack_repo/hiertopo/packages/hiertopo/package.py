@@ -16,7 +16,7 @@ class Hiertopo(MesonPackage):  # type: ignore
     license("BSD-3-Clause")
 
     # Built from a checkout, by `spack dev-build`.
-    version("1.1.0")
+    version("1.2.0")
 
     variant("mpi", default=True, description="Without it, only planning and placing")
     variant("scotch", default=True, description="The Scotch mapper")
