@@ -93,7 +93,7 @@ static void add_one_offs(const struct history *history, struct ht_recurrence *re
     for (int epoch = 0; epoch < HT_EPOCHS; epoch++)
         before[epoch + 1] = before[epoch] + history->shares[epoch];
     for (int first = 0; first < HT_EPOCHS; first++) {
-        for (int end = first + 2; end <= HT_EPOCHS; end++) {
+        for (int end = first + 2; end <= HT_EPOCHS && before[first] < before[HT_EPOCHS]; end++) {
             const int middle = (first + end) / 2;
 
             if (before[middle] == before[first] || before[middle] == before[end])

@@ -12,7 +12,7 @@
 
 atomic_bool ht_tally_state;
 bool ht_tally_has_threads;
-_Atomic int64_t ht_tally_calls[HT_CALL_COUNT];
+struct ht_function_sums ht_tally_functions[HT_CALL_COUNT];
 _Atomic int64_t ht_tally_epoch_end = INT64_MAX;
 static atomic_bool has_missed;
 
@@ -20,7 +20,6 @@ static atomic_bool has_missed;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct ht_tally tally; /* `now` is when the region was last brought up to date */
 static int64_t origin;        /* by the clock */
-static int64_t function_bytes[HT_CALL_COUNT]; /* like ht_tally_calls */
 static struct ht_table plans; /* persistent request: what each start adds to the totals */
 
 static void lock(void)
@@ -76,10 +75,14 @@ static void add_to_function(int function, const struct ht_entry *amount)
 static void add_calls(void)
 {
     for (int f = 0; f < HT_CALL_COUNT; f++) {
-        if (ht_tally_calls[f] > 0 || function_bytes[f] > 0)
-            add_to_function(f, &(struct ht_entry){.number = function_bytes[f],
-                                                  .terms = atomic_exchange(&ht_tally_calls[f], 0)});
-        function_bytes[f] = 0;
+        struct ht_function_sums *sums = &ht_tally_functions[f];
+
+        if (sums->calls == 0 && sums->time == 0 && sums->bytes == 0)
+            continue;
+        add_to_function(f, &(struct ht_entry){.number = sums->bytes,
+                                              .terms = atomic_exchange(&sums->calls, 0),
+                                              .time = atomic_exchange(&sums->time, 0)});
+        sums->bytes = 0;
     }
 }
 
@@ -167,7 +170,7 @@ void ht_amounts_push(struct ht_amounts *amounts, uint64_t key, int64_t bytes)
 
 static void add_function_bytes(int64_t bytes)
 {
-    int64_t *sum = &function_bytes[ht_run_stopwatch.function];
+    int64_t *sum = &ht_tally_functions[ht_run_stopwatch.function].bytes;
 
     *sum = ht_capped_sum(*sum, bytes);
 }

@@ -83,25 +83,37 @@ void ht_tally_forget(MPI_Request request);
 /* Follows a call of MPI_Pcontrol. */
 void ht_tally_control(int level);
 
-/* The calls since the totals were last brought up to date, by function. They are kept apart so that
- * a call such as MPI_Recv takes no lock. */
-extern _Atomic int64_t ht_tally_calls[HT_CALL_COUNT];
+/* Each function's sums since the totals were last brought up to date. They are kept apart so that
+ * a call such as MPI_Recv takes no lock and no search. */
+extern struct ht_function_sums {
+    _Atomic int64_t calls, time;
+    int64_t bytes;
+} ht_tally_functions[HT_CALL_COUNT];
 extern _Atomic int64_t ht_tally_epoch_end; /* by the clock */
+
+/* For a call that ends in a later epoch. */
 void ht_tally_add_time(int64_t end);
+
+HT_INLINE void ht_tally_raise(_Atomic int64_t *sum, int64_t amount)
+{
+    if (ht_tally_has_threads)
+        *sum += amount;
+    else
+        atomic_store_explicit(sum, atomic_load_explicit(sum, memory_order_relaxed) + amount,
+                              memory_order_relaxed);
+}
 
 /* Ends the stopwatch's call; or interrupts it, if `calls` is 0. */
 HT_INLINE void ht_tally_leave(int calls)
 {
     const int64_t now = ht_stopwatch_now();
-    _Atomic int64_t *count = &ht_tally_calls[ht_run_stopwatch.function];
+    struct ht_function_sums *sums = &ht_tally_functions[ht_run_stopwatch.function];
 
-    if (now > ht_run_stopwatch.start || now >= ht_tally_epoch_end)
+    if (now >= ht_tally_epoch_end)
         ht_tally_add_time(now);
-    if (ht_tally_has_threads)
-        *count += calls;
-    else
-        atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + calls,
-                              memory_order_relaxed);
+    else if (now > ht_run_stopwatch.start)
+        ht_tally_raise(&sums->time, now - ht_run_stopwatch.start);
+    ht_tally_raise(&sums->calls, calls);
     ht_stopwatch_stop();
 }
 
