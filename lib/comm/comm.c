@@ -142,13 +142,13 @@ int ht_comm_open(MPI_Comm user, MPI_Info info, struct ht_comm *comm)
     return find_options(info, comm);
 }
 
-int ht_comm_open_unused(MPI_Comm unused, struct ht_comm *comm)
+int ht_comm_open_unused(MPI_Comm unused, MPI_Info info, struct ht_comm *comm)
 {
     *comm = (struct ht_comm){unused, unused, .temporary = HT_CONTEXT_OF(MPI_COMM_NULL)};
     comm->context = &comm->temporary;
     MPI_Comm_rank(unused, &comm->rank);
     MPI_Comm_size(unused, &comm->size);
-    return find_options(MPI_INFO_NULL, comm);
+    return find_options(info, comm);
 }
 
 void ht_comm_open_part(const struct ht_comm *comm, MPI_Comm ranks, struct ht_comm *part)

@@ -39,7 +39,7 @@ int ht_comm_share_options(struct ht_comm *comm, int status);
 
 /* Collective; agreed. Opens a communicator that has no message of the program's yet, and so needs
  * no copy. It stays the caller's. */
-int ht_comm_open_unused(MPI_Comm unused, struct ht_comm *comm);
+int ht_comm_open_unused(MPI_Comm unused, MPI_Info info, struct ht_comm *comm);
 
 /* Local. Takes over `ranks`, a private communicator of some of comm's ranks, with comm's options.
  */

@@ -78,7 +78,7 @@ int ht_job_open(const struct ht_run_flags *flags, struct ht_job *job)
     const char *objective = getenv("HIERTOPO_OBJECTIVE");
 
     *job = (struct ht_job){.flags = flags, .world = MPI_COMM_WORLD};
-    HT_TRY(ht_comm_open_unused(MPI_COMM_WORLD, &job->comm));
+    HT_TRY(ht_comm_open_unused(MPI_COMM_WORLD, MPI_INFO_NULL, &job->comm));
     HT_TRY(ht_launch_check_world(job->comm.size));
     HT_TRY(ht_agree(&job->comm, check_process()));
     if (!objective || !*objective)

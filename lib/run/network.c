@@ -14,9 +14,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define SECONDS_FOR_COLLECTIVES 3
+
+/* After a probe that was sure of nothing, since the network may have been busy. */
+#define SECONDS_UNTIL_RETRY 86400
 
 MPI_Info ht_run_info = MPI_INFO_NULL;
 
@@ -93,8 +98,10 @@ static void forget(struct ht_memory_file *network)
 static bool recall(hiertopo_machine *machine, const char *path, struct ht_memory_file *kept)
 {
     struct ht_reader file;
+    struct stat facts;
 
-    if (access(path, F_OK) != 0)
+    if (stat(path, &facts) != 0 ||
+        (facts.st_size == 0 && time(NULL) - facts.st_mtime > SECONDS_UNTIL_RETRY))
         return false;
 
     int status = ht_reader_open(&file, path);

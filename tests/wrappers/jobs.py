@@ -15,7 +15,6 @@ LAUNCH = str(Path(__file__).resolve().parents[1] / "support/launch")
 COMMAND = os.path.abspath(os.environ["COMMAND"])
 RUN = [COMMAND, "run"]
 UNDER_ASAN = ["env", "ASAN_OPTIONS=verify_asan_link_order=0"]
-UNDER_ASAN = ["env", "ASAN_OPTIONS=verify_asan_link_order=0"]
 Result = subprocess.CompletedProcess[str]
 
 

@@ -1,11 +1,12 @@
 """A bare `hiertopo run`, on a described machine whose links are so slow that any gain counts."""
 
+import os
 import re
 import subprocess
 import unittest
 from pathlib import Path
 
-from jobs import RUN, UNDER_ASAN, JobTest, Recording
+from jobs import LAUNCH, RUN, UNDER_ASAN, JobTest, Recording
 
 SLOW = ["--placement", "placement", "--rates", "host=1M", "--min-gain", "0"]
 STORE = Path(".hiertopo")
@@ -73,6 +74,29 @@ class Learning(JobTest):
         for _ in range(2):
             done = self.launch("1", *RUN, self.program("loop"), env={"PARTNER": "0"})
             self.assertNotIn("warning", done.stderr)
+
+    def test_a_library_that_is_loaded_later_limits_the_next_run(self):
+        for name, reason in [("libnvshmem_host.so.3", "NVSHMEM"), ("libcudart.so", "several GPUs")]:
+            self.execute("cc", "-shared", "-xc", "/dev/null", "-o", name)
+            variables = {"LIBRARY": f"./{name}", "CUDA_VISIBLE_DEVICES": "0,1"}
+            self.again(arguments=[name], **variables)
+            self.assert_plain(self.again(arguments=[name], **variables),
+                              f"only whole hosts .*{reason}")
+
+    def test_a_program_that_spawns_moves_only_where_no_fault_of_mpi_awaits(self):
+        words = [*RUN, *SLOW, self.program("pairs"), "spawn", self.program("pairs")]
+        self.launch("4", *words)
+        done = self.launch("4", *words)
+        [recording] = STORE.glob("*/plain.traffic")
+        if re.search(r"^mpi mpich\W+(3\.|4\.[01])", recording.read_text(), re.M | re.I):
+            self.assert_plain(done, "only whole hosts .* joins another job")
+        else:
+            self.assert_pairs_meet(done)
+
+    def test_a_running_jobs_folder_may_be_pruned(self):
+        words = [*RUN, *SLOW, self.program("pairs"), "system", "rm -r .hiertopo/command-*"]
+        self.assertNotIn("warning", self.launch("4", *words).stderr)
+        self.assert_pairs_meet(self.launch("4", *words))
 
     def test_a_killed_job_teaches(self):
         self.again(PARTNER="3")
@@ -165,6 +189,36 @@ class Learning(JobTest):
         done = self.launch("4", *words, "--store", str(here / "disk0/.hiertopo"),
                            self.program("loop"))
         self.assertEqual([launched // 2 for launched in self.order_of(done)], [0, 0, 1, 1])
+
+
+class Measuring(JobTest):
+    """On two emulated hosts with links of 6.25 MB/s."""
+
+    def on_cluster(self):
+        cluster = [str(Path(LAUNCH).with_name("cluster")), "n0,n1", "50mbit", "50mbit"]
+        if os.environ["MPI_ABI"] != "Open MPI" or subprocess.run([*cluster, "true"]).returncode:
+            self.skipTest("needs Open MPI, root and iproute2")
+        return self.execute(*cluster, os.environ["MPIEXEC"], "--oversubscribe", "--bind-to", "none",
+                            "--host", "n0:2,n1:2", "-n", "4", *RUN, self.program("loop"),
+                            env={"STEPS": "25"})
+
+    def plan_anew(self, network, age):
+        """After a probe that was sure of nothing. Yields whether there is another."""
+        for order in STORE.glob("*/hosts-*"):
+            order.unlink()
+        network.write_text("")
+        then = int(network.stat().st_mtime) - age
+        os.utime(network, (then, then))
+        self.assert_pairs_meet(self.on_cluster())
+        return network.stat().st_mtime != then
+
+    def test_the_second_run_probes_and_an_unsure_probe_is_repeated_after_a_day(self):
+        self.on_cluster()
+        self.assertEqual(list(STORE.glob("network-*")), [])
+        self.assert_pairs_meet(self.on_cluster())
+        [network] = STORE.glob("network-*")
+        self.assertFalse(self.plan_anew(network, 3600))
+        self.assertTrue(self.plan_anew(network, 25 * 3600))
 
 
 if __name__ == "__main__":

@@ -39,6 +39,8 @@ class Record(JobTest):
         self.assert_pairs_meet(done)
         self.assertEqual(Recording("in").bytes, PARTNERS)
         self.assertEqual(Recording("in").groups, [([0, 1, 2, 3], ["bcast 0 4 1"])])
+        hosts = re.findall(r"^\|(\S+) \S+ node\d+\.xml$", Path("in").read_text(), re.M)
+        self.assertEqual([host == hosts[0] for host in hosts], [True, False, True, False])
 
     def test_collectives_of_one_size_are_kept_as_a_group(self):
         recording = self.record("uniform")

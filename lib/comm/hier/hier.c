@@ -99,30 +99,37 @@ static int fill(const struct ht_comm *comm, const char *levels, const MPI_Info *
     return hier->coll == HT_COLL_FLAT ? HIERTOPO_SUCCESS : ht_agree(comm, ht_stages_prepare(hier));
 }
 
-int hiertopo_hier_comm(MPI_Comm comm, const char *levels, MPI_Info info, hiertopo_hier **hier)
+int ht_hier_make(const struct ht_comm *comm, const char *levels, MPI_Info info,
+                 hiertopo_hier **hier)
 {
-    HT_SHIELD_FLOATS();
     struct ht_argument any_info = {.is_absent = info == MPI_INFO_NULL};
     hiertopo_hier *made = NULL;
-    struct ht_comm ours;
 
-    if (hier)
-        *hier = NULL;
-
-    int status = ht_comm_open(comm, info, &ours);
-    if (status == HIERTOPO_SUCCESS) {
-        status = hier ? allocate(&ours, &made)
+    int status = hier ? allocate(comm, &made)
                       : ht_fail(HIERTOPO_ERR_ARG, "the pointer for the hierarchy is NULL");
-        status = ht_agree_on_arguments(&ours, status, &any_info, 1);
-    }
+    status = ht_agree_on_arguments(comm, status, &any_info, 1);
     if (status == HIERTOPO_SUCCESS)
-        status = fill(&ours, levels, any_info.is_absent ? NULL : &info, made);
+        status = fill(comm, levels, any_info.is_absent ? NULL : &info, made);
     if (status == HIERTOPO_SUCCESS) {
         explain(made);
         *hier = made;
     } else {
         destroy(made);
     }
+    return status;
+}
+
+int hiertopo_hier_comm(MPI_Comm comm, const char *levels, MPI_Info info, hiertopo_hier **hier)
+{
+    HT_SHIELD_FLOATS();
+    struct ht_comm ours;
+
+    if (hier)
+        *hier = NULL;
+
+    int status = ht_comm_open(comm, info, &ours);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_hier_make(&ours, levels, info, hier);
     ht_comm_close(&ours);
     return status;
 }

@@ -57,6 +57,10 @@ int ht_levels_resolve(const struct ht_comm *comm, const char *text, struct ht_gr
 int ht_levels_of_machine(const struct ht_comm *comm, const hiertopo_machine *machine,
                          struct ht_grouping **grouping);
 
+/* Collective; agreed. hiertopo_hier_comm() on an open communicator: `info` only goes on to MPI. */
+int ht_hier_make(const struct ht_comm *comm, const char *levels, MPI_Info info,
+                 hiertopo_hier **hier);
+
 /* Local. Fills in what collectives need, once the communicators are there. */
 int ht_stages_prepare(hiertopo_hier *hier);
 

@@ -74,6 +74,18 @@ static struct ht_kept *take_entry(void)
     return NULL;
 }
 
+/* Collective; agreed. */
+static bool make(MPI_Comm copy, hiertopo_hier **hier)
+{
+    struct ht_comm comm;
+
+    int status = ht_comm_open_unused(copy, ht_run_info, &comm);
+    if (status == HIERTOPO_SUCCESS)
+        status = ht_hier_make(&comm, "auto", MPI_INFO_NULL, hier);
+    ht_comm_close(&comm);
+    return status == HIERTOPO_SUCCESS;
+}
+
 /* Collective, also for a rank without an entry. */
 static bool fill(MPI_Comm comm, struct ht_kept *kept)
 {
@@ -85,8 +97,7 @@ static bool fill(MPI_Comm comm, struct ht_kept *kept)
     int can =
         kept && copy != MPI_COMM_NULL && HT_ALLOC(kept->room, 2 * (size_t)size) == HIERTOPO_SUCCESS;
     PMPI_Allreduce(MPI_IN_PLACE, &can, 1, MPI_INT, MPI_MIN, comm);
-    can = can && kept &&
-          hiertopo_hier_comm(copy, "auto", ht_run_info, &kept->hier) == HIERTOPO_SUCCESS;
+    can = can && kept && make(copy, &kept->hier);
     ht_comm_release(&copy);
     return can;
 }

@@ -1,9 +1,10 @@
 /* A main loop on 4 ranks, in which each exchanges with the rank r XOR PARTNER, and all then wait
  * for rank 0. Prints the rank, the launcher's rank and 42. Variables change what its arguments do
  * not show: PARTNER, STEPS, the microseconds PAUSE of rank 0 in each step, KILLED for no end, the
- * exit STATUS, and THREADS for MPI_THREAD_MULTIPLE. */
+ * exit STATUS, a LIBRARY to load after MPI_Init, and THREADS for MPI_THREAD_MULTIPLE. */
 #include "program.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #define COUNT 25000
@@ -23,6 +24,8 @@ int main(int argc, char **argv)
 
     MPI_Init_thread(&argc, &argv, setting("THREADS", 0) ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                     &level);
+    if (getenv("LIBRARY"))
+        CHECK(dlopen(getenv("LIBRARY"), RTLD_LAZY) != NULL);
     MPI_Comm_dup(MPI_COMM_WORLD, &copy);
 
     const int rank = rank_in(MPI_COMM_WORLD);
