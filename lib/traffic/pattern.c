@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Roughly what a rank sends in a step of a large transformer; docs/patterns.md has the sums. */
+/* Roughly what a rank sends in a step of a large transformer. */
 const struct ht_parallelism_row ht_parallelisms[HT_PARALLELISMS] = {
     [HT_NO_PARALLELISM] = {"", "", 1},
     [HT_TENSOR_PARALLEL] = {"tp", "tensor", 100},
