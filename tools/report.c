@@ -104,10 +104,9 @@ const struct ht_command ht_report_command = {
     .name = "report",
     .operands = "[TRAFFIC]",
     .most_operands = INT_MAX,
-    .summary =
-        "Say where a run's time went, and what would win it back.\n"
-        "TRAFFIC is a recording, or anything else that `map` reads. Without it, the newest run in\n"
-        "the store is compared with the other run of its command.",
+    .summary = "Say where a run's time went, and what would win it back.\n"
+               "TRAFFIC is a recording, or any file or pattern that `map` reads. Without it, the\n"
+               "newest run in the store is compared with the other run of its command.",
     .examples = "  hiertopo report\n"
                 "  hiertopo report app.traffic --html app.html\n",
     .flags =

@@ -116,6 +116,12 @@ class RecognitionTest(CommandTest):
         report = self.report([*halo([8, 8]), *along(64, 1, 64, 0.03, butterfly)])
         self.assertEqual(report["pattern"], "grid:8x8")
 
+    def test_a_training_job_with_experts_is_tried_as_one(self):
+        sends = [*along(64, 1, 2, 100, ring), *along(64, 2, 4, 7.5, everyone),
+                 *along(64, 8, 8, 4, ring)]
+        self.assertEqual(self.report(sends)["pattern"],
+                         "parallel:tp=2,ep=4,dp=8,weights=1:0.3:0.04")
+
     def test_irregular_traffic_gets_none(self):
         cells = list(itertools.product(range(16), repeat=2))
         snake = sorted(range(256), key=lambda r: (r // 16, -r if r // 16 % 2 else r))

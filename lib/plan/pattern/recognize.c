@@ -21,7 +21,7 @@ static int name_first_that_passes(struct ht_trial *trial, bool with_world,
         bool has_passed = guess->match.likeness >= SAME_TRAFFIC;
 
         if (!has_passed)
-            HT_TRY(ht_trial_run(trial, &guess->pattern, guess->match.likeness, &has_passed));
+            HT_TRY(ht_trial_run(trial, guess, &has_passed));
         if (has_passed) {
             *found = (struct ht_recognition){guess->pattern, guess->match, rows.is_of_loop, false};
             break;
@@ -39,7 +39,7 @@ int ht_pattern_recognize(const hiertopo_graph *graph, const hiertopo_slots *slot
 
     *found = (struct ht_recognition){0};
     if (graph->traffic && graph->traffic->pattern.kind != HT_NO_PATTERN) {
-        *found = (struct ht_recognition){.pattern = graph->traffic->pattern, .match = {1, 1, 1}};
+        *found = (struct ht_recognition){.pattern = graph->traffic->pattern, .match.share = 1};
         return HIERTOPO_SUCCESS;
     }
     HT_TRY(name_first_that_passes(&trial, false, found, &part));

@@ -15,6 +15,9 @@
 /* A rank with so many times the median rank's bytes is a hub. */
 #define HUB 4
 
+/* The likeness of pairs that count as even, as a part of their bytes. */
+#define EVEN 0.998
+
 /* Some phases of some traffic, as the pairs that touch the chosen ranks. */
 struct walk {
     const struct ht_traffic *traffic;
@@ -310,7 +313,7 @@ struct comparison {
     const bool *is_hub;
     double background;
     double scale; /* from the model's weights to those sent */
-    double shared, roots, signal;
+    double shared, roots, on_pairs, stray;
 };
 
 static void compare_row(struct comparison *sums, int rank)
@@ -330,9 +333,9 @@ static void compare_row(struct comparison *sums, int rank)
 
             sums->shared += fmin(weight, expected);
             sums->roots += sqrt(weight * expected);
-            sums->signal += weight;
+            sums->on_pairs += weight;
         } else if (!sums->is_hub[rank] && !sums->is_hub[peer]) {
-            sums->signal += fmax(weight - sums->background, 0);
+            sums->stray += fmax(weight - sums->background, 0);
         }
     }
 }
@@ -354,12 +357,16 @@ static int compare(const struct ht_rows *rows, const hiertopo_graph *model, stru
     sums.is_hub = is_hub;
     for (int i = 0; i < rows->count; i++)
         compare_row(&sums, rows->ranks[i]);
-    if (sums.roots > 0) {
-        const double explained = sums.roots * sums.roots / rows->weight;
+    if (sums.roots == 0)
+        return HIERTOPO_SUCCESS;
 
-        *match = (struct ht_match){rows->part * sums.shared / rows->weight,
-                                   rows->part * explained / rows->weight, explained / sums.signal};
-    }
+    const double alike = sums.roots * sums.roots / rows->weight;
+    *match = (struct ht_match){.share = rows->part * sums.shared / rows->weight,
+                               .likeness = rows->part * alike / rows->weight,
+                               .without_noise = alike / (sums.on_pairs + sums.stray),
+                               .even_bytes = alike < EVEN * sums.on_pairs
+                                                 ? 0
+                                                 : alike / 2 * model->vertex_count / rows->count};
     return HIERTOPO_SUCCESS;
 }
 

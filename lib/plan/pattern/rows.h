@@ -21,7 +21,7 @@ struct ht_rows {
 int ht_rows_create(const hiertopo_graph *graph, bool with_world, struct ht_rows *rows);
 void ht_rows_free(struct ht_rows *rows);
 
-/* All are parts of the bytes, from 0 to 1. */
+/* The first three are parts of the bytes, from 0 to 1. */
 struct ht_match {
     /* What the pattern explains: scaled to the same total, it has these bytes on the same pairs. */
     double share;
@@ -33,6 +33,9 @@ struct ht_match {
     /* That, as a part of the bytes that are no noise. Noise is what all pairs send alike, what the
      * world's collectives send, and what goes to a few very busy ranks, as for output. */
     double without_noise;
+
+    /* In the graph's units, if all the pattern's pairs send in proportion: their sum. Else 0. */
+    double even_bytes;
 };
 
 int ht_rows_match(const struct ht_rows *rows, const struct ht_pattern *pattern,

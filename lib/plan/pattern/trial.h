@@ -2,8 +2,8 @@
 #ifndef HT_PLAN_PATTERN_TRIAL_H
 #define HT_PLAN_PATTERN_TRIAL_H
 
-#include "map/graph.h"
 #include "map/slots.h"
+#include "plan/pattern/guess.h"
 
 #define HT_MAX_TRIAL_MACHINES 3
 
@@ -18,17 +18,14 @@ struct ht_trial {
         const hiertopo_slots *slots;
         hiertopo_slots *owned;
         int hosts_of; /* ranks, if it is made up */
-        double own;   /* the busiest link in the traffic's own order, if it is tried */
-        bool is_tried;
-        int effort;
+        double own;   /* the busiest link's time in the traffic's own order */
+        int effort;   /* with which that was found */
     } machines[HT_MAX_TRIAL_MACHINES];
 };
 
 /* Whether the busiest link is at most 10% busier in the pattern's order than in the traffic's own.
- * Unless the given machine has several hosts, that is tried on hosts of two sizes. The likeness is
- * that of struct ht_match. */
-int ht_trial_run(struct ht_trial *trial, const struct ht_pattern *pattern, double likeness,
-                 bool *has_passed);
+ * Unless the given machine has several hosts, that is tried on hosts of two sizes. */
+int ht_trial_run(struct ht_trial *trial, const struct ht_guess *guess, bool *has_passed);
 void ht_trial_free(struct ht_trial *trial);
 
 #endif

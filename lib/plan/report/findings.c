@@ -176,7 +176,11 @@ static int end_remedy(struct finder *finder, struct outcome outcome, bool with_o
 
     finder->next.is_bound = evidence->plan->run.is_guess && evidence->times->whole.all > 0;
     if (*link->link)
-        fprintf(file, " In this run the busiest link was %s.", link->link);
+        fprintf(file,
+                finder->traffic->pattern.kind == HT_NO_PATTERN
+                    ? " In this run the busiest link was %s."
+                    : " Now the busiest link is %s.",
+                link->link);
     if (outcome.is_of_both && outcome.won > 0)
         fprintf(file, " Order and collectives together win %s.",
                 ht_figure_of_time(outcome.won).text);
