@@ -31,7 +31,7 @@ def train(python: str, axes: str, order: list[str]) -> tuple[float, str, int]:
     before = read_counters()
     environment = os.environ | {"WORLD_SIZE": str(len(order)), "MASTER_ADDR": order[0],
                                 "MASTER_PORT": "29500", "GLOO_SOCKET_IFNAME": "eth0",
-                                "OMP_NUM_THREADS": "1"}
+                                "OMP_NUM_THREADS": "1", "TORCH_CPP_LOG_LEVEL": "ERROR"}
     ranks = [subprocess.Popen([os.environ["CLUSTER_AGENT"], host, "timeout", "200", python,
                                str(HERE / "train.py"), axes], text=True, stdout=subprocess.PIPE,
                               env=environment | {"RANK": str(rank)})

@@ -42,6 +42,7 @@ class Site(NamedTuple):
 SITES = {"leaves": Site(8, 16, 8, 4, False), "racks": Site(4, 18, 8, 2, True)}
 JOBS = [("leaves", "tp=8,dp=1024"), ("leaves", "tp=8,dp=128,pp=8"), ("leaves", "tp=8,pp=8,dp=128"),
         ("leaves", "tp=8,ep=4,dp=32,pp=8"), ("leaves", "tp=8,cp=4,ep=4,dp=16,pp=4"),
+        ("leaves", "tp=8,ep=8,dp=128"), ("racks", "tp=8,ep=8,dp=64"),
         ("leaves", "ep=64,dp=16,pp=8"), ("racks", "tp=8,dp=64,pp=8"),
         ("racks", "ep=32,dp=16,pp=8"), ("racks", "tp=4,dp=16,ep=8,pp=8")]
 BUSY = {"whole": 0.0, "scattered": 0.3}
