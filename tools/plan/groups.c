@@ -32,7 +32,7 @@ static void make_rows(const struct ht_launch_plan *plan, struct row rows[HT_SPLI
     rows[HT_EXPERT_OVER_LEAVES] =
         (struct row){"expert_over_leaves", "Expert", leaf, leaves, .size = expert};
     for (enum ht_split kind = 0; kind < HT_SPLIT_KINDS; kind++) {
-        rows[kind].count = rows[kind].size > 1 ? plan->slots->count / rows[kind].size : 0;
+        rows[kind].count = after.groups[kind];
         rows[kind].before = before.of[kind];
         rows[kind].after = after.of[kind];
     }

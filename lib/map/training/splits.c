@@ -50,22 +50,25 @@ static int count_split(const struct ht_links *links, const int mapping[],
 struct ht_splits ht_count_splits(const hiertopo_graph *graph, const hiertopo_slots *slots,
                                  const int mapping[])
 {
-    if (!ht_is_training(graph) || !slots->links)
-        return (struct ht_splits){0};
+    struct ht_splits splits = {0};
 
-    const struct ht_group_shape tensor = ht_group_shape(graph, HT_TENSOR_PARALLEL);
-    const struct ht_group_shape expert = ht_group_shape(graph, HT_EXPERT_PARALLEL);
-    return (struct ht_splits){{
-        [HT_TENSOR_OVER_HOSTS] = count_split(slots->links, mapping, tensor, share_host),
-        [HT_TENSOR_OVER_LEAVES] = count_split(slots->links, mapping, tensor, share_leaf),
-        [HT_EXPERT_OVER_LEAVES] = count_split(slots->links, mapping, expert, share_leaf),
-    }};
+    if (!ht_is_training(graph) || !slots->links)
+        return splits;
+    for (enum ht_split kind = 0; kind < HT_SPLIT_KINDS; kind++) {
+        const struct ht_group_shape shape = ht_group_shape(
+            graph, kind == HT_EXPERT_OVER_LEAVES ? HT_EXPERT_PARALLEL : HT_TENSOR_PARALLEL);
+
+        splits.groups[kind] = shape.size > 1 ? slots->count / shape.size : 0;
+        splits.of[kind] = count_split(slots->links, mapping, shape,
+                                      kind == HT_TENSOR_OVER_HOSTS ? share_host : share_leaf);
+    }
+    return splits;
 }
 
-int ht_compare_splits(struct ht_splits a, struct ht_splits b)
+double ht_share_kept_whole(struct ht_splits before, struct ht_splits after)
 {
     for (enum ht_split kind = 0; kind < HT_SPLIT_KINDS; kind++)
-        if (a.of[kind] != b.of[kind])
-            return a.of[kind] - b.of[kind];
+        if (before.of[kind] != after.of[kind])
+            return (double)(before.of[kind] - after.of[kind]) / before.groups[kind];
     return 0;
 }

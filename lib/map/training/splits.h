@@ -21,7 +21,8 @@ enum ht_split {
 };
 
 struct ht_splits {
-    int of[HT_SPLIT_KINDS];
+    int groups[HT_SPLIT_KINDS]; /* of the kind's axis; 0 where its size is 1 */
+    int of[HT_SPLIT_KINDS];     /* those that are split */
 };
 
 static inline bool ht_is_training(const hiertopo_graph *graph)
@@ -33,7 +34,7 @@ static inline bool ht_is_training(const hiertopo_graph *graph)
 struct ht_splits ht_count_splits(const hiertopo_graph *graph, const hiertopo_slots *slots,
                                  const int mapping[]);
 
-/* Negative if `a` splits fewer of the worst kind in which they differ. */
-int ht_compare_splits(struct ht_splits a, struct ht_splits b);
+/* The part of all groups that is split less, in the worst kind that differs; negative if more. */
+double ht_share_kept_whole(struct ht_splits before, struct ht_splits after);
 
 #endif

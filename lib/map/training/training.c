@@ -17,9 +17,9 @@
 /* A search over more single ranks than this takes seconds, and their groups map as well. */
 #define MOST_SEARCHED_RANKS 16384
 
-/* Groups stay whole for at most this factor on the time of the old order and of the plain sort. It
- * takes weights far from the usual ones to get there. */
-#define MOST_SLOWDOWN 1.15
+/* A step waits for its slowest group, so more whole groups can even cost time, on the other axes.
+ * Each percent of the groups may cost a percent over the plain orders, but no more than this. */
+#define MOST_SLOWDOWN 0.15
 
 /* What the time counts with narrower uplinks, where their rates are guesses. */
 #define NARROW_WEIGHT 0.25
@@ -42,7 +42,7 @@ struct training {
     hiertopo_slots *narrow[HT_MAX_NARROW_SLOTS];
     int *trial, *best;
     struct rating rating; /* of the best */
-    double most_seconds;
+    struct rating old, sorted;
     bool has_moved;
 
     /* What moves: whole hosts, or else ranks. */
@@ -107,14 +107,24 @@ static int rate(const struct training *training, const int mapping[], struct rat
     return ht_level_sums_cost(&sums, training->slots, &rating->outcome.cost);
 }
 
+static bool is_worth_its_time(const struct rating *rating, const struct rating *plain)
+{
+    const double saved = ht_share_kept_whole(plain->splits, rating->splits);
+
+    return !ht_is_less(plain->seconds * (1 + fmin(fmax(saved, 0), MOST_SLOWDOWN)), rating->seconds);
+}
+
 static bool is_better(const struct training *training, const struct rating *a)
 {
     const struct rating *b = &training->rating;
-    const int by_splits = ht_compare_splits(a->splits, b->splits);
+    const double saved = ht_share_kept_whole(b->splits, a->splits);
+    const struct rating *more_whole = saved > 0 ? a : b;
 
-    if (by_splits != 0)
-        return fmax(a->seconds, b->seconds) > training->most_seconds ? a->seconds < b->seconds
-                                                                     : by_splits < 0;
+    if (saved != 0)
+        return is_worth_its_time(more_whole, &training->old) &&
+                       is_worth_its_time(more_whole, &training->sorted)
+                   ? saved > 0
+                   : a->seconds < b->seconds;
     if (training->objective == HIERTOPO_OBJECTIVE_DISTANCE)
         return a->outcome.cost < b->outcome.cost;
     if (training->objective != HIERTOPO_OBJECTIVE_HOPS &&
@@ -123,35 +133,38 @@ static bool is_better(const struct training *training, const struct rating *a)
     return ht_outcome_is_better(training->objective, &a->outcome, &b->outcome);
 }
 
-/* A plain order sets the limit for those that follow. */
-static int consider(struct training *training, const int mapping[], const char *name, bool is_plain)
+/* Sets *rating, unless the mapping is the best one already. */
+static int consider_rated(struct training *training, const int mapping[], const char *name,
+                          struct rating *rating)
 {
     const size_t size = (size_t)training->slots->count * sizeof *mapping;
-    struct rating rating;
+    const int *split = rating->splits.of;
 
     if (memcmp(mapping, training->best, size) == 0)
         return HIERTOPO_SUCCESS;
-    HT_TRY(rate(training, mapping, &rating));
-    ht_log("%s: time %.4g, busiest link %.4g; %d tensor groups leave a host and %d a leaf, and %d "
-           "expert groups a leaf",
-           name, rating.seconds, rating.outcome.score.seconds,
-           rating.splits.of[HT_TENSOR_OVER_HOSTS], rating.splits.of[HT_TENSOR_OVER_LEAVES],
-           rating.splits.of[HT_EXPERT_OVER_LEAVES]);
-    if (is_plain)
-        training->most_seconds = fmin(training->most_seconds, MOST_SLOWDOWN * rating.seconds);
-    if (is_better(training, &rating)) {
-        training->rating = rating;
+    HT_TRY(rate(training, mapping, rating));
+    ht_log("%s: time %.4g; %d tensor groups leave a host and %d a leaf; %d expert groups a leaf",
+           name, rating->seconds, split[HT_TENSOR_OVER_HOSTS], split[HT_TENSOR_OVER_LEAVES],
+           split[HT_EXPERT_OVER_LEAVES]);
+    if (is_better(training, rating)) {
+        training->rating = *rating;
         training->has_moved = true;
         memcpy(training->best, mapping, size);
     }
     return HIERTOPO_SUCCESS;
 }
 
-static int consider_vertices(struct training *training, const char *name, bool is_plain)
+static int consider(struct training *training, const int mapping[], const char *name)
+{
+    return consider_rated(training, mapping, name, &(struct rating){0});
+}
+
+/* The order of ranks that the vertices' mapping stands for. */
+static const int *expand_trial(const struct training *training)
 {
     if (training->hosts)
         ht_host_job_expand(training->hosts, training->trial);
-    return consider(training, training->trial, name, is_plain);
+    return training->trial;
 }
 
 /* Takes an axis out of a number, and returns the position on it. */
@@ -225,7 +238,7 @@ static int try_sort(struct training *training)
     HT_TRY(ht_bundles_create(training->vertex_slots, training->sequence,
                              training->vertex_options.classes, training->vertex_mapping, &bundles));
     HT_TRY(ht_bundles_line_up(&bundles));
-    return consider_vertices(training, "sorted by switch", true);
+    return consider_rated(training, expand_trial(training), "sorted by switch", &training->sorted);
 }
 
 static int try_whole_groups(struct training *training, bool was_searched)
@@ -240,11 +253,11 @@ static int try_whole_groups(struct training *training, bool was_searched)
     HT_TRY(join_blocks(training, tensor.size, &bundles));
     HT_TRY(join_blocks(training, tensor.size * expert.size, &bundles));
     HT_TRY(ht_bundles_line_up(&bundles));
-    HT_TRY(consider_vertices(training, "whole groups in a row", false));
+    HT_TRY(consider(training, expand_trial(training), "whole groups in a row"));
     if (bundles.count == training->vertex_slots->count && was_searched)
         return HIERTOPO_SUCCESS; /* the search has had the same vertices */
     HT_TRY(ht_bundles_arrange(&bundles, training->vertex_graph, &training->vertex_options));
-    return consider_vertices(training, "whole groups, mapped", false);
+    return consider(training, expand_trial(training), "whole groups, mapped");
 }
 
 static void free_training(struct training *training)
@@ -273,8 +286,7 @@ static int prepare(struct training *training, const struct ht_host_job *hosts)
     return HT_ALLOC(training->labels, training->vertex_slots->count);
 }
 
-static void report_on(const struct training *training, const struct rating *old,
-                      hiertopo_map_report *report)
+static void report_on(const struct training *training, hiertopo_map_report *report)
 {
     const struct ht_links *links = training->slots->links;
     struct ht_mapper mapper;
@@ -285,9 +297,9 @@ static void report_on(const struct training *training, const struct rating *old,
         report->kept = HIERTOPO_KEPT_NO_GAIN;
     if (training->has_moved)
         report->kept = HIERTOPO_KEPT_NOT;
-    report->cost_before = old->outcome.cost;
+    report->cost_before = training->old.outcome.cost;
     report->cost_after = training->rating.outcome.cost;
-    report->before = ht_prediction_of(links, &old->outcome.score);
+    report->before = ht_prediction_of(links, &training->old.outcome.score);
     report->after = ht_prediction_of(links, &training->rating.outcome.score);
 }
 
@@ -299,7 +311,7 @@ int ht_map_training(const hiertopo_graph *graph, const hiertopo_slots *slots,
     struct training training = {graph, slots, options->objective, .best = mapping,
                                 .vertex_options = *options};
     HT_AUTO_FREE int *searched = NULL;
-    struct rating old;
+    const bool was_searched = hosts || ht_training_needs_search(graph, slots, options);
 
     if (!ht_maps_as_training(graph, slots, options, hosts != NULL))
         return HIERTOPO_SUCCESS;
@@ -307,13 +319,13 @@ int ht_map_training(const hiertopo_graph *graph, const hiertopo_slots *slots,
     HT_TRY(HT_ALLOC(searched, slots->count));
     memcpy(searched, mapping, (size_t)slots->count * sizeof *mapping);
     ht_old_order(slots->count, mapping);
-    HT_TRY(rate(&training, NULL, &old));
-    training.rating = old;
-    training.most_seconds = MOST_SLOWDOWN * old.seconds;
+    HT_TRY(rate(&training, NULL, &training.old));
+    training.rating = training.sorted = training.old;
 
     HT_TRY(try_sort(&training));
-    HT_TRY(consider(&training, searched, "searched", false));
-    HT_TRY(try_whole_groups(&training, hosts || ht_training_needs_search(graph, slots, options)));
-    report_on(&training, &old, report);
+    if (was_searched)
+        HT_TRY(consider(&training, searched, "searched"));
+    HT_TRY(try_whole_groups(&training, was_searched));
+    report_on(&training, report);
     return HIERTOPO_SUCCESS;
 }
