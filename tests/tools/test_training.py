@@ -171,6 +171,21 @@ class Groups(TrainingTest):
         self.assertEqual(done.stdout.split(), ["n0", "n1", "n2", "n3"])
         self.assertIn("2 of 2 are split", done.stderr)
 
+    def test_a_job_too_large_for_a_search_keeps_them_whole(self):
+        sizes = {"dp": 80, "tp": 64, "ep": 4}
+        leaf_of = write_network(scatter([4, 12] * 20, random.Random(3)))
+        places, _ = self.plan(sizes, dict.fromkeys(sorted(leaf_of), 64), "slurm")
+        self.assertEqual(count_split(sizes, "tp", places), 0)
+        self.assertEqual(count_split(sizes, "ep", [leaf_of[host] for host in places]), 0)
+
+    def test_pipelines_share_a_leaf_where_the_sort_would_load_the_uplinks(self):
+        """Sorted, a leaf of 16 hosts sends 16 x 1 to the other stage; so, only 2 x 4 in rings."""
+        sizes = {"tp": 8, "dp": 16, "pp": 2}
+        leaf_of = write_network(scatter([16, 16], random.Random(4)),
+                                more="LevelName=switch1 Rate=1G\n")
+        places, _ = self.plan(sizes, dict.fromkeys(sorted(leaf_of), 8), "hosts")
+        self.assertEqual(count_split(sizes, "pp", [leaf_of[host] for host in places]), 0)
+
     def test_json_counts_them(self):
         write_network(CROSSED)
         plan = json.loads(self.map("parallel:tp=2,ep=2,dp=0", "n[0-3]", "--ranks-per-host=2",

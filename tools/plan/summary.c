@@ -1,6 +1,7 @@
 #include "plan/summary.h"
 
 #include "base/output.h"
+#include "launch/place/bound.h"
 #include "map/map.h"
 #include "outline/devices.h"
 #include "plan/groups.h"
@@ -88,6 +89,15 @@ static bool assumes_node(const hiertopo_machine *machine)
     return false;
 }
 
+/* For a list of hosts it only does where its cores may have given the number of ranks. */
+static bool node_matters(const struct ht_launch_plan *plan)
+{
+    const struct ht_node *node = ht_host_node(plan->machine, 0);
+
+    return plan->format != HT_FORMAT_HOSTS || plan->is_placed ||
+           plan->machine->host_start[1] == ht_count_cores(node, &node->allowed);
+}
+
 static void print_network_remarks(const struct ht_launch_plan *plan, FILE *file)
 {
     const hiertopo_machine *machine = plan->machine;
@@ -131,8 +141,9 @@ void ht_summary_print(const struct ht_launch_plan *plan, FILE *file)
 
     if (plan->graph->is_sample)
         fputs("Large all-to-alls were sampled for the mapper; these figures are exact.\n", file);
-    if (machine && assumes_node(machine) && (plan->format != HT_FORMAT_HOSTS || plan->is_placed))
-        fputs("The hosts are taken to be like this machine; --node describes others.\n", file);
+    if (machine && assumes_node(machine) && node_matters(plan))
+        fprintf(file, "The hosts are taken to be like this machine; --node describes others%s.\n",
+                pattern->kind == HT_PATTERN_PARALLEL ? ", and --ranks-per-host their GPUs" : "");
     if (plan->format != HT_FORMAT_MAPPING) {
         fputs("Launch with: ", file);
         ht_launch_print_command(HT_LAUNCH_FILE_OF(plan), file);

@@ -26,7 +26,8 @@
 
 struct rating {
     struct ht_splits splits;
-    double seconds; /* of a step, in which the axes take turns */
+    double seconds;      /* of a step, in which the axes take turns */
+    double wary_seconds; /* with a part of what it takes if guessed uplinks are narrow */
     struct ht_outcome outcome;
 };
 
@@ -102,7 +103,7 @@ static int rate(const struct training *training, const int mapping[], struct rat
     if (training->narrow[0])
         HT_TRY(time_step(graph->traffic, training->narrow[0], mapping, &if_narrow,
                          &(struct ht_score){0}));
-    rating->seconds += NARROW_WEIGHT * if_narrow;
+    rating->wary_seconds = rating->seconds + NARROW_WEIGHT * if_narrow;
     HT_TRY(ht_level_sums_count(graph, training->slots, mapping, &sums));
     return ht_level_sums_cost(&sums, training->slots, &rating->outcome.cost);
 }
@@ -128,8 +129,9 @@ static bool is_better(const struct training *training, const struct rating *a)
     if (training->objective == HIERTOPO_OBJECTIVE_DISTANCE)
         return a->outcome.cost < b->outcome.cost;
     if (training->objective != HIERTOPO_OBJECTIVE_HOPS &&
-        (ht_is_less(a->seconds, b->seconds) || ht_is_less(b->seconds, a->seconds)))
-        return a->seconds < b->seconds;
+        (ht_is_less(a->wary_seconds, b->wary_seconds) ||
+         ht_is_less(b->wary_seconds, a->wary_seconds)))
+        return a->wary_seconds < b->wary_seconds;
     return ht_outcome_is_better(training->objective, &a->outcome, &b->outcome);
 }
 
@@ -260,6 +262,14 @@ static int try_whole_groups(struct training *training, bool was_searched)
     return consider(training, expand_trial(training), "whole groups, mapped");
 }
 
+static int try_orders(struct training *training, const int searched[])
+{
+    HT_TRY(try_sort(training));
+    if (searched)
+        HT_TRY(consider(training, searched, "searched"));
+    return try_whole_groups(training, searched != NULL);
+}
+
 static void free_training(struct training *training)
 {
     for (int i = 0; i < HT_MAX_NARROW_SLOTS; i++)
@@ -322,10 +332,8 @@ int ht_map_training(const hiertopo_graph *graph, const hiertopo_slots *slots,
     HT_TRY(rate(&training, NULL, &training.old));
     training.rating = training.sorted = training.old;
 
-    HT_TRY(try_sort(&training));
-    if (was_searched)
-        HT_TRY(consider(&training, searched, "searched"));
-    HT_TRY(try_whole_groups(&training, was_searched));
+    if (training.old.outcome.cost > 0)
+        HT_TRY(try_orders(&training, was_searched ? searched : NULL));
     report_on(&training, report);
     return HIERTOPO_SUCCESS;
 }
