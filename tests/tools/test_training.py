@@ -191,8 +191,9 @@ class Groups(TrainingTest):
         plan = json.loads(self.map("parallel:tp=2,ep=2,dp=0", "n[0-3]", "--ranks-per-host=2",
                                    "--network=net", "--json").stdout)
         self.assertEqual(plan["pattern"], "parallel:tp=2,ep=2,dp=2")
-        self.assertEqual(plan["groups"]["tensor_over_hosts"], {"count": 4, "before": 0, "after": 0})
-        self.assertEqual(plan["groups"]["expert_over_leaves"], {"count": 4, "before": 4, "after": 0})
+        groups = plan["groups"]
+        self.assertEqual(groups["tensor_over_hosts"], {"count": 4, "before": 0, "after": 0})
+        self.assertEqual(groups["expert_over_leaves"], {"count": 4, "before": 4, "after": 0})
 
 
 class Domains(TrainingTest):

@@ -45,7 +45,7 @@ JOBS = [("leaves", "tp=8,dp=1024"), ("leaves", "tp=8,dp=128,pp=8"), ("leaves", "
         ("leaves", "tp=8,ep=8,dp=128"), ("racks", "tp=8,ep=8,dp=64"),
         ("leaves", "ep=64,dp=16,pp=8"), ("racks", "tp=8,dp=64,pp=8"),
         ("racks", "ep=32,dp=16,pp=8"), ("racks", "tp=4,dp=16,ep=8,pp=8")]
-BUSY = {"whole": 0.0, "scattered": 0.3}
+BUSY = {"contiguous": 0.0, "scattered": 0.3}
 
 
 def allocate(site: Site, busy: float) -> list[int]:
@@ -73,7 +73,8 @@ def groups(sizes: dict[str, int], spanned: Sequence[str]) -> Iterator[list[int]]
 def exchanges(sizes: dict[str, int], axis: str) -> Iterator[tuple[int, int, float]]:
     """Two ranks, and what each sends to the other."""
     weight = WEIGHTS[axis]
-    rings = [["dp", "cp"], ["dp", "cp", "ep" if "ep" in sizes else ""]] if axis == "dp" else [[axis]]
+    # Half of the gradients are the experts', and all expert ranks share the other half.
+    rings = [["dp", "cp"], ["dp", "cp", "ep"]] if axis == "dp" else [[axis]]
     for spanned in rings:
         for group in groups(sizes, spanned):
             if axis == "ep":
@@ -112,11 +113,12 @@ def write_network(site: Site, leaves: Sequence[int]) -> None:
         + "LevelName=switch1 Domain=nvlink\n" * site.nvlink)
 
     def route(a: int, b: int) -> str:
-        pods = [f"pod{a // site.pod}", f"pod{b // site.pod}"]
-        way = [f"leaf{a}", *(pods if pods[0] != pods[1] else []), f"leaf{b}"]
+        way = [(f"leaf{a}", "UP"), (f"leaf{b}", "DOWN")]
+        if a // site.pod != b // site.pod:
+            way[1:1] = [(f"pod{a // site.pod}", "UP"), (f"pod{b // site.pod}", "DOWN")]
         return (f'<zoneRoute src="z{a}" dst="z{b}" gw_src="r{a}" gw_dst="r{b}" symmetrical="NO">'
-                + "".join(f'<link_ctn id="{link}" direction="{"UP" if 2 * i < len(way) else "DOWN"}"/>'
-                          for i, link in enumerate(way)) + "</zoneRoute>\n")
+                + "".join(f'<link_ctn id="{link}" direction="{to}"/>' for link, to in way)
+                + "</zoneRoute>\n")
 
     duplex = 'sharing_policy="SPLITDUPLEX"'
     Path("platform.xml").write_text(
@@ -159,7 +161,7 @@ def plan(command: str, pattern: str, site: Site) -> list[int]:
 
 
 def compare(command: str, module: str, words: Sequence[str]) -> None:
-    print(f"{'simulated microseconds':44}{'by name':>9}{'sorted':>9}{'hiertopo':>9}  over sorted")
+    print(f"{'simulated microseconds':47}{'by name':>9}{'sorted':>9}{'hiertopo':>9}  over sorted")
     for (kind, pattern), (allocation, busy) in itertools.product(JOBS, BUSY.items()):
         name, site = f"{kind} {pattern} {allocation}", SITES[kind]
         if not all(word in name for word in words):
@@ -171,7 +173,7 @@ def compare(command: str, module: str, words: Sequence[str]) -> None:
             simulate(module, sent, order, leaves if site.nvlink else range(HOSTS))
             for order in (list(range(HOSTS)), sorted(range(HOSTS), key=leaves.__getitem__),
                           plan(command, pattern, site)))
-        print(f"{name:44}{by_name:9.0f}{by_switch:9.0f}{planned:9.0f}  {planned / by_switch:.3f}",
+        print(f"{name:47}{by_name:9.0f}{by_switch:9.0f}{planned:9.0f}  {planned / by_switch:.3f}",
               flush=True)
 
 

@@ -1,4 +1,4 @@
-"""Trains a chain of layers over gloo, and prints where each rank is, the time of a step and the loss.
+"""Trains a chain of layers over gloo, and prints each rank's host, a step's time and the loss.
 
 Usage: train.py [tp=2,dp=0,pp=2]      the axes as in `parallel:`; by default $TRAIN_AXES
 """
