@@ -41,6 +41,7 @@ static int add_pair(const struct builder *builder, int from, int to, double weig
 
 static int position(const struct builder *builder, int rank, int axis)
 {
+    HT_ASSERT(builder->strides[axis] > 0 && builder->pattern->axes[axis].size > 0);
     return rank / builder->strides[axis] % builder->pattern->axes[axis].size;
 }
 

@@ -339,7 +339,8 @@ class ReportTest(unittest.TestCase):
         with self.assertRaisesRegex(hiertopo.OptionError, "grid:4x2 would fit"):
             hiertopo.Graph.read("grid:3x2", ranks=8)
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "ring.csv").write_text("0,1,0,0,1\n1,0,1,0,0\n0,1,0,1,0\n0,0,1,0,1\n1,0,0,1,0\n")
+            Path(folder, "ring.csv").write_text(
+                "0,1,0,0,1\n1,0,1,0,0\n0,1,0,1,0\n0,0,1,0,1\n1,0,0,1,0\n")
             report = hiertopo.report(Path(folder, "ring.csv"))
         self.assertEqual((report.pattern, report.pattern_share), ("torus:5", 1))
         machine = hiertopo.Machine(2, ranks=8, node=NODE)

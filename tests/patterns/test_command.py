@@ -50,6 +50,8 @@ class PatternTest(CommandTest):
     def test_a_file_of_that_name_comes_first(self):
         write_pairs(6, "grid:4x4")
         self.assertEqual(self.json_of("report", "grid:4x4")["ranks"], 6)
+        self.assertIn("--ranks is 16, but the traffic is of 6",
+                      self.hiertopo("map", "grid:4x4", "--ranks", "16", status=2).stderr)
 
 
 if __name__ == "__main__":

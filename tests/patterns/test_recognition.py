@@ -93,9 +93,10 @@ class RecognitionTest(CommandTest):
             ("grid:6x7,diagonals=1", halo([6, 7], diagonals=(1, 0))),
             ("grid:4x5x6,diagonals=1:1", halo([4, 5, 6], diagonals=(1, 1))),
             ("torus:2x4x5,diagonals=0.2:0.1", halo([2, 4, 5], range(3), diagonals=(0.2, 0.1))),
-            ("grid:6x8,++=1", [*halo([6, 8]), *((r, r + 9, 2 * UNIT) for r in range(39) if r % 8 < 7)]),
+            ("grid:6x8,++=1", [*halo([6, 8]),
+                               *((r, r + 9, 2 * UNIT) for r in range(39) if r % 8 < 7)]),
             ("grid:6x10", (send for send in halo([6, 10]) if send[0] < send[1])),  # a sweep
-            ("torus:6x6", [*along(36, 1, 6, 1, ring), *along(36, 6, 6, 1, ring)]),  # Cannon's shifts
+            ("torus:6x6", [*along(36, 1, 6, 1, ring), *along(36, 6, 6, 1, ring)]),  # Cannon
             ("pencils:24", along(24, 1, 24, 1, everyone)),
             ("pencils:4x8", [*along(32, 1, 8, 1, everyone), *along(32, 8, 4, 2, everyone)]),
             ("grid:6x8,alltoall=0:1", [*along(48, 1, 8, 1, everyone), *along(48, 8, 6, 8, line)]),
@@ -158,7 +159,8 @@ class RecognitionTest(CommandTest):
 
         # Round a ring of 4, a rank sends 3/2 of the vector, and round one of 8, 7/4.
         training = [*groups(1, 4, "allreduce 7000000 1"), *groups(4, 8, "allreduce 600000 1")]
-        self.assertEqual(self.recording(32, training)["pattern"], "parallel:tp=4,dp=8,weights=1:0.1")
+        self.assertEqual(self.recording(32, training)["pattern"],
+                         "parallel:tp=4,dp=8,weights=1:0.1")
 
         # The halo has 104 units, and the reduction 62 times its vector.
         sends = [f"send {sender} {receiver} {size} 1" for sender, receiver, size in halo([4, 8])]
@@ -168,8 +170,9 @@ class RecognitionTest(CommandTest):
 
     def test_rows_stand_for_millions_of_pairs(self):
         lines = [f"send {rank} {first}-{last}:{stride} {size} 1" for rank in range(8192)
-                 for first, last, stride, size in [(rank // 256 * 256, rank // 256 * 256 + 255, 1, 1000),
-                                                   (rank % 256, rank % 256 + 31 * 256, 256, 4000)]]
+                 for first, last, stride, size in [
+                     (rank // 256 * 256, rank // 256 * 256 + 255, 1, 1000),
+                     (rank % 256, rank % 256 + 31 * 256, 256, 4000)]]
         self.assertEqual(self.recording(8192, lines)["pattern"], "pencils:32x256,weights=0.5:1")
 
     def test_every_form_names_it(self):

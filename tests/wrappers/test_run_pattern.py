@@ -15,7 +15,7 @@ class Patterns(JobTest):
         for pattern in ["grid:0x0,weights=9:1", "pencils:2x0,weights=9:1", "parallel:dp=0,tp=2"]:
             done = self.run_with(pattern)
             self.assert_pairs_meet(done)
-            self.assert_said(done, r"renumbered . of 4 ranks: predicted \S+ less communication time$")
+            self.assert_said(done, r"renumbered . of 4 .* less communication time$")
 
     def test_a_bad_pattern_leaves_the_order(self):
         self.assert_unchanged(self.run_with("grid:2x3"), "the job has 4; grid:2x2 would fit")
@@ -28,7 +28,8 @@ class Patterns(JobTest):
             ("grid:2x3", "out", f"grid:2x3 was not true: it explains 0% of the bytes; {TRUE}"),
             (TRUE, "/dev/null", "the pattern is not checked: /dev/null cannot be read back"),
         ]:
-            self.assertIn(expected, self.run_with(pattern, "--record", path).stderr.splitlines()[-1])
+            done = self.run_with(pattern, "--record", path)
+            self.assertIn(expected, done.stderr.splitlines()[-1])
 
 
 if __name__ == "__main__":

@@ -33,6 +33,8 @@ static bool wants_placing(const struct ht_arguments *arguments)
 
 static int read_layout(const struct ht_arguments *arguments, hiertopo_layout *layout)
 {
+    int ranks = 0;
+
     if (ht_flag_text(arguments, "placement"))
         return ht_usage_error("--placement already says where each rank is: leave out the flags "
                               "that count hosts, ranks and cores");
@@ -41,8 +43,10 @@ static int read_layout(const struct ht_arguments *arguments, hiertopo_layout *la
     layout->distribution = ht_flag_text(arguments, "distribution")
                                ? ht_flag_choice(arguments, "distribution")
                                : HT_DISTRIBUTION_OF_JOB;
-    if (!layout->ranks)
-        HT_TRY(ht_flag_count(arguments, "ranks", HT_MAX_LAYOUT_RANKS, &layout->ranks));
+    HT_TRY(ht_flag_count(arguments, "ranks", HT_MAX_LAYOUT_RANKS, &ranks));
+    if (layout->ranks && ranks && ranks != layout->ranks)
+        return ht_usage_error("--ranks is %d, but the traffic is of %d", ranks, layout->ranks);
+    layout->ranks = ranks ? ranks : layout->ranks;
     HT_TRY(
         ht_flag_count(arguments, "ranks_per_host", HT_MAX_LAYOUT_RANKS, &layout->ranks_per_host));
     return ht_flag_count(arguments, "cores_per_rank", HT_MAX_CPUS, &layout->cores_per_rank);
