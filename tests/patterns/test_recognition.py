@@ -162,6 +162,9 @@ class RecognitionTest(CommandTest):
         self.assertEqual(self.recording(32, training)["pattern"],
                          "parallel:tp=4,dp=8,weights=1:0.1")
 
+        self.assertEqual(self.recording(32, groups(1, 32, "allreduce 100000 1"))["pattern"],
+                         "parallel:dp=32")
+
         # The halo has 104 units, and the reduction 62 times its vector.
         sends = [f"send {sender} {receiver} {size} 1" for sender, receiver, size in halo([4, 8])]
         report = self.recording(32, [*sends, "group 0-31", "allreduce 100000 1"])

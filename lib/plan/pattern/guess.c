@@ -48,6 +48,8 @@ static void scale_weights(struct ht_pattern *pattern)
         scale_weight(&pattern->diagonals[d].weight, heaviest);
     for (size_t i = 0; i < HT_COUNT(pattern->all_diagonals); i++)
         scale_weight(&pattern->all_diagonals[i], heaviest);
+    if (pattern->axis_count == 1) /* the default need not be written */
+        pattern->axes->weight = ht_parallelisms[pattern->axes->parallelism].weight;
 }
 
 struct census {
