@@ -12,7 +12,7 @@ struct ht_hooks {
     bool is_programs; /* a call within another is one of MPI's own */
     int code;         /* of a call that a hook has made */
     bool is_counted;
-    struct ht_amounts amounts;
+    struct ht_amounts *amounts; /* apart, so that the rest stays in registers */
 };
 
 HT_INLINE bool ht_hooks_are_on(enum ht_call_kind kind)
@@ -26,7 +26,7 @@ HT_INLINE bool ht_hooks_are_on(enum ht_call_kind kind)
 HT_INLINE bool ht_counts_first(const struct ht_call *call)
 {
     return call->kind != HT_CALL_OTHER && call->kind != HT_CALL_ONE_SIDED && !call->request &&
-           ht_tally_has_threads && ht_tally_is_on() && call->comm != MPI_COMM_NULL;
+           HT_RARELY(ht_tally_has_threads) && ht_tally_is_on() && call->comm != MPI_COMM_NULL;
 }
 
 /* Whether a hook has made the call, so that it must not go on to MPI. */
@@ -34,12 +34,12 @@ HT_INLINE bool ht_hooks_before(struct ht_hooks *hooks, const struct ht_call *cal
 {
     hooks->is_programs = !ht_run_stopwatch.is_running;
     hooks->is_counted = false;
-    if (hooks->is_programs) {
+    if (HT_USUALLY(hooks->is_programs)) {
         ht_stopwatch_start(call->function);
         hooks->is_counted = ht_counts_first(call);
     }
     if (hooks->is_counted)
-        ht_count(call, &hooks->amounts);
+        ht_count(call, hooks->amounts);
     if (call->kind != HT_CALL_COLLECTIVE || call->request)
         return false;
     return (hooks->is_programs && ht_takes_collectives &&
@@ -49,14 +49,14 @@ HT_INLINE bool ht_hooks_before(struct ht_hooks *hooks, const struct ht_call *cal
 
 HT_INLINE int ht_hooks_after(struct ht_hooks *hooks, const struct ht_call *call, int code)
 {
-    if (!hooks->is_programs)
+    if (HT_RARELY(!hooks->is_programs))
         return code;
     if (code == MPI_SUCCESS && call->kind != HT_CALL_OTHER && ht_tally_is_on()) {
         if (!hooks->is_counted)
-            ht_count(call, &hooks->amounts);
-        ht_tally_add(&hooks->amounts, call->is_persistent ? call->request : NULL);
+            ht_count(call, hooks->amounts);
+        ht_tally_add(hooks->amounts, call->is_persistent ? call->request : NULL);
     } else if (hooks->is_counted) {
-        ht_amounts_free(&hooks->amounts);
+        ht_amounts_free(hooks->amounts);
     }
     if (call->kind == HT_CALL_COLLECTIVE && !call->request && code == MPI_SUCCESS &&
         ht_tally_is_on())

@@ -103,7 +103,8 @@ static __attribute__((noinline)) int hooked_{spelling}({parameters})
 {{
     int (*next)({types}) = (__typeof__(next))nexts[HT_NUMBER_{spelling}];
     const struct ht_call call = {{.function = HT_NUMBER_{name}, {members}}};
-    struct ht_hooks hooks;
+    struct ht_amounts amounts;
+    struct ht_hooks hooks = {{.amounts = &amounts}};
 
     return ht_hooks_after(&hooks, &call, ht_hooks_before(&hooks, &call) ? hooks.code : {hooked});
 }}

@@ -41,7 +41,7 @@ void ht_coarse_time_stop(void);
 
 HT_INLINE int64_t ht_stopwatch_now(void)
 {
-    return ht_run_stopwatch.is_coarse ? ht_coarse_time : ht_exact_time();
+    return HT_USUALLY(ht_run_stopwatch.is_coarse) ? ht_coarse_time : ht_exact_time();
 }
 
 HT_INLINE void ht_stopwatch_start(int function)
@@ -53,7 +53,7 @@ HT_INLINE void ht_stopwatch_start(int function)
 
 HT_INLINE void ht_stopwatch_stop(void)
 {
-    if (!ht_run_stopwatch.is_coarse)
+    if (HT_RARELY(!ht_run_stopwatch.is_coarse))
         ht_stopwatch_count();
     ht_run_stopwatch.is_running = false;
 }

@@ -96,7 +96,7 @@ void ht_tally_add_time(int64_t end);
 
 HT_INLINE void ht_tally_raise(_Atomic int64_t *sum, int64_t amount)
 {
-    if (ht_tally_has_threads)
+    if (HT_RARELY(ht_tally_has_threads))
         *sum += amount;
     else
         atomic_store_explicit(sum, atomic_load_explicit(sum, memory_order_relaxed) + amount,
@@ -109,9 +109,9 @@ HT_INLINE void ht_tally_leave(int calls)
     const int64_t now = ht_stopwatch_now();
     struct ht_function_sums *sums = &ht_tally_functions[ht_run_stopwatch.function];
 
-    if (now >= ht_tally_epoch_end)
+    if (HT_RARELY(now >= ht_tally_epoch_end))
         ht_tally_add_time(now);
-    else if (now > ht_run_stopwatch.start)
+    else if (HT_RARELY(now > ht_run_stopwatch.start))
         ht_tally_raise(&sums->time, now - ht_run_stopwatch.start);
     ht_tally_raise(&sums->calls, calls);
     ht_stopwatch_stop();

@@ -72,13 +72,17 @@ def compare(name: str, options: argparse.Namespace) -> tuple[float, float]:
     through_us = [*launcher, options.command, "run", "--"]
     plain = [launch(program, launcher)]
     first, second, *ours = [launch(program, through_us) for _ in range(3)]
-    for _ in range(options.repeats - 1):
+    firsts = [first]
+    for repeat in range(options.repeats - 1):
         plain.append(launch(program, launcher))
         ours.append(launch(program, through_us))
-    check_answers(program, [*plain, first, second, *ours])
+        if options.firsts:
+            firsts.append(launch(program, [*through_us[:-1], f"--store=new{repeat}", "--"]))
+    check_answers(program, [*plain, *firsts, second, *ours])
 
-    before, after = (median(run.seconds for run in runs) for runs in (plain, ours))
-    print(f"{name:10}{before:8.2f}{first.seconds:8.2f}{second.seconds:8.2f}{after:8.2f}"
+    before, learning, after = (median(run.seconds for run in runs)
+                               for runs in (plain, firsts, ours))
+    print(f"{name:10}{before:8.2f}{learning:8.2f}{second.seconds:8.2f}{after:8.2f}"
           f"{before / after:10.2f}{plain[0].busiest / 1e6:10.1f}{ours[0].busiest / 1e6:8.1f}")
     for line in [*second.said, *ours[-1].said] if options.verbose else []:
         print("    " + line)
@@ -94,6 +98,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--map-by", default="slot", help="slot for blocks, node for round-robin")
     parser.add_argument("--slurm", action="store_true", help="launch with srun")
     parser.add_argument("--repeats", type=int, default=3, help="times are medians of so many")
+    parser.add_argument("--firsts", action="store_true", help="repeat the first run too")
     parser.add_argument("--verbose", action="store_true", help="show hiertopo's lines")
     parser.add_argument("--folder", help="work in that new folder, and keep it")
     return parser.parse_args()
