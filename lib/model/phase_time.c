@@ -1,6 +1,7 @@
 #include "model/phase_time.h"
 
 #include "base/alloc.h"
+#include "model/collective_time.h"
 #include "model/wide_flows.h"
 
 #include <limits.h>
@@ -30,7 +31,7 @@ static struct ht_slot_clock *activate(struct ht_timer *timer, int slot)
 static void count_remote(struct ht_timer *timer, struct ht_volume each, double pairs)
 {
     timer->remote_bytes += pairs * (double)each.bytes;
-    if (each.messages > 0 && each.bytes / each.messages > HT_LONG_MESSAGE)
+    if (each.messages > 0 && each.bytes / each.messages > HT_EAGER_LIMIT)
         timer->long_bytes += pairs * (double)each.bytes;
 }
 

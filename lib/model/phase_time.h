@@ -10,15 +10,12 @@
 #include "model/cables.h"
 #include "model/traffic_loads.h"
 
-/* In bytes. The sender of a longer one waits for the receiver's answer, in any MPI. */
-#define HT_LONG_MESSAGE (64 << 10)
-
 /* In seconds. */
 struct ht_phase_time {
     double all;
     double busiest_link;
     double latency;
-    double long_messages; /* their share of the bytes' time */
+    double long_messages; /* the bytes' time in those that need a handshake */
     double static_routes; /* what they would add to `all` */
 };
 

@@ -296,7 +296,7 @@ static void before_is_the_launchers_order(void **state)
     assert_about(plan.run.after, 1);
 }
 
-/* Before, 4 MB leave each host by the shift and 0.24 MB by the allgather; after, the shift stays
+/* Before, 4 MB leave each host by the shift and 0.05 MB by the allgather; after, the shift stays
  * within the hosts, and 4 x 3 blocks leave each. The run computes for 1 s. */
 static void only_long_messages_explain_a_slow_run(void **state)
 {
@@ -305,15 +305,15 @@ static void only_long_messages_explain_a_slow_run(void **state)
         const char *time;
         double after;
     } cases[] = {
-        {10, "time 0 4245000000 5245000000 0", 1.06},
-        {10, "time 0 5245000000 6245000000 0", 1.06},
-        {10, "time 0 9245000000 10245000000 0", 1.06 + 5 - 0.4 * 4},
-        {100, "time 0 5290000000 6290000000 0", 1.06 + 1}, /* with 0.05 MB of headers */
+        {10, "time 0 4054000000 5054000000 0", 1.013},
+        {10, "time 0 5054000000 6054000000 0", 1.013},
+        {10, "time 0 9054000000 10054000000 0", 1.013 + 5 - 0.4 * 4},
+        {100, "time 0 5100000000 6100000000 0", 1.013 + 1}, /* with 0.05 MB of headers */
     };
     (void)state;
 
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
-        begin(3, OPEN_MPI "group 0-15\nallgather 5000 1 0");
+        begin(3, OPEN_MPI "group 0-15\nallgather 1000 1 0");
         add(cases[i].time);
         add_shift(4, 1000000 / cases[i].steps, cases[i].steps);
         assert_about(plain_plan(SLOW).run.after, cases[i].after);

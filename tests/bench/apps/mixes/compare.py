@@ -33,6 +33,9 @@ NETWORK = ("SwitchName=a Nodes=n0,n1\nSwitchName=b Nodes=n2,n3\nSwitchName=root 
            "LevelName=host Rate=6250000\nLevelName=switch1 Rate=6250000\n")
 ENVIRONMENT = {
     **PROGRAMS_ENVIRONMENT, "MPIR_CVAR_CH4_NETMOD": "ofi",
+    # MPICH never yields, so its ranks would wait for each other's time slices.
+    "MPIR_CVAR_CH4_PROGRESS_THROTTLE": "1",
+    "MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT": "16",
     **{f"MPIR_CVAR_{call}_POSIX_INTRA_ALGORITHM": "mpir"
        for call in ["BARRIER", "BCAST", "REDUCE", "ALLREDUCE"]}}
 
