@@ -86,7 +86,9 @@ static bool finish_swap(struct stream *stream)
 /* All pairs run for the same time, not for the same bytes, so that slow ones meet the same load
  * throughout. The first message does not count, since idle links let a burst through; nor does one
  * that ends late, when the other pairs may have stopped. But if the first took longer than the
- * rest, this rank may have slept while the next arrived, so then it does count. */
+ * rest, this rank may have slept while the next arrived, so then it does count. MPICH interleaves
+ * the messages in flight, which then arrive together: so with several, longer than their mean is
+ * enough. */
 static struct ht_pair_timing time_stream(const struct ht_exchange *exchange, int partner,
                                          struct ht_probe_round round)
 {
@@ -110,8 +112,9 @@ static struct ht_pair_timing time_stream(const struct ht_exchange *exchange, int
         is_over = finish_swap(&stream);
         now = ht_now();
         if (count == 0 || now <= end)
-            rate = start - begin > now - start ? (count + 2.0) / (now - begin)
-                                               : (count + 1.0) / (now - start);
+            rate = start - begin > (now - start) / (stream.depth > 1 ? count + 1 : 1)
+                       ? (count + 2.0) / (now - begin)
+                       : (count + 1.0) / (now - start);
     }
     while (stream.finished < stream.started)
         finish_swap(&stream);
