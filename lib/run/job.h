@@ -46,6 +46,10 @@ int ht_job_survey(struct ht_job *job);
 /* On rank 0, once it has the machine and a graph of as many ranks. */
 int ht_job_decide(struct ht_job *job, enum ht_whose_collectives collectives, const int previous[]);
 
+/* On rank 0. Fails if the limit forbids an order in which an earlier run has left files on the
+ * hosts' own disks. That run may have had no limit, as on another MPI. */
+int ht_job_check_earlier_order(const struct ht_job *job, const int order[]);
+
 /* On rank 0. The line that says what was decided. */
 void ht_job_announce(const struct ht_job *job);
 

@@ -116,7 +116,6 @@ static void identify_hosts(struct learner *l)
     const hiertopo_machine *machine = l->job->machine;
     uint64_t layout = 0;
 
-    l->hosts = ht_hash(l->job->limit.moves);
     for (int rank = 0; rank < machine->size; rank++) {
         const int host = machine->places[rank].host;
         const char *name = ht_host_name(machine, host);
@@ -133,7 +132,7 @@ static int64_t basis_of(const struct learner *l)
     const hiertopo_machine *machine = l->job->machine;
     struct ht_options options = l->job->comm.options;
     const int64_t numbers[] = {l->history.generation, l->history.dropped, l->job->gpu_runtime != 0,
-                               (int64_t)(1000 * l->job->flags->min_gain)};
+                               l->job->limit.moves, (int64_t)(1000 * l->job->flags->min_gain)};
 
     options.verbose = false;
     memset(options.store, 0, sizeof options.store);
@@ -161,6 +160,15 @@ static void repeat_last(struct learner *l, const char *reason)
     l->next.changes &= ~(l->history.dropped & HT_CHANGES_COLLECTIVES);
     ht_job_announce_again(l->job, l->next.mapping, l->next.changes & HT_CHANGES_COLLECTIVES,
                           reason);
+}
+
+static bool may_repeat_last(const struct learner *l)
+{
+    const int status = ht_job_check_earlier_order(l->job, l->last.mapping);
+
+    if (status != HIERTOPO_SUCCESS)
+        ht_warn("%s", hiertopo_last_error());
+    return status == HIERTOPO_SUCCESS;
 }
 
 /* False if there is none that can be used. */
@@ -214,7 +222,7 @@ static void recall(struct learner *l)
                     l->history.dropped
                         ? "as in the last run on these hosts, since an earlier plan measured slower"
                         : "as in the last run on these hosts");
-    else if (l->job->stays_on_hosts && moves_hosts(l, l->last.mapping))
+    else if (l->job->stays_on_hosts && moves_hosts(l, l->last.mapping) && may_repeat_last(l))
         repeat_last(l, "as in the last run, whose files are on each host's own disk");
     else if (has_plain && read_plain(l))
         l->basis = basis_of(l);

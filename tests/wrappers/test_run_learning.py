@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from jobs import LAUNCH, RUN, UNDER_ASAN, JobTest, Recording
+from jobs import COMMAND, LAUNCH, RUN, UNDER_ASAN, JobTest, Recording
 
 SLOW = ["--placement", "placement", "--rates", "host=1M", "--min-gain", "0"]
 STORE = Path(".hiertopo")
@@ -24,6 +24,10 @@ class Learning(JobTest):
     def assert_plain(self, done, pattern):
         self.assertEqual(self.order_of(done), [0, 1, 2, 3])
         self.assertRegex(done.stderr, pattern)
+
+    def late_library(self, name):
+        self.execute("cc", "-shared", "-xc", "/dev/null", "-o", name)
+        return {"LIBRARY": str(Path(name).resolve())}
 
     def set_plain_time(self, nanoseconds):
         """So that no verdict rests on this machine's speed."""
@@ -77,8 +81,7 @@ class Learning(JobTest):
 
     def test_a_library_that_is_loaded_later_limits_the_next_run(self):
         for name, reason in [("libnvshmem_host.so.3", "NVSHMEM"), ("libcudart.so", "several GPUs")]:
-            self.execute("cc", "-shared", "-xc", "/dev/null", "-o", name)
-            variables = {"LIBRARY": f"./{name}", "CUDA_VISIBLE_DEVICES": "0,1"}
+            variables = {**self.late_library(name), "CUDA_VISIBLE_DEVICES": "0,1"}
             self.again(arguments=[name], **variables)
             self.assert_plain(self.again(arguments=[name], **variables),
                               f"only whole hosts .*{reason}")
@@ -179,6 +182,21 @@ class Learning(JobTest):
         subprocess.run(["cc", "-shared", "-xc", "/dev/null", "-o", library], check=True)
         self.assert_plain(self.launch("4", *UNDER_ASAN, "LD_PRELOAD=" + library, *words),
                           "warning: .*only whole hosts")
+
+    def test_a_limit_that_is_learned_does_not_hide_the_last_runs_files(self):
+        words = [*self.on_own_disks(), self.program("loop")]
+        variables = self.late_library("libnvshmem_host.so.3")
+        self.launch("4", *words, env=variables)
+        self.assert_plain(self.launch("4", *words, env=variables), "no rank may change host")
+
+    def test_a_limit_that_is_learned_overrules_the_last_order(self):
+        words = [*self.on_own_disks(), "--store", str(STORE.resolve()), self.program("loop")]
+        on_one_disk = words[words.index(COMMAND):]
+        self.launch("4", *on_one_disk, cwd="work")
+        self.assert_pairs_meet(self.launch("4", *on_one_disk, cwd="work",
+                                           env=self.late_library("libnvshmem_host.so.3")))
+        self.assert_plain(self.launch("4", *words),
+                          "warning: .*other hosts' disks, but only whole hosts")
 
     def test_no_rank_leaves_its_files_on_a_hosts_own_disk(self):
         words, here = self.on_own_disks(), Path.cwd()
