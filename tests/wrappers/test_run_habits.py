@@ -77,6 +77,9 @@ class Habits(JobTest):
     def test_a_handler_may_change_the_code(self):
         self.renumbered("change", *EVERYTHING)
 
+    def test_only_a_recording_takes_a_thread(self):
+        self.renumbered("hurry", "--collectives", "--coll", "hier")
+
     def test_a_tool_sees_the_programs_calls_and_no_others(self):
         done = self.renumbered("sum", "--record", "out",
                                before=[*UNDER_ASAN, "LD_PRELOAD=" + self.program("libtool.so")])

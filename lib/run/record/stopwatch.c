@@ -1,5 +1,7 @@
 #include "run/record/stopwatch.h"
 
+#include "run/record/tally.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
@@ -55,7 +57,9 @@ void ht_stopwatch_count(void)
     if (watch->calls < MANY_CALLS)
         return;
     watch->calls = 0;
-    if (watch->start - watch->counted_from < SHORT_WHILE) {
+    if (!ht_tally_is_on()) {
+        watch->is_coarse = true; /* nothing is recorded, so the time may stand still */
+    } else if (watch->start - watch->counted_from < SHORT_WHILE) {
         pthread_once(&once, start_ticker);
         watch->is_coarse = is_ticking;
     }

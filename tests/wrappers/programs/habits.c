@@ -3,6 +3,7 @@
 #include "program.h"
 
 #include <fenv.h>
+#include <glob.h>
 #include <locale.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -217,6 +218,26 @@ static void change_a_code(void)
     MPI_Errhandler_free(&handler);
 }
 
+static size_t count_threads(void)
+{
+    glob_t threads;
+
+    CHECK(glob("/proc/self/task/*", 0, NULL, &threads) == 0);
+
+    const size_t count = threads.gl_pathc;
+    globfree(&threads);
+    return count;
+}
+
+static void hurry_without_a_new_thread(void)
+{
+    const size_t threads = count_threads();
+
+    for (int i = 0; i < 100000; i++)
+        MPI_Barrier(MPI_COMM_SELF);
+    CHECK(count_threads() == threads);
+}
+
 /* Other names only start and end MPI. MPICH 4.0 itself may need more than a small stack to wait. */
 static const struct scene {
     const char *name;
@@ -233,6 +254,7 @@ static const struct scene {
     {"alias", alias_at_the_root},
     {"leave", leave_a_handler},
     {"change", change_a_code},
+    {"hurry", hurry_without_a_new_thread},
 };
 
 static void *play(void *name)
