@@ -126,12 +126,18 @@ static void identify_hosts(struct learner *l)
     run.layout = (int64_t)(layout >> 1);
 }
 
+/* Now, or by the end of an earlier run. */
+static bool has_gpu_runtime(const struct learner *l)
+{
+    return l->job->gpu_runtime || ht_habits_have_gpu_runtime((int)l->history.habits);
+}
+
 /* All that a plan depends on, but for the hosts and their measured network. */
 static int64_t basis_of(const struct learner *l)
 {
     const hiertopo_machine *machine = l->job->machine;
     struct ht_options options = l->job->comm.options;
-    const int64_t numbers[] = {l->history.generation, l->history.dropped, l->job->gpu_runtime != 0,
+    const int64_t numbers[] = {l->history.generation, l->history.dropped, has_gpu_runtime(l),
                                l->job->limit.moves, (int64_t)(1000 * l->job->flags->min_gain)};
 
     options.verbose = false;
@@ -233,7 +239,7 @@ static void recall(struct learner *l)
 static int plan(struct learner *l)
 {
     struct ht_job *job = l->job;
-    const bool may_take = !job->gpu_runtime && job->comm.options.coll != HT_COLL_FLAT &&
+    const bool may_take = !has_gpu_runtime(l) && job->comm.options.coll != HT_COLL_FLAT &&
                           !(l->history.dropped & HT_CHANGES_COLLECTIVES);
 
     if (l->history.dropped & HT_CHANGES_ORDER)

@@ -54,6 +54,11 @@ int ht_limit_habits(void)
            has_other_job << OTHER_JOB | (ht_gpu_runtime() != 0) << GPUS;
 }
 
+bool ht_habits_have_gpu_runtime(int habits)
+{
+    return habits & 1 << GPUS;
+}
+
 static enum cause cause_among(int habits)
 {
     if (habits & 1 << OPENSHMEM)
@@ -68,8 +73,8 @@ static enum cause cause_among(int habits)
 /* An interpreter may load a runtime later. Only rank 0 opens the libraries' files. */
 static bool may_use_gpus(int rank, int habits)
 {
-    return habits & 1 << GPUS || has_function("Py_IsInitialized") || has_function("jl_init") ||
-           (rank == 0 && ht_has_gpu_code());
+    return ht_habits_have_gpu_runtime(habits) || has_function("Py_IsInitialized") ||
+           has_function("jl_init") || (rank == 0 && ht_has_gpu_code());
 }
 
 /* A described job does not tell of the real hosts. */

@@ -21,6 +21,8 @@ int ht_limit_habits(void);
 
 #define HT_HABIT_BITS 8
 
+bool ht_habits_have_gpu_runtime(int habits);
+
 /* Notes that the program spawns, or connects to another job. */
 void ht_limit_note_other_job(void);
 

@@ -86,6 +86,13 @@ class Learning(JobTest):
             self.assert_plain(self.again(arguments=[name], **variables),
                               f"only whole hosts .*{reason}")
 
+    def test_a_gpu_runtime_that_is_loaded_later_leaves_the_collectives_to_mpi(self):
+        for name, takes in [("libplain.so", True), ("libcudart.so", False)]:
+            variables = {**self.late_library(name), "PARTNER": "0", "GATHERED": "6000"}
+            self.again(arguments=[name], **variables)
+            done = self.again(arguments=[name], **variables)
+            self.assertEqual("with hiertopo's collectives" in done.stderr, takes, done.stderr)
+
     def test_a_program_that_spawns_moves_only_where_no_fault_of_mpi_awaits(self):
         words = [*RUN, *SLOW, self.program("pairs"), "spawn", self.program("pairs")]
         self.launch("4", *words)

@@ -1,7 +1,8 @@
 /* A main loop on 4 ranks, in which each exchanges with the rank r XOR PARTNER, and all then wait
  * for rank 0. Prints the rank, the launcher's rank and 42. Variables change what its arguments do
  * not show: PARTNER, STEPS, the microseconds PAUSE of rank 0 in each step, KILLED for no end, the
- * exit STATUS, a LIBRARY to load after MPI_Init, and THREADS for MPI_THREAD_MULTIPLE. */
+ * exit STATUS, a LIBRARY to load after MPI_Init, THREADS for MPI_THREAD_MULTIPLE, and the numbers
+ * that are GATHERED from each rank in each step. */
 #include "program.h"
 
 #include <dlfcn.h>
@@ -33,6 +34,9 @@ int main(int argc, char **argv)
     for (int step = 0; step < setting("STEPS", 10); step++) {
         MPI_Sendrecv(out, COUNT, MPI_INT, partner, 0, in, COUNT, MPI_INT, partner, 0,
                      MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (setting("GATHERED", 0))
+            MPI_Allgather(out, setting("GATHERED", 0), MPI_INT, in, setting("GATHERED", 0), MPI_INT,
+                          MPI_COMM_WORLD);
         if (rank == 0)
             usleep((useconds_t)setting("PAUSE", 0));
         MPI_Barrier(copy);
