@@ -49,6 +49,14 @@ class Habits(JobTest):
                          "pack:2 core:4 pu:1", *EVERYTHING, hosts="8")
         self.assertIn("renumbered", done.stderr)
 
+    def test_a_node_that_cannot_be_read_again_is_only_missing_from_the_recording(self):
+        Path("placement").write_text("a -\na -\nb -\nb -\n")
+        node = Path(__file__).parents[1] / "tools/first_core_disallowed.xml"
+        from_a_pipe = ["bash", "-c", 'exec "$@" 9< <(cat "$0")', str(node)]
+        done = self.renumbered("sum", "--placement", "placement", "--node", "/dev/fd/9", "--record",
+                               "out", hosts="4", before=from_a_pipe)
+        self.assertIn("does not say where the ranks ran", done.stderr)
+
     def test_a_decimal_comma(self):
         Path("comma").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\n'
                                  "END LC_NUMERIC\n")

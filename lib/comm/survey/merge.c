@@ -127,12 +127,17 @@ static int find_senders(const struct ht_survey *survey, int **senders, int *coun
     return ht_broadcast(comm, comm->mpi, sizeof **senders, (void **)senders, count);
 }
 
-static int pack_own_node(struct ht_machine_node *node, bool with_xml, struct ht_bytes *bytes)
+int ht_survey_export_nodes(hiertopo_machine *machine)
 {
-    /* Hardware that cannot be discovered is no error, until the machine is to be saved. */
-    if (with_xml && ht_node_export(node->description, &node->xml) == HIERTOPO_ERR_NOMEM)
-        return HIERTOPO_ERR_NOMEM;
-    return ht_node_pack(node, bytes);
+    return ht_machine_export_nodes(machine) == HIERTOPO_ERR_NOMEM ? HIERTOPO_ERR_NOMEM
+                                                                  : HIERTOPO_SUCCESS;
+}
+
+static int pack_own_node(hiertopo_machine *host, bool with_xml, struct ht_bytes *bytes)
+{
+    if (with_xml)
+        HT_TRY(ht_survey_export_nodes(host));
+    return ht_node_pack(host->nodes, bytes);
 }
 
 int ht_survey_gather_nodes(struct ht_survey *survey, bool with_xml)
@@ -146,7 +151,7 @@ int ht_survey_gather_nodes(struct ht_survey *survey, bool with_xml)
     int status = find_senders(survey, &senders, &count);
     for (int i = 0; status == HIERTOPO_SUCCESS && i < count; i++)
         if (senders[i] == comm->rank)
-            status = pack_own_node(survey->host.machine->nodes, with_xml, &mine);
+            status = pack_own_node(survey->host.machine, with_xml, &mine);
     status = ht_gather_after(comm, status, comm->mpi, mine.data, mine.size, 1, &all);
     for (int i = 0; status == HIERTOPO_SUCCESS && comm->rank == 0 && i < count; i++)
         status = ht_node_unpack(bytes_of(&all, senders[i]), survey->job.machine);

@@ -61,4 +61,7 @@ int ht_split_physical_host(MPI_Comm all, MPI_Comm host, MPI_Comm *physical);
  * `has_places` says on all of a host's ranks whether its leader has them. */
 int ht_survey_share_physical_host(const struct ht_survey *survey, bool has_places, int status);
 
+/* Local. Hardware that cannot be discovered is no error, until the machine is to be saved. */
+int ht_survey_export_nodes(hiertopo_machine *machine);
+
 #endif

@@ -96,7 +96,7 @@ static int finish_described(struct ht_survey *survey, int flags, int status)
     if (status == HIERTOPO_SUCCESS && machine && (flags & HT_SURVEY_JOB))
         status = ht_machine_connect(machine, NULL);
     if (status == HIERTOPO_SUCCESS && machine && (flags & HT_SURVEY_XML))
-        status = ht_machine_export_nodes(machine);
+        status = ht_survey_export_nodes(machine);
     HT_TRY(ht_agree_with_root(survey->comm, survey->job.ranks, status));
     return flags & HT_SURVEY_HOSTS ? ht_survey_deal_hosts(survey) : HIERTOPO_SUCCESS;
 }
