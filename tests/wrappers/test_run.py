@@ -47,14 +47,14 @@ class Renumbering(JobTest):
         self.assert_pairs_meet(self.launch("4", *flags, "--min-gain=0.5", self.program("pairs")))
 
     def test_a_recordings_times_give_the_speed_up(self):
-        # Each host sends 2 MB, which takes 2 of the run's 5 s; 4 s are spent in MPI. Where
-        # the rate is a guess, those bytes take 0.4 s at worst.
+        # Each host sends 2 MB, which takes 2 of the run's 5 s; 4 s are spent in MPI, of which
+        # handshakes may explain 0.8 more. Where the rate is a guess, the bytes take 0.4 s at worst.
         Path("in").write_text(
             "%%MatrixMarket matrix coordinate integer general\n% hiertopo recording, version 2\n"
             "ranks 4\n" + "".join(f"time {r} 4000000000 5000000000\n"
                                   f"send {r} {(r + 2) % 4} 1000000 1\n" for r in range(4)) +
             "end\n")
-        for flags, speed_up in [(["--rates", "host=1M"], "1.67 times as fast"),
+        for flags, speed_up in [(["--rates", "host=1M"], "2.27 times as fast"),
                                 ([], "1.09 times as fast on slow links")]:
             done = self.launch("2,2", *RUN, "--traffic", "in", *flags, self.program("pairs"))
             self.assert_said(done, f"less communication time, and a run {speed_up}$")
