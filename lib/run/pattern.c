@@ -5,6 +5,11 @@
 #include "run/record/target.h"
 #include "traffic/pattern_fit.h"
 
+#include <sys/stat.h>
+
+/* The job's end waits for the check, which takes a few seconds for a file of this size. */
+#define MOST_BYTES (32 << 20)
+
 static struct ht_pattern pattern;
 
 /* No rank has held the whole traffic, so it comes from the file. */
@@ -12,8 +17,14 @@ static int check(struct ht_pattern_check *result)
 {
     hiertopo_graph *graph;
     const char *path;
+    struct stat file;
 
     HT_TRY(ht_target_for_reading(&path));
+    if (stat(path, &file) == 0 && file.st_size > MOST_BYTES)
+        return ht_fail(HIERTOPO_ERR_LIMIT,
+                       "so large a recording would hold up the job; `hiertopo report %s` names "
+                       "the true one",
+                       path);
     HT_TRY(ht_graph_read(path, HT_INPUT_AUTO, false, &graph));
 
     const int status = ht_pattern_check(&pattern, graph, result);

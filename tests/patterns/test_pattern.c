@@ -195,6 +195,9 @@ static void a_run_shows_whether_its_pattern_was_true(void **state)
         {"grid:8x8", "pencils:8x8", "was not true: it explains 25% of the bytes; pencils:8x8"},
         {"grid:5x5", "grid:6x4", "was not true: it explains 0% of the bytes; grid:6x4"},
         {"grid:4x4", "grid:4x4,weights=0:0", "is untested"},
+        {"grid:32x36", "grid:36x32", "; grid:36x32 explains 100%, so give that to --traffic"},
+        {"grid:32x36", "grid:36x32,diagonals=0.005", "%, and `hiertopo report` tells whether"},
+        {"grid:4x6", "grid:6x4,diagonals=0.005", "%, so give that to --traffic"},
         {"pencils:128x128", "pencils:256x64", "; pencils:256x64 explains 100%"},
     };
     (void)state;

@@ -56,7 +56,7 @@ int ht_pattern_check(const struct ht_pattern *pattern, const hiertopo_graph *gra
     if (check->given.match.likeness >= AS_GOOD)
         return HIERTOPO_SUCCESS;
 
-    HT_TRY(ht_pattern_recognize(graph, NULL, &check->found));
+    HT_TRY(ht_pattern_recognize_quickly(graph, &check->found));
     if (found->pattern.kind == HT_NO_PATTERN)
         check->truth = !is_good             ? HT_PATTERN_NOT_TRUE
                        : found->is_withheld ? HT_PATTERN_PARTLY_TRUE
@@ -66,6 +66,8 @@ int ht_pattern_check(const struct ht_pattern *pattern, const hiertopo_graph *gra
                                (is_good || pattern->kind == found->pattern.kind)
                            ? HT_PATTERN_PARTLY_TRUE
                            : HT_PATTERN_NOT_TRUE;
+    else if (found->is_untried && check->given.match.without_noise < AS_GOOD)
+        check->truth = HT_PATTERN_PARTLY_TRUE;
     return HIERTOPO_SUCCESS;
 }
 
@@ -88,11 +90,14 @@ struct ht_truth_text ht_truth_text(const struct ht_pattern_check *check)
     char *rest = truth.text + length;
     const size_t room = sizeof truth.text - (size_t)length;
 
-    if (check->truth != HT_PATTERN_TRUE && check->found.pattern.kind != HT_NO_PATTERN)
-        snprintf(rest, room, "; %s explains %d%%, so give that to --traffic",
-                 ht_pattern_text(&check->found.pattern).text,
-                 ht_percent_of(check->found.match.share));
-    else if (check->truth != HT_PATTERN_TRUE)
+    if (check->truth == HT_PATTERN_TRUE)
+        return truth;
+    if (check->found.pattern.kind != HT_NO_PATTERN)
+        snprintf(rest, room, "; %s explains %d%%, %s", ht_pattern_text(&check->found.pattern).text,
+                 ht_percent_of(check->found.match.share),
+                 check->found.is_untried ? "and `hiertopo report` tells whether its order serves"
+                                         : "so give that to --traffic");
+    else
         snprintf(rest, room,
                  "; no pattern serves this traffic, so give the recording to --traffic");
     return truth;

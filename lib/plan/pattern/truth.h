@@ -6,7 +6,7 @@
 
 enum ht_truth {
     HT_PATTERN_TRUE,
-    HT_PATTERN_PARTLY_TRUE, /* it has the traffic's shape, but another explains clearly more */
+    HT_PATTERN_PARTLY_TRUE, /* it has the traffic's shape, but clearly more is sent */
     HT_PATTERN_NOT_TRUE,
     HT_PATTERN_UNTESTED /* nothing was sent */
 };
