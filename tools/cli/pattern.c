@@ -14,6 +14,21 @@ static bool take_if_on_all_hosts(hiertopo_machine *fitted, hiertopo_machine **ma
     return is_taken;
 }
 
+/* A training job's ranks are its GPUs, which neither a host's cores nor Slurm's tasks need be. */
+static int fit(const struct ht_arguments *arguments, struct ht_pattern *pattern,
+               const hiertopo_machine *machine)
+{
+    const int status = ht_pattern_fit(pattern, machine->size);
+
+    if (status != HIERTOPO_ERR_OPTION || pattern->kind != HT_PATTERN_PARALLEL ||
+        ht_flag_text(arguments, "ranks_per_host") || ht_flag_text(arguments, "ranks") ||
+        *arguments->options.placement)
+        return status;
+    return ht_usage_error("%s. If the hosts have another number of GPUs, give it as "
+                          "--ranks-per-host",
+                          hiertopo_last_error());
+}
+
 int ht_machine_for_pattern(const struct ht_arguments *arguments, const char *text,
                            const char *hosts, int flags, hiertopo_machine **machine)
 {
@@ -38,5 +53,5 @@ int ht_machine_for_pattern(const struct ht_arguments *arguments, const char *tex
         else if (take_if_on_all_hosts(other, machine))
             return HIERTOPO_SUCCESS;
     }
-    return ht_pattern_fit(&pattern, (*machine)->size);
+    return fit(arguments, &pattern, *machine);
 }
