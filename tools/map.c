@@ -178,8 +178,8 @@ static int find_mapping(struct ht_launch_plan *plan)
 
     HT_TRY(ht_plan_decide(&request, &plan->decision));
     /* That is worth a new file, even where the slowest group hides the gain. */
-    if (ht_share_kept_whole(ht_count_splits(plan->graph, plan->slots, NULL),
-                            ht_count_splits(plan->graph, plan->slots, plan->decision.mapping)) > 0)
+    if (ht_compare_splits(ht_count_splits(plan->graph, plan->slots, NULL),
+                          ht_count_splits(plan->graph, plan->slots, plan->decision.mapping)) > 0)
         plan->decision.verdict = HT_REORDER;
     if (request.options.objective == HIERTOPO_OBJECTIVE_TIME &&
         plan->decision.verdict == HT_KEEP_SMALL_GAIN)

@@ -82,6 +82,20 @@ class Hosts(TrainingTest):
         done = self.map("parallel:dp=4", "a,b", "--distribution=round-robin", "--format=hosts")
         self.assertIn("torchrun gives each host one block", done.stderr)
 
+    def test_a_misfit_asks_for_the_gpus_unless_they_are_given(self):
+        for flags, asks in [([], True), (["--ranks-per-host=2"], False)]:
+            done = self.map("parallel:tp=8,dp=0,pp=4", "a,b", "--format=hosts", *flags, status=2)
+            self.assertIn("would fit", done.stderr)
+            self.assertEqual("GPUs, give it as --ranks-per-host" in done.stderr, asks)
+
+    def test_a_gain_that_default_rates_hide_is_mentioned(self):
+        write_network([["n0", "n2", "n4", "n6"], ["n1", "n3", "n5", "n7"]])
+        for flags, is_hidden in [([], True), (["--rates=switch=1000G"], False)]:
+            done = self.map("parallel:tp=2,dp=2,pp=4", "n[0-7]", "--network=net", "--format=hosts",
+                            *flags)
+            self.assertIn("not worth it", done.stderr)
+            self.assertEqual("oversubscribed" in done.stderr, is_hidden)
+
     def test_it_needs_names_and_replaces_only_its_like(self):
         done = self.map("parallel:dp=4", "2", "--format=hosts", status=2)
         self.assertIn("needs the hosts' names", done.stderr)
@@ -162,6 +176,19 @@ class Groups(TrainingTest):
         self.assertEqual(count_split(sizes, "tp", [leaf_of[host] for host in places]), 2)
         self.assertIn("no host has more than 4 ranks", summary)
         self.assertIn("2 of 8 are split over NVLink domains", summary)
+
+    def test_a_time_from_guessed_rates_splits_no_group_that_fits(self):
+        sizes = {"tp": 8, "ep": 8, "dp": 4, "pp": 2}
+        leaf_of = write_network(scatter([14, 5, 15, 12, 3, 15], random.Random(5)))
+        places, _ = self.plan(sizes, dict.fromkeys(leaf_of, 8), "hosts", "--nvlink")
+        self.assertEqual(count_split(sizes, "ep", [leaf_of[host] for host in places]), 4 * 8)
+
+    def test_on_known_links_the_sort_wins_where_some_whole_groups_would_be_slower(self):
+        """With a whole group and a lone host of another, a rack has 11 ring edges out, not 9."""
+        leaf_of = write_network(scatter([9] * 24, random.Random(6)))
+        places, _ = self.plan({"tp": 8, "ep": 8, "dp": 27}, dict.fromkeys(sorted(leaf_of), 8),
+                              "hosts", "--nvlink", "--rates=host=2G,switch1=9G,switch2=1000G")
+        self.assertEqual([leaf_of[host] for host in places[::8]], sorted(leaf_of.values()))
 
     def test_experts_that_hardly_send_do_not_slow_the_rest(self):
         sizes = {"dp": 2, "ep": 2}

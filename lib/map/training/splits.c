@@ -65,10 +65,18 @@ struct ht_splits ht_count_splits(const hiertopo_graph *graph, const hiertopo_slo
     return splits;
 }
 
-double ht_share_kept_whole(struct ht_splits before, struct ht_splits after)
+enum ht_split ht_worst_difference(struct ht_splits a, struct ht_splits b)
 {
-    for (enum ht_split kind = 0; kind < HT_SPLIT_KINDS; kind++)
-        if (before.of[kind] != after.of[kind])
-            return (double)(before.of[kind] - after.of[kind]) / before.groups[kind];
-    return 0;
+    enum ht_split kind = 0;
+
+    while (kind < HT_SPLIT_KINDS - 1 && a.of[kind] == b.of[kind])
+        kind++;
+    return kind;
+}
+
+int ht_compare_splits(struct ht_splits a, struct ht_splits b)
+{
+    const enum ht_split kind = ht_worst_difference(a, b);
+
+    return a.of[kind] - b.of[kind];
 }

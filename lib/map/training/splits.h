@@ -34,7 +34,10 @@ static inline bool ht_is_training(const hiertopo_graph *graph)
 struct ht_splits ht_count_splits(const hiertopo_graph *graph, const hiertopo_slots *slots,
                                  const int mapping[]);
 
-/* The part of all groups that is split less, in the worst kind that differs; negative if more. */
-double ht_share_kept_whole(struct ht_splits before, struct ht_splits after);
+/* The worst kind whose counts differ, or else the last. */
+enum ht_split ht_worst_difference(struct ht_splits a, struct ht_splits b);
+
+/* Negative if `a` has fewer splits of that kind, and positive if it has more. */
+int ht_compare_splits(struct ht_splits a, struct ht_splits b);
 
 #endif

@@ -8,6 +8,7 @@
 #include "map/routes/choice.h"
 #include "map/training/bundles.h"
 #include "map/training/splits.h"
+#include "map/training/switch_order.h"
 #include "model/phase_time.h"
 
 #include <limits.h>
@@ -17,8 +18,7 @@
 /* A search over more single ranks than this takes seconds, and their groups map as well. */
 #define MOST_SEARCHED_RANKS 16384
 
-/* A step waits for its slowest group, so more whole groups can even cost time, on the other axes.
- * Each percent of the groups may cost a percent over the plain orders, but no more than this. */
+/* Whole groups can cost time on the other axes: at most this part more than a plain order takes. */
 #define MOST_SLOWDOWN 0.15
 
 /* What the time counts with narrower uplinks, where their rates are guesses. */
@@ -49,7 +49,7 @@ struct training {
     /* What moves: whole hosts, or else ranks. */
     const struct ht_host_job *hosts;
     const hiertopo_graph *vertex_graph;
-    const hiertopo_slots *vertex_slots;
+    hiertopo_slots vertex_slots; /* borrowed, but for an order of their own: by switch names */
     hiertopo_map_options vertex_options;
     int *vertex_mapping;
     struct key_range *keys;
@@ -108,23 +108,28 @@ static int rate(const struct training *training, const int mapping[], struct rat
     return ht_level_sums_cost(&sums, training->slots, &rating->outcome.cost);
 }
 
-static bool is_worth_its_time(const struct rating *rating, const struct rating *plain)
+/* A step waits for its slowest group. So while one stays split, more whole ones excuse a longer
+ * time only if that rests on guessed rates. */
+static bool is_worth_its_time(const struct training *training, const struct rating *rating,
+                              const struct rating *plain)
 {
-    const double saved = ht_share_kept_whole(plain->splits, rating->splits);
+    const enum ht_split kind = ht_worst_difference(rating->splits, plain->splits);
+    const bool is_excused = ht_compare_splits(rating->splits, plain->splits) < 0 &&
+                            (rating->splits.of[kind] == 0 || training->narrow[0]);
 
-    return !ht_is_less(plain->seconds * (1 + fmin(fmax(saved, 0), MOST_SLOWDOWN)), rating->seconds);
+    return !ht_is_less(plain->seconds * (is_excused ? 1 + MOST_SLOWDOWN : 1), rating->seconds);
 }
 
 static bool is_better(const struct training *training, const struct rating *a)
 {
     const struct rating *b = &training->rating;
-    const double saved = ht_share_kept_whole(b->splits, a->splits);
-    const struct rating *more_whole = saved > 0 ? a : b;
+    const int more_splits = ht_compare_splits(a->splits, b->splits);
+    const struct rating *more_whole = more_splits < 0 ? a : b;
 
-    if (saved != 0)
-        return is_worth_its_time(more_whole, &training->old) &&
-                       is_worth_its_time(more_whole, &training->sorted)
-                   ? saved > 0
+    if (more_splits != 0)
+        return is_worth_its_time(training, more_whole, &training->old) &&
+                       is_worth_its_time(training, more_whole, &training->sorted)
+                   ? more_splits < 0
                    : a->seconds < b->seconds;
     if (training->objective == HIERTOPO_OBJECTIVE_DISTANCE)
         return a->outcome.cost < b->outcome.cost;
@@ -201,7 +206,7 @@ static void sort_by_keys(const struct training *training, struct ht_group_shape 
                          struct ht_group_shape expert)
 {
     const struct ht_host_job *hosts = training->hosts;
-    const int count = training->vertex_slots->count;
+    const int count = training->vertex_slots.count;
 
     for (int v = 0; v < count; v++) {
         struct key_range range = {INT_MAX, 0};
@@ -222,7 +227,7 @@ static void sort_by_keys(const struct training *training, struct ht_group_shape 
 /* Joins the vertices that have keys in the same block of that size. */
 static int join_blocks(const struct training *training, int size, struct ht_bundles *bundles)
 {
-    for (int i = 0, label = 0, reach = -1; i < training->vertex_slots->count; i++) {
+    for (int i = 0, label = 0, reach = -1; i < training->vertex_slots.count; i++) {
         const struct key_range range = training->keys[training->sequence[i]];
 
         label += range.least / size > reach;
@@ -236,8 +241,8 @@ static int try_sort(struct training *training)
 {
     HT_AUTO(ht_bundles_free) struct ht_bundles bundles = {0};
 
-    ht_old_order(training->vertex_slots->count, training->sequence);
-    HT_TRY(ht_bundles_create(training->vertex_slots, training->sequence,
+    ht_old_order(training->vertex_slots.count, training->sequence);
+    HT_TRY(ht_bundles_create(&training->vertex_slots, training->sequence,
                              training->vertex_options.classes, training->vertex_mapping, &bundles));
     HT_TRY(ht_bundles_line_up(&bundles));
     return consider_rated(training, expand_trial(training), "sorted by switch", &training->sorted);
@@ -250,13 +255,13 @@ static int try_whole_groups(struct training *training, bool was_searched)
     HT_AUTO(ht_bundles_free) struct ht_bundles bundles = {0};
 
     sort_by_keys(training, tensor, expert);
-    HT_TRY(ht_bundles_create(training->vertex_slots, training->sequence,
+    HT_TRY(ht_bundles_create(&training->vertex_slots, training->sequence,
                              training->vertex_options.classes, training->vertex_mapping, &bundles));
     HT_TRY(join_blocks(training, tensor.size, &bundles));
     HT_TRY(join_blocks(training, tensor.size * expert.size, &bundles));
     HT_TRY(ht_bundles_line_up(&bundles));
     HT_TRY(consider(training, expand_trial(training), "whole groups in a row"));
-    if (bundles.count == training->vertex_slots->count && was_searched)
+    if (bundles.count == training->vertex_slots.count && was_searched)
         return HIERTOPO_SUCCESS; /* the search has had the same vertices */
     HT_TRY(ht_bundles_arrange(&bundles, training->vertex_graph, &training->vertex_options));
     return consider(training, expand_trial(training), "whole groups, mapped");
@@ -274,6 +279,7 @@ static void free_training(struct training *training)
 {
     for (int i = 0; i < HT_MAX_NARROW_SLOTS; i++)
         hiertopo_slots_free(training->narrow[i]);
+    free(training->vertex_slots.order);
     free(training->trial);
     free(training->keys);
     free(training->sequence);
@@ -282,18 +288,20 @@ static void free_training(struct training *training)
 
 static int prepare(struct training *training, const struct ht_host_job *hosts)
 {
+    training->vertex_slots = hosts ? *hosts->slots : *training->slots;
+    HT_TRY(HT_ALLOC(training->vertex_slots.order, training->vertex_slots.count));
+    ht_order_by_switch_names(training->slots, hosts, training->vertex_slots.order);
     HT_TRY(HT_ALLOC(training->trial, training->slots->count));
     if (training->slots->links->host_tier > 0)
         HT_TRY(ht_narrow_slots(training->slots, training->narrow));
     training->hosts = hosts;
     training->vertex_graph = hosts ? hosts->graph : training->graph;
-    training->vertex_slots = hosts ? hosts->slots : training->slots;
     training->vertex_mapping = hosts ? hosts->mapping : training->trial;
     if (hosts)
         training->vertex_options.classes = hosts->classes;
-    HT_TRY(HT_ALLOC(training->keys, training->vertex_slots->count));
-    HT_TRY(HT_ALLOC(training->sequence, training->vertex_slots->count));
-    return HT_ALLOC(training->labels, training->vertex_slots->count);
+    HT_TRY(HT_ALLOC(training->keys, training->vertex_slots.count));
+    HT_TRY(HT_ALLOC(training->sequence, training->vertex_slots.count));
+    return HT_ALLOC(training->labels, training->vertex_slots.count);
 }
 
 static void report_on(const struct training *training, hiertopo_map_report *report)
