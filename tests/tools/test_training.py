@@ -177,18 +177,18 @@ class Groups(TrainingTest):
         self.assertIn("no host has more than 4 ranks", summary)
         self.assertIn("2 of 8 are split over NVLink domains", summary)
 
-    def test_a_time_from_guessed_rates_splits_no_group_that_fits(self):
-        sizes = {"tp": 8, "ep": 8, "dp": 4, "pp": 2}
-        leaf_of = write_network(scatter([14, 5, 15, 12, 3, 15], random.Random(5)))
-        places, _ = self.plan(sizes, dict.fromkeys(leaf_of, 8), "hosts", "--nvlink")
-        self.assertEqual(count_split(sizes, "ep", [leaf_of[host] for host in places]), 4 * 8)
-
-    def test_on_known_links_the_sort_wins_where_some_whole_groups_would_be_slower(self):
+    def test_some_whole_groups_may_cost_time_only_on_guessed_rates(self):
         """With a whole group and a lone host of another, a rack has 11 ring edges out, not 9."""
+        sizes = {"tp": 8, "ep": 8, "dp": 27}
         leaf_of = write_network(scatter([9] * 24, random.Random(6)))
-        places, _ = self.plan({"tp": 8, "ep": 8, "dp": 27}, dict.fromkeys(sorted(leaf_of), 8),
-                              "hosts", "--nvlink", "--rates=host=2G,switch1=9G,switch2=1000G")
-        self.assertEqual([leaf_of[host] for host in places[::8]], sorted(leaf_of.values()))
+
+        def leaves(rates):
+            places, _ = self.plan(sizes, dict.fromkeys(sorted(leaf_of), 8), "hosts", "--nvlink",
+                                  f"--rates=host=2G,{rates}")
+            return [leaf_of[host] for host in places]
+
+        self.assertEqual(leaves("switch1=9G,switch2=1000G")[::8], sorted(leaf_of.values()))
+        self.assertEqual(count_split(sizes, "ep", leaves("switch1=9G")), (27 - 24) * 8)
 
     def test_experts_that_hardly_send_do_not_slow_the_rest(self):
         sizes = {"dp": 2, "ep": 2}
