@@ -146,34 +146,6 @@ int ht_job_decide(struct ht_job *job, enum ht_whose_collectives collectives, con
     return status;
 }
 
-static int refuse_order(const struct ht_job *job, const char *rule)
-{
-    return ht_fail(HIERTOPO_ERR_ARG,
-                   "an earlier run's files may be on other hosts' disks, but %s, since %s", rule,
-                   job->limit.reason);
-}
-
-int ht_job_check_earlier_order(const struct ht_job *job, const int order[])
-{
-    const struct ht_place *places = job->machine->places;
-    HT_AUTO_FREE int *new_hosts = NULL; /* of each host's ranks, from 1 */
-
-    if (job->limit.moves == HT_MOVE_FREELY)
-        return HIERTOPO_SUCCESS;
-    if (job->limit.moves == HT_MOVE_NOTHING)
-        return refuse_order(job, "no rank may move");
-    HT_TRY(HT_ALLOC(new_hosts, job->comm.size));
-    for (int rank = 0; rank < job->comm.size; rank++) {
-        int *known = &new_hosts[places[rank].host];
-        const int host = places[order[rank]].host + 1;
-
-        if (*known && *known != host)
-            return refuse_order(job, "only whole hosts may trade their ranks");
-        *known = host;
-    }
-    return HIERTOPO_SUCCESS;
-}
-
 static void announce(const struct ht_job *job, int moved, bool takes_collectives,
                      const char *reason, const char *remark, const char *cause)
 {
@@ -210,7 +182,7 @@ void ht_job_announce(const struct ht_job *job)
     else if (job->stays_on_hosts)
         snprintf(
             cause, sizeof cause,
-            "; no rank may change host, since an earlier run's files are on each host's own disk");
+            "; no rank may change host, since the working directory is on each host's own disk");
     else if (mode_of(job) != (enum ht_mode)job->comm.options.mode)
         snprintf(cause, sizeof cause, "; only whole hosts may trade their ranks, since %s",
                  job->limit.reason);

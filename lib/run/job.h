@@ -25,7 +25,7 @@ struct ht_job {
     bool has_several_programs;
     hiertopo_graph *graph;
     struct ht_plan plan;
-    bool stays_on_hosts; /* since an earlier run has left files there */
+    bool stays_on_hosts; /* since an earlier run may have left files there */
     bool is_other_jobs;  /* the traffic is of another program, or number of ranks */
     int *order; /* the launcher's rank of each rank of `world`; NULL if they are the same */
 
@@ -45,10 +45,6 @@ int ht_job_survey(struct ht_job *job);
 
 /* On rank 0, once it has the machine and a graph of as many ranks. */
 int ht_job_decide(struct ht_job *job, enum ht_whose_collectives collectives, const int previous[]);
-
-/* On rank 0. Fails if the limit forbids an order in which an earlier run has left files on the
- * hosts' own disks. That run may have had no limit, as on another MPI. */
-int ht_job_check_earlier_order(const struct ht_job *job, const int order[]);
 
 /* On rank 0. The line that says what was decided. */
 void ht_job_announce(const struct ht_job *job);

@@ -28,7 +28,6 @@ static struct {
     struct ht_identity identity;
     int64_t layout;
     int changes;
-    bool keeps_order; /* whatever it measures, since its files are on the hosts' own disks */
     struct ht_history earlier;
     pid_t process;
 } run;
@@ -70,13 +69,9 @@ static void say_lesson(enum ht_lesson lesson, const struct ht_measurement *now,
         ht_print_shell(store.file, run.store);
         ht_memory_file_close(&store, HIERTOPO_SUCCESS);
     }
-    ht_say("%s%s took %.3g s, with %.3g s in MPI%s; %s%s. For more: hiertopo report%s",
+    ht_say("%s%s took %.3g s, with %.3g s in MPI%s; %s. For more: hiertopo report%s",
            now->cut ? "the start of " : "", run.identity.program, (double)now->in_all / 1e9,
-           (double)now->in_mpi / 1e9, gain, remarks[lesson],
-           run.keeps_order && (lesson == HT_CHANGED || lesson >= HT_SUSPECT)
-               ? ", but the order stays, for the files on each host's own disk"
-               : "",
-           store.text ? store.text : "");
+           (double)now->in_mpi / 1e9, gain, remarks[lesson], store.text ? store.text : "");
     free(store.text);
 }
 
@@ -137,8 +132,10 @@ static int64_t basis_of(const struct learner *l)
 {
     const hiertopo_machine *machine = l->job->machine;
     struct ht_options options = l->job->comm.options;
-    const int64_t numbers[] = {l->history.generation, l->history.dropped, has_gpu_runtime(l),
-                               l->job->limit.moves, (int64_t)(1000 * l->job->flags->min_gain)};
+    const int64_t numbers[] = {
+        l->history.generation,     l->history.dropped,
+        has_gpu_runtime(l),        l->job->limit.moves,
+        l->job->has_local_folders, (int64_t)(1000 * l->job->flags->min_gain)};
 
     options.verbose = false;
     memset(options.store, 0, sizeof options.store);
@@ -150,31 +147,14 @@ static int64_t basis_of(const struct learner *l)
     return (int64_t)(hash >> 1 | 1);
 }
 
-static bool moves_hosts(const struct learner *l, const int mapping[])
-{
-    const struct ht_place *places = l->job->machine->places;
-
-    for (int rank = 0; mapping && rank < l->job->comm.size; rank++)
-        if (places[mapping[rank]].host != places[rank].host)
-            return true;
-    return false;
-}
-
-static void repeat_last(struct learner *l, const char *reason)
+static void repeat_last(struct learner *l)
 {
     l->next = l->last;
-    l->next.changes &= ~(l->history.dropped & HT_CHANGES_COLLECTIVES);
-    ht_job_announce_again(l->job, l->next.mapping, l->next.changes & HT_CHANGES_COLLECTIVES,
-                          reason);
-}
-
-static bool may_repeat_last(const struct learner *l)
-{
-    const int status = ht_job_check_earlier_order(l->job, l->last.mapping);
-
-    if (status != HIERTOPO_SUCCESS)
-        ht_warn("%s", hiertopo_last_error());
-    return status == HIERTOPO_SUCCESS;
+    ht_job_announce_again(
+        l->job, l->next.mapping, l->next.changes & HT_CHANGES_COLLECTIVES,
+        l->history.dropped
+            ? "as in the last run on these hosts, since an earlier plan measured slower"
+            : "as in the last run on these hosts");
 }
 
 /* False if there is none that can be used. */
@@ -222,14 +202,11 @@ static void recall(struct learner *l)
     warn_of_damage(ht_last_run_read(run.command.text, l->hosts, l->job->comm.size, &l->last));
 
     const bool has_plain = l->history.plain.in_all > 0;
-    l->job->stays_on_hosts = l->job->has_local_folders && l->last.mapping;
+    /* Any command may have left files there, and the first run of each is in the launcher's order.
+     */
+    l->job->stays_on_hosts = l->job->has_local_folders;
     if (has_plain && l->last.basis == basis_of(l))
-        repeat_last(l,
-                    l->history.dropped
-                        ? "as in the last run on these hosts, since an earlier plan measured slower"
-                        : "as in the last run on these hosts");
-    else if (l->job->stays_on_hosts && moves_hosts(l, l->last.mapping) && may_repeat_last(l))
-        repeat_last(l, "as in the last run, whose files are on each host's own disk");
+        repeat_last(l);
     else if (has_plain && read_plain(l))
         l->basis = basis_of(l);
     else
@@ -245,8 +222,7 @@ static int plan(struct learner *l)
     if (l->history.dropped & HT_CHANGES_ORDER)
         job->limit = (struct ht_limit){HT_MOVE_NOTHING, "an earlier plan measured slower"};
     HT_TRY(ht_job_decide(job, may_take ? HT_EITHER_COLLECTIVES : HT_MPIS_COLLECTIVES,
-                         l->last.changes & HT_CHANGES_ORDER &&
-                                 job->limit.moves != HT_MOVE_NOTHING && !job->stays_on_hosts
+                         l->last.changes & HT_CHANGES_ORDER && job->limit.moves != HT_MOVE_NOTHING
                              ? l->last.mapping
                              : NULL));
     ht_job_announce(job);
@@ -275,7 +251,6 @@ static int plan_and_note(struct learner *l)
 {
     if (l->basis)
         HT_TRY(plan(l));
-    run.keeps_order = l->job->has_local_folders && moves_hosts(l, l->next.mapping);
     if (l->job->flags->dry_run)
         return HIERTOPO_SUCCESS;
     return ht_last_run_write(run.command.text, l->hosts, l->job->comm.size, &l->next);

@@ -93,12 +93,35 @@ static int *stay_with_files(struct ht_job *job)
     return order;
 }
 
+/* The recorded run may have had no limit, as on another MPI. */
+static int check_limit(const struct ht_job *job, const int order[])
+{
+    const struct ht_place *places = job->machine->places;
+    HT_AUTO_FREE int *new_hosts = NULL; /* of each host's ranks, from 1 */
+
+    if (job->limit.moves != HT_MOVE_HOSTS)
+        return HIERTOPO_SUCCESS;
+    HT_TRY(HT_ALLOC(new_hosts, job->comm.size));
+    for (int rank = 0; rank < job->comm.size; rank++) {
+        int *known = &new_hosts[places[rank].host];
+        const int host = places[order[rank]].host + 1;
+
+        if (*known && *known != host)
+            return ht_fail(HIERTOPO_ERR_ARG,
+                           "the recorded run's files may be on other hosts' disks, but only whole "
+                           "hosts may trade their ranks, since %s",
+                           job->limit.reason);
+        *known = host;
+    }
+    return HIERTOPO_SUCCESS;
+}
+
 /* On rank 0. The caller frees *order, which is NULL for the launcher's. */
 static int choose(struct ht_job *job, int **order)
 {
     *order = stay_with_files(job);
     if (*order) {
-        HT_TRY(ht_job_check_earlier_order(job, *order));
+        HT_TRY(check_limit(job, *order));
         ht_job_announce_again(job, *order, false,
                               "as in the recorded run, whose files are on each host's own disk");
         return HIERTOPO_SUCCESS;

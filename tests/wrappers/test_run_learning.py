@@ -190,20 +190,15 @@ class Learning(JobTest):
         self.assert_plain(self.launch("4", *UNDER_ASAN, "LD_PRELOAD=" + library, *words),
                           "warning: .*only whole hosts")
 
-    def test_a_limit_that_is_learned_does_not_hide_the_last_runs_files(self):
-        words = [*self.on_own_disks(), self.program("loop")]
-        variables = self.late_library("libnvshmem_host.so.3")
-        self.launch("4", *words, env=variables)
-        self.assert_plain(self.launch("4", *words, env=variables), "no rank may change host")
-
-    def test_a_limit_that_is_learned_overrules_the_last_order(self):
+    def test_a_plan_from_a_shared_disk_moves_no_rank_from_a_hosts_own(self):
         words = [*self.on_own_disks(), "--store", str(STORE.resolve()), self.program("loop")]
         on_one_disk = words[words.index(COMMAND):]
         self.launch("4", *on_one_disk, cwd="work")
-        self.assert_pairs_meet(self.launch("4", *on_one_disk, cwd="work",
-                                           env=self.late_library("libnvshmem_host.so.3")))
-        self.assert_plain(self.launch("4", *words),
-                          "warning: .*other hosts' disks, but only whole hosts")
+        self.assert_pairs_meet(self.launch("4", *on_one_disk, cwd="work"))
+        self.assert_plain(self.launch("4", *words), "no rank may change host")
+        for order in STORE.glob("*/hosts-*"):
+            order.unlink()
+        self.assert_plain(self.launch("4", *words), "no rank may change host")
 
     def test_no_rank_leaves_its_files_on_a_hosts_own_disk(self):
         words, here = self.on_own_disks(), Path.cwd()
