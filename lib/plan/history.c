@@ -21,6 +21,14 @@
 #define LEAST_PART 0.03
 #define LEAST_LOSS 50e6
 
+/* A recording takes about so many times the survey's time, and so many nanoseconds a call. */
+#define SURVEYS 2
+#define CALL_COST 30
+
+/* Above this part of a run, so many runs are left out between two recordings. */
+#define MOST_COST 0.02
+#define RESTS 7
+
 /* In kibibytes, and modulo 2^64, so that no sum overflows. */
 static void add(int64_t sketch[], uint64_t hash, double bytes)
 {
@@ -169,4 +177,27 @@ enum ht_lesson ht_history_add(struct ht_history *history, const struct ht_measur
     if (!changes)
         return take_as_plain(history, run, layout, is_alike);
     return is_alike && layout == history->layout ? judge(history, run, changes) : HT_NOT_COMPARED;
+}
+
+/* A run that was killed has lasted longer than its snapshot. */
+double ht_recording_cost(const struct ht_measurement *run, int64_t survey_time)
+{
+    const double once = run->cut > 0 ? 0 : SURVEYS * (double)survey_time;
+
+    return (once + CALL_COST * (double)run->calls) / fmax(1, (double)run->in_all);
+}
+
+void ht_history_consider_rest(struct ht_history *history, const struct ht_measurement *run,
+                              int64_t survey_time, int64_t setting)
+{
+    history->rests = ht_recording_cost(run, survey_time) > MOST_COST ? RESTS : 0;
+    history->setting = setting;
+}
+
+bool ht_history_is_surprised(const struct ht_history *history, int64_t length)
+{
+    const double plain = (double)history->plain.in_all;
+
+    return history->plain.cut > 0 ||
+           fabs((double)length - plain) > fmax(BEYOND_DOUBT * plain, LEAST_LOSS);
 }

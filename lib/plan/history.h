@@ -17,6 +17,7 @@ enum ht_run_change {
 struct ht_measurement {
     int64_t cut; /* after how many collectives on the world it ends; 0 for a whole run */
     int64_t in_mpi, in_all;
+    int64_t calls;  /* of the mean rank */
     int64_t habits; /* bits for what any rank has done that limits how ranks may move */
 
     /* Random sums of all pairs' and collectives' bytes. Those of two runs are about as far apart as
@@ -35,6 +36,8 @@ struct ht_history {
     int64_t generation;          /* changes whenever earlier plans no longer hold */
     int64_t slow_runs;           /* in a row */
     int64_t slow_starts;         /* in a row, of runs that were not seen to end */
+    int64_t rests;               /* how many more runs are left unrecorded */
+    int64_t setting;             /* a hash of the hosts and options for which that holds */
     int64_t habits;              /* of all these runs */
     int64_t dropped;             /* the changes that measured slower */
 };
@@ -56,5 +59,16 @@ int64_t ht_history_cut(const struct ht_history *history);
 
 enum ht_lesson ht_history_add(struct ht_history *history, const struct ht_measurement *run,
                               int64_t layout, int changes);
+
+/* The part of a run that recording it takes, where the survey takes so many nanoseconds. */
+double ht_recording_cost(const struct ht_measurement *run, int64_t survey_time);
+
+/* After a run for which no plan was found. Where recording it was costly, the next few runs in that
+ * setting are left alone. */
+void ht_history_consider_rest(struct ht_history *history, const struct ht_measurement *run,
+                              int64_t survey_time, int64_t setting);
+
+/* Whether an unrecorded run that took so many nanoseconds has likely done other work. */
+bool ht_history_is_surprised(const struct ht_history *history, int64_t length);
 
 #endif

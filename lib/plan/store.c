@@ -139,7 +139,7 @@ struct ht_file_name ht_store_network(const char *store, uint64_t hosts)
 
 #define MEASUREMENT_LINES(prefix, m)                                                               \
     {prefix "cut", &(m).cut, 1}, {prefix "in_mpi", &(m).in_mpi, 1},                                \
-        {prefix "in_all", &(m).in_all, 1},                                                         \
+        {prefix "in_all", &(m).in_all, 1}, {prefix "calls", &(m).calls, 1},                        \
     {                                                                                              \
         prefix "sketch", (m).sketch, HT_SKETCH_SIZE                                                \
     }
@@ -150,6 +150,7 @@ struct ht_file_name ht_store_network(const char *store, uint64_t hosts)
             {"layout", &(h).layout, 1}, {"slow_runs", &(h).slow_runs, 1},                          \
             {"slow_starts", &(h).slow_starts, 1}, {"dropped", &(h).dropped, 1},                    \
             {"generation", &(h).generation, 1}, {"habits", &(h).habits, 1},                        \
+            {"rests", &(h).rests, 1}, {"setting", &(h).setting, 1},                                \
     }
 
 int ht_history_read(const char *command, struct ht_history *history)

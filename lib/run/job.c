@@ -40,19 +40,33 @@ static int identify_program(void)
     return class_of(hash);
 }
 
+static int identify_host(void)
+{
+    char name[MPI_MAX_PROCESSOR_NAME];
+    int length = 0;
+
+    PMPI_Get_processor_name(name, &length);
+    return class_of(ht_hash_bytes(0, name, (size_t)length));
+}
+
 /* Collective; agreed. */
 static int gather_classes(struct ht_job *job)
 {
     const struct ht_comm *comm = &job->comm;
-    const int program = identify_program();
+    const int own[] = {identify_program(), identify_host()};
+    const size_t count = 2 * (size_t)comm->size;
 
-    HT_TRY(ht_agree_with_root(
-        comm, comm->mpi, comm->rank == 0 ? HT_ALLOC(job->classes, comm->size) : HIERTOPO_SUCCESS));
-    HT_TRY_MPI(PMPI_Gather(&program, 1, MPI_INT, job->classes, 1, MPI_INT, 0, comm->mpi));
-    for (int rank = 1; job->classes && rank < comm->size; rank++)
+    HT_TRY(ht_agree_with_root(comm, comm->mpi,
+                              comm->rank == 0 ? HT_ALLOC(job->classes, count) : HIERTOPO_SUCCESS));
+    HT_TRY_MPI(PMPI_Gather(own, 2, MPI_INT, job->classes, 2, MPI_INT, 0, comm->mpi));
+    if (!job->classes)
+        return HIERTOPO_SUCCESS;
+    job->launch = ht_hash_bytes(0, job->classes, count * sizeof *job->classes);
+    for (size_t rank = 1; rank < count / 2; rank++) {
+        job->classes[rank] = job->classes[2 * rank];
         job->has_several_programs |= job->classes[rank] != job->classes[0];
-    if (job->classes)
-        job->classes[0] = 0; /* rank 0 has standard input, so it stays */
+    }
+    job->classes[0] = 0; /* rank 0 has standard input, so it stays */
     return HIERTOPO_SUCCESS;
 }
 
@@ -136,6 +150,7 @@ int ht_job_decide(struct ht_job *job, enum ht_whose_collectives collectives, con
                                       .options = ht_options_for_map(&job->comm.options),
                                       .mode = mode_of(job),
                                       .min_gain = job->flags->min_gain,
+                                      .price = job->price,
                                       .mpi = identity.mpi,
                                       .collectives = collectives,
                                       .previous = previous};

@@ -22,8 +22,10 @@ struct ht_job {
     hiertopo_machine *machine;
     struct ht_memory_file network; /* the machine's, if `run` has measured it */
     int *classes;                  /* ranks change places only within one of these */
+    uint64_t launch;               /* a hash of each rank's class and host */
     bool has_several_programs;
     hiertopo_graph *graph;
+    double price; /* as in a plan's request */
     struct ht_plan plan;
     bool stays_on_hosts; /* since an earlier run may have left files there */
     bool is_other_jobs;  /* the traffic is of another program, or number of ranks */

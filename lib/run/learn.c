@@ -7,6 +7,8 @@
 #include "run/identity.h"
 #include "run/job.h"
 #include "run/network.h"
+#include "run/record/stopwatch.h"
+#include "run/shield.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,6 +30,9 @@ static struct {
     struct ht_identity identity;
     int64_t layout;
     int changes;
+    int64_t setting;
+    bool may_rest;              /* a plan was looked for, and the run is left as it is */
+    int64_t survey_time, start; /* in nanoseconds */
     struct ht_history earlier;
     pid_t process;
 } run;
@@ -46,6 +51,20 @@ static void warn_of_damage(int status)
         ht_warn("the store is damaged, so this is learned again: %s", hiertopo_last_error());
 }
 
+/* The last line. */
+static void say_end(const char *news)
+{
+    struct ht_memory_file store = {0};
+
+    if (!run.is_usual_store && ht_memory_file_open(&store) == HIERTOPO_SUCCESS) {
+        fputs(" --store ", store.file);
+        ht_print_shell(store.file, run.store);
+        ht_memory_file_close(&store, HIERTOPO_SUCCESS);
+    }
+    ht_say("%s. For more: hiertopo report%s", news, store.text ? store.text : "");
+    free(store.text);
+}
+
 static void say_lesson(enum ht_lesson lesson, const struct ht_measurement *now,
                        const struct ht_measurement *plain)
 {
@@ -58,21 +77,60 @@ static void say_lesson(enum ht_lesson lesson, const struct ht_measurement *now,
         [HT_SUSPECT] = "the plan is dropped if it is slower again",
         [HT_DROPPED] = "the plan is dropped",
     };
-    struct ht_memory_file store = {0};
-    char gain[128] = "";
+    char gain[128] = "", news[1024];
 
     if (lesson >= HT_COMPARED)
         snprintf(gain, sizeof gain, " (plain: %.3g s), so it was %.2f times as fast",
                  (double)plain->in_mpi / 1e9, (double)plain->in_all / (double)now->in_all);
-    if (!run.is_usual_store && ht_memory_file_open(&store) == HIERTOPO_SUCCESS) {
-        fputs(" --store ", store.file);
-        ht_print_shell(store.file, run.store);
-        ht_memory_file_close(&store, HIERTOPO_SUCCESS);
+    snprintf(news, sizeof news, "%s%s took %.3g s, with %.3g s in MPI%s; %s",
+             now->cut ? "the start of " : "", run.identity.program, (double)now->in_all / 1e9,
+             (double)now->in_mpi / 1e9, gain, remarks[lesson]);
+    say_end(news);
+}
+
+static void write_history(const struct ht_history *history)
+{
+    if (ht_history_write(run.command.text, history) != HIERTOPO_SUCCESS)
+        ht_warn("nothing is learned from this run: %s", hiertopo_last_error());
+}
+
+static void end_rest(void *unused)
+{
+    const int64_t length = ht_exact_time() - run.start;
+    struct ht_history history;
+    char news[1024];
+
+    (void)unused;
+    ht_history_read(run.command.text, &history);
+    if (history.rests > 0 && ht_history_is_surprised(&history, length)) {
+        history.rests = 0;
+        write_history(&history);
     }
-    ht_say("%s%s took %.3g s, with %.3g s in MPI%s; %s. For more: hiertopo report%s",
-           now->cut ? "the start of " : "", run.identity.program, (double)now->in_all / 1e9,
-           (double)now->in_mpi / 1e9, gain, remarks[lesson], store.text ? store.text : "");
-    free(store.text);
+    snprintf(news, sizeof news, "%s took %.3g s; %s", run.identity.program, (double)length / 1e9,
+             history.rests > 0 ? "nothing was changed" : "the next run is recorded");
+    say_end(news);
+}
+
+static int at_finalize(MPI_Comm self, int keyval, void *value, void *state)
+{
+    (void)self, (void)keyval, (void)value, (void)state;
+    ht_shielded(end_rest, NULL);
+    return MPI_SUCCESS;
+}
+
+/* The run is counted at once, since it may be killed. */
+static void start_rest(struct learner *l)
+{
+    ht_say("kept the order of the %d ranks, and does not record this run: %s, and recording would "
+           "cost over 2%% of it",
+           l->job->comm.size,
+           l->history.dropped ? "an earlier plan measured slower" : "no plan gains here");
+    if (l->job->flags->dry_run)
+        return;
+    l->history.rests--;
+    write_history(&l->history);
+    run.start = ht_exact_time();
+    ht_when_freed(MPI_COMM_SELF, at_finalize);
 }
 
 /* A program that gives up has not changed its traffic. Its recording is put back too. */
@@ -97,6 +155,9 @@ static void learn_from(const struct ht_measurement *now)
     const enum ht_lesson lesson = ht_history_add(&history, now, run.layout, run.changes);
     if (lesson == HT_NO_NEWS)
         return;
+    history.rests = 0;
+    if (lesson == HT_CONFIRMED && run.may_rest)
+        ht_history_consider_rest(&history, now, run.survey_time, run.setting);
     if ((lesson == HT_CHANGED || lesson == HT_LEARNED) && now->cut == 0 && plain.in_all > 0)
         on_exit(unlearn_failure, NULL);
     if (ht_history_write(run.command.text, &history) != HIERTOPO_SUCCESS)
@@ -127,22 +188,25 @@ static bool has_gpu_runtime(const struct learner *l)
     return l->job->gpu_runtime || ht_habits_have_gpu_runtime((int)l->history.habits);
 }
 
+static uint64_t hash_options(const struct ht_job *job)
+{
+    struct ht_options options = job->comm.options;
+
+    options.verbose = false;
+    memset(options.store, 0, sizeof options.store);
+    return ht_hash_bytes(
+        ht_hash_bytes((uint64_t)(1000 * job->flags->min_gain), &options, sizeof options),
+        run.identity.mpi, strlen(run.identity.mpi));
+}
+
 /* All that a plan depends on, but for the hosts and their measured network. */
 static int64_t basis_of(const struct learner *l)
 {
     const hiertopo_machine *machine = l->job->machine;
-    struct ht_options options = l->job->comm.options;
-    const int64_t numbers[] = {
-        l->history.generation,     l->history.dropped,
-        has_gpu_runtime(l),        l->job->limit.moves,
-        l->job->has_local_folders, (int64_t)(1000 * l->job->flags->min_gain)};
+    const int64_t numbers[] = {l->history.generation, l->history.dropped, has_gpu_runtime(l),
+                               l->job->limit.moves, l->job->has_local_folders};
 
-    options.verbose = false;
-    memset(options.store, 0, sizeof options.store);
-
-    uint64_t hash = ht_hash_bytes(0, numbers, sizeof numbers);
-    hash = ht_hash_bytes(hash, &options, sizeof options);
-    hash = ht_hash_bytes(hash, run.identity.mpi, strlen(run.identity.mpi));
+    uint64_t hash = ht_hash_bytes(hash_options(l->job), numbers, sizeof numbers);
     hash = ht_hash_bytes(hash, machine->words, machine->word_count * sizeof *machine->words);
     return (int64_t)(hash >> 1 | 1);
 }
@@ -187,6 +251,7 @@ static int enter_store(struct learner *l)
     const bool may_write = !l->job->flags->dry_run;
 
     run.identity = ht_identity_find();
+    run.setting = (int64_t)(ht_hash(hash_options(l->job) ^ l->job->launch) >> 1);
     run.is_usual_store = !getenv("HIERTOPO_STORE");
     ht_run_find_store(&l->job->comm.options, run.store);
     HT_TRY(ht_store_open(run.store, may_write));
@@ -216,11 +281,14 @@ static void recall(struct learner *l)
 static int plan(struct learner *l)
 {
     struct ht_job *job = l->job;
-    const bool may_take = !has_gpu_runtime(l) && job->comm.options.coll != HT_COLL_FLAT &&
-                          !(l->history.dropped & HT_CHANGES_COLLECTIVES);
+    const int coll = job->comm.options.coll;
+    const bool may_take =
+        !has_gpu_runtime(l) && !(l->history.dropped & HT_CHANGES_COLLECTIVES) &&
+        (coll == HT_COLL_AUTO ? ht_network_has_sure_rates(job) : coll == HT_COLL_HIER);
 
     if (l->history.dropped & HT_CHANGES_ORDER)
         job->limit = (struct ht_limit){HT_MOVE_NOTHING, "an earlier plan measured slower"};
+    job->price = fmin(100, 100 * ht_recording_cost(&l->history.plain, run.survey_time));
     HT_TRY(ht_job_decide(job, may_take ? HT_EITHER_COLLECTIVES : HT_MPIS_COLLECTIVES,
                          l->last.changes & HT_CHANGES_ORDER && job->limit.moves != HT_MOVE_NOTHING
                              ? l->last.mapping
@@ -251,6 +319,8 @@ static int plan_and_note(struct learner *l)
 {
     if (l->basis)
         HT_TRY(plan(l));
+    run.may_rest = l->next.basis && !l->next.changes && l->job->flags->min_gain > 0 &&
+                   !l->job->comm.options.bind;
     if (l->job->flags->dry_run)
         return HIERTOPO_SUCCESS;
     return ht_last_run_write(run.command.text, l->hosts, l->job->comm.size, &l->next);
@@ -261,9 +331,9 @@ static int settle(struct learner *l)
 {
     const struct ht_comm *comm = &l->job->comm;
 
-    HT_TRY(
-        ht_agree_with_root(comm, comm->mpi, comm->rank == 0 ? enter_store(l) : HIERTOPO_SUCCESS));
+    const int64_t start = ht_exact_time();
     HT_TRY(ht_job_survey(l->job));
+    run.survey_time = ht_exact_time() - start;
     l->job->limit = ht_limit_find(comm, l->job->machine, (int)l->history.habits);
     if (comm->rank == 0)
         recall(l);
@@ -301,13 +371,31 @@ static void carry_out(struct learner *l)
     job->recorder = recorder_for(l);
 }
 
+/* Collective; agreed. */
+static int learn(struct learner *l)
+{
+    const struct ht_comm *comm = &l->job->comm;
+
+    HT_TRY(
+        ht_agree_with_root(comm, comm->mpi, comm->rank == 0 ? enter_store(l) : HIERTOPO_SUCCESS));
+
+    bool rests = l->history.rests > 0 && l->history.setting == run.setting;
+    PMPI_Bcast(&rests, 1, MPI_C_BOOL, 0, comm->mpi);
+    if (rests && comm->rank == 0)
+        start_rest(l);
+    if (rests)
+        return HIERTOPO_SUCCESS;
+    HT_TRY(settle(l));
+    if (!l->job->flags->dry_run)
+        carry_out(l);
+    return HIERTOPO_SUCCESS;
+}
+
 void ht_job_learn(struct ht_job *job)
 {
     struct learner l = {.job = job};
 
-    const int status = settle(&l);
-    if (status == HIERTOPO_SUCCESS && !job->flags->dry_run)
-        carry_out(&l);
+    const int status = learn(&l);
     if (status != HIERTOPO_SUCCESS && job->comm.rank == 0)
         ht_warn("%s; it runs as without hiertopo", hiertopo_last_error());
     free(l.last.mapping);

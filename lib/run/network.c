@@ -20,7 +20,10 @@
 
 #define SECONDS_FOR_COLLECTIVES 3
 
-/* After a probe that was sure of nothing, since the network may have been busy. */
+/* The first line of a network whose rates are not sure. */
+#define UNSURE "# The hosts' links carry at least this much.\n"
+
+/* After such a probe, since the network may have been busy. */
 #define SECONDS_UNTIL_RETRY 86400
 
 MPI_Info ht_run_info = MPI_INFO_NULL;
@@ -35,6 +38,11 @@ void ht_run_find_store(const struct ht_options *options, char store[PATH_MAX])
         memcpy(store, ht_name_in(folder, "%s", options->store).text, PATH_MAX);
 }
 
+static bool is_unsure(const struct ht_memory_file *network)
+{
+    return network->size == 0 || strncmp(network->text, UNSURE, strlen(UNSURE)) == 0;
+}
+
 static bool has_rates(const hiertopo_machine *machine)
 {
     hiertopo_slots *slots;
@@ -47,6 +55,11 @@ static bool has_rates(const hiertopo_machine *machine)
                      HIERTOPO_RATE_DEFAULT;
     hiertopo_slots_free(slots);
     return has;
+}
+
+bool ht_network_has_sure_rates(const struct ht_job *job)
+{
+    return job->network.size > 0 ? !is_unsure(&job->network) : has_rates(job->machine);
 }
 
 /* A described machine is not the one that a probe would meet. */
@@ -69,13 +82,14 @@ static uint64_t hash_hosts(const hiertopo_machine *machine)
 }
 
 /* An empty text stands for a probe that found nothing. On failure the machine stays as it was. */
-static int connect_to(const char *name, const struct ht_memory_file *text,
-                      hiertopo_machine *machine)
+static int connect_job(const char *name, const struct ht_network_wish *wish, struct ht_job *job)
 {
+    const struct ht_memory_file *text = &job->network;
+    hiertopo_machine *machine = job->machine;
     struct ht_network old = machine->network;
     struct ht_reader file;
 
-    if (text->size == 0)
+    if (text->size == 0 || (is_unsure(text) && !wish->is_for_plan))
         return HIERTOPO_SUCCESS;
     machine->network = (struct ht_network){0};
 
@@ -95,13 +109,13 @@ static void forget(struct ht_memory_file *network)
     *network = (struct ht_memory_file){0};
 }
 
-static bool recall(hiertopo_machine *machine, const char *path, struct ht_memory_file *kept)
+static bool recall(struct ht_job *job, const struct ht_network_wish *wish, const char *path)
 {
+    struct ht_memory_file *kept = &job->network;
     struct ht_reader file;
     struct stat facts;
 
-    if (stat(path, &facts) != 0 ||
-        (facts.st_size == 0 && time(NULL) - facts.st_mtime > SECONDS_UNTIL_RETRY))
+    if (stat(path, &facts) != 0)
         return false;
 
     int status = ht_reader_open(&file, path);
@@ -109,9 +123,14 @@ static bool recall(hiertopo_machine *machine, const char *path, struct ht_memory
         status = ht_format(&kept->text, "%s", file.rest);
     kept->size = kept->text ? strlen(kept->text) : 0;
     ht_reader_close(&file);
-    if (status == HIERTOPO_SUCCESS && connect_to(path, kept, machine) == HIERTOPO_SUCCESS)
+
+    const bool is_due = status == HIERTOPO_SUCCESS && is_unsure(kept) && wish->seconds > 0 &&
+                        time(NULL) - facts.st_mtime > SECONDS_UNTIL_RETRY;
+    if (status == HIERTOPO_SUCCESS && !is_due && connect_job(path, wish, job) == HIERTOPO_SUCCESS)
         return true;
-    ht_warn("the store is damaged, so the network is measured again: %s", hiertopo_last_error());
+    if (!is_due)
+        ht_warn("the store is damaged, so the network is measured again: %s",
+                hiertopo_last_error());
     forget(kept);
     return false;
 }
@@ -134,22 +153,23 @@ static int keep(const char *store, const char *path, const struct ht_memory_file
 static int print(const struct ht_measured *measured, struct ht_memory_file *network)
 {
     HT_TRY(ht_memory_file_open(network));
-    return ht_memory_file_close(network, measured->sure.rates && !measured->has_twins
-                                             ? ht_measured_write(measured, network->file)
-                                             : HIERTOPO_SUCCESS);
+    if (measured->has_twins || measured->probe.host_rate <= 0)
+        return ht_memory_file_close(network, HIERTOPO_SUCCESS);
+    fputs(measured->sure.rates ? "" : UNSURE, network->file);
+    return ht_memory_file_close(network, ht_measured_write(measured, network->file));
 }
 
 /* Collective, but the status is this rank's. */
-static int measure(struct ht_job *job, double seconds)
+static int measure(struct ht_job *job, const struct ht_network_wish *wish)
 {
-    const struct ht_probe_request request = {.seconds = seconds, .is_quick = true};
+    const struct ht_probe_request request = {.seconds = wish->seconds, .is_quick = true};
     struct ht_measured measured;
 
     int status = ht_comm_probe(&job->comm, job->machine, &request, &measured);
     if (status == HIERTOPO_SUCCESS && job->machine)
         status = print(&measured, &job->network);
     if (status == HIERTOPO_SUCCESS && job->machine)
-        status = connect_to("the measured network", &job->network, job->machine);
+        status = connect_job("the measured network", wish, job);
     if (status != HIERTOPO_SUCCESS)
         forget(&job->network);
     ht_measured_free(&measured);
@@ -180,7 +200,7 @@ static int share(const struct ht_comm *world, struct ht_memory_file *network)
 
 void ht_network_share(struct ht_job *job)
 {
-    bool has_network = job->network.size > 0 && job->network.size <= INT_MAX;
+    bool has_network = !is_unsure(&job->network) && job->network.size <= INT_MAX;
 
     PMPI_Bcast(&has_network, 1, MPI_C_BOOL, 0, job->comm.mpi);
     if (has_network)
@@ -189,14 +209,14 @@ void ht_network_share(struct ht_job *job)
 
 void ht_run_find_network(struct ht_job *job, const struct ht_network_wish *wish)
 {
-    const bool is_wanted = job->machine && lacks(job->machine, wish->needs_switches);
+    const bool is_wanted = job->machine && lacks(job->machine, wish->is_for_plan);
     const struct ht_file_name path =
         ht_store_network(wish->store, is_wanted ? hash_hosts(job->machine) : 0);
 
-    bool probes = is_wanted && !recall(job->machine, path.text, &job->network) && wish->seconds > 0;
+    bool probes = is_wanted && !recall(job, wish, path.text) && wish->seconds > 0;
     PMPI_Bcast(&probes, 1, MPI_C_BOOL, 0, job->comm.mpi);
 
-    const int status = probes ? measure(job, wish->seconds) : HIERTOPO_SUCCESS;
+    const int status = probes ? measure(job, wish) : HIERTOPO_SUCCESS;
     if (probes && is_wanted && status != HIERTOPO_SUCCESS)
         ht_warn("the network is not measured: %s", hiertopo_last_error());
     else if (probes && is_wanted && wish->may_write &&

@@ -64,6 +64,34 @@ class Learning(JobTest):
         self.assert_plain(self.again(PARTNER="3"), "changes nothing")
         self.assertEqual(self.order_of(self.again(PARTNER="3"))[3], 1)
 
+    def without_a_gain(self, *flags, **variables):
+        """Yields whether the run is recorded. Partners share a host, and the run is short."""
+        recorded = [path.stat().st_mtime_ns for path in STORE.glob("*/plain.traffic")]
+        done = self.again("--min-gain", "2", *flags, PARTNER="1", STEPS="1", **variables)
+        rests = recorded == [path.stat().st_mtime_ns for path in STORE.glob("*/plain.traffic")]
+        self.assertEqual("does not record this run" in done.stderr, rests, done.stderr)
+        self.assertIn("For more: hiertopo report", done.stderr)
+        return not rests
+
+    def test_a_short_run_without_a_plan_is_recorded_only_now_and_then(self):
+        self.assertEqual([self.without_a_gain() for _ in range(3)], [True, True, False])
+        self.assertTrue(self.without_a_gain("--rates", "host=2M"))
+        self.assertFalse(self.without_a_gain("--rates", "host=2M", PAUSE="999000"))
+        self.assertTrue(self.without_a_gain("--rates", "host=2M"))
+        [history] = STORE.glob("*/history")
+        self.assertIn("rests 7", history.read_text())
+        history.write_text(history.read_text().replace("rests 7", "rests 1"))
+        self.assertEqual([self.without_a_gain("--rates", "host=2M") for _ in range(2)],
+                         [False, True])
+
+    def test_a_plan_must_gain_more_than_recording_costs(self):
+        for calls, pattern in [(0, "renumbered"), (10 ** 12, "kept the order .*--min-gain")]:
+            self.again(arguments=[str(calls)], PAUSE="100000")
+            history = max(STORE.glob("*/history"), key=os.path.getmtime)
+            text = re.sub(r"(in_mpi|in_all) \d+", rf"\1 {10 ** 11}", history.read_text())
+            history.write_text(re.sub(r"calls \d+", f"calls {calls}", text))
+            self.assertRegex(self.again("--min-gain", "2", arguments=[str(calls)]).stderr, pattern)
+
     def test_a_run_that_fails_teaches_nothing(self):
         self.again()
         self.again(status=None, PARTNER="3", STATUS="1")
@@ -223,10 +251,11 @@ class Measuring(JobTest):
                             env={"STEPS": "25"})
 
     def plan_anew(self, network, age):
-        """After a probe that was sure of nothing. Yields whether there is another."""
+        """After a probe that was not sure. Yields whether there is another."""
         for order in STORE.glob("*/hosts-*"):
             order.unlink()
-        network.write_text("")
+        network.write_text("# The hosts' links carry at least this much.\n"
+                           "SwitchName=top Nodes=n0,n1\nLevelName=host Rate=5M\n")
         then = int(network.stat().st_mtime) - age
         os.utime(network, (then, then))
         self.assert_pairs_meet(self.on_cluster())

@@ -116,7 +116,7 @@ struct ht_probe_certainty {
 
 struct ht_probe_certainty ht_probe_certainty(const struct ht_probe *probe);
 
-/* Forgets the rest. */
+/* Forgets the rest, but for the hosts' rate: that is then the least that they carry. */
 void ht_probe_keep_sure(struct ht_probe *probe, struct ht_probe_certainty sure);
 
 /* Builds the network of a job with one rank on each host. Safe to free on failure too. */

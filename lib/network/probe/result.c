@@ -97,7 +97,6 @@ void ht_probe_keep_sure(struct ht_probe *probe, struct ht_probe_certainty sure)
     if (!sure.switches || !sure.rates)
         memset(probe->host_rates, 0, (size_t)probe->host_count * sizeof *probe->host_rates);
     if (!sure.rates) {
-        probe->host_rate = 0;
         for (struct ht_probed_level *level = probe->levels;
              level < probe->levels + probe->level_count; level++)
             memset(level->rates, 0, (size_t)level->group_count * sizeof *level->rates);
