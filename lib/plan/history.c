@@ -21,9 +21,10 @@
 #define LEAST_PART 0.03
 #define LEAST_LOSS 50e6
 
-/* A recording takes about so many times the survey's time, and so many nanoseconds a call. */
+/* A recording takes about so many times the survey's time, and so many nanoseconds a message. Other
+ * calls do not count: a rank that polls makes many while it only waits. */
 #define SURVEYS 2
-#define CALL_COST 30
+#define MESSAGE_COST 70
 
 /* Above this part of a run, so many runs are left out between two recordings. */
 #define MOST_COST 0.02
@@ -184,7 +185,7 @@ double ht_recording_cost(const struct ht_measurement *run, int64_t survey_time)
 {
     const double once = run->cut > 0 ? 0 : SURVEYS * (double)survey_time;
 
-    return (once + CALL_COST * (double)run->calls) / fmax(1, (double)run->in_all);
+    return (once + MESSAGE_COST * (double)run->messages) / fmax(1, (double)run->in_all);
 }
 
 void ht_history_consider_rest(struct ht_history *history, const struct ht_measurement *run,

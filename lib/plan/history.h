@@ -17,8 +17,8 @@ enum ht_run_change {
 struct ht_measurement {
     int64_t cut; /* after how many collectives on the world it ends; 0 for a whole run */
     int64_t in_mpi, in_all;
-    int64_t calls;  /* of the mean rank */
-    int64_t habits; /* bits for what any rank has done that limits how ranks may move */
+    int64_t messages; /* of the mean rank */
+    int64_t habits;   /* bits for what any rank has done that limits how ranks may move */
 
     /* Random sums of all pairs' and collectives' bytes. Those of two runs are about as far apart as
      * their traffic. */

@@ -139,7 +139,7 @@ struct ht_file_name ht_store_network(const char *store, uint64_t hosts)
 
 #define MEASUREMENT_LINES(prefix, m)                                                               \
     {prefix "cut", &(m).cut, 1}, {prefix "in_mpi", &(m).in_mpi, 1},                                \
-        {prefix "in_all", &(m).in_all, 1}, {prefix "calls", &(m).calls, 1},                        \
+        {prefix "in_all", &(m).in_all, 1}, {prefix "messages", &(m).messages, 1},                  \
     {                                                                                              \
         prefix "sketch", (m).sketch, HT_SKETCH_SIZE                                                \
     }

@@ -85,12 +85,12 @@ class Learning(JobTest):
                          [False, True])
 
     def test_a_plan_must_gain_more_than_recording_costs(self):
-        for calls, pattern in [(0, "renumbered"), (10 ** 12, "kept the order .*--min-gain")]:
-            self.again(arguments=[str(calls)], PAUSE="100000")
+        for sent, pattern in [(0, "renumbered"), (10 ** 13, "kept the order .*--min-gain")]:
+            self.again(arguments=[str(sent)], PAUSE="100000")
             history = max(STORE.glob("*/history"), key=os.path.getmtime)
             text = re.sub(r"(in_mpi|in_all) \d+", rf"\1 {10 ** 11}", history.read_text())
-            history.write_text(re.sub(r"calls \d+", f"calls {calls}", text))
-            self.assertRegex(self.again("--min-gain", "2", arguments=[str(calls)]).stderr, pattern)
+            history.write_text(re.sub(r"messages \d+", f"messages {sent}", text))
+            self.assertRegex(self.again("--min-gain", "2", arguments=[str(sent)]).stderr, pattern)
 
     def test_a_run_that_fails_teaches_nothing(self):
         self.again()

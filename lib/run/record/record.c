@@ -63,8 +63,8 @@ static struct totals add_up(const struct ht_traffic *part, bool is_complete, int
         own.run.in_mpi += phase->time_count ? phase->times->in_mpi / part->rank_count : 0;
         own.run.in_all += phase->time_count ? phase->times->in_all / part->rank_count : 0;
         own.sent += (int64_t)phase->group_count;
-        for (size_t c = 0; c < phase->call_count; c++)
-            own.run.calls += phase->calls[c].calls / part->rank_count;
+        for (int size = 0; size < HT_SIZE_CLASSES; size++)
+            own.run.messages += phase->sizes[size].messages / part->rank_count;
         for (size_t f = 0; f < phase->flow_count; f++)
             own.sent +=
                 phase->flows[f].count > 1 || phase->flows[f].first != phase->flows[f].source;
