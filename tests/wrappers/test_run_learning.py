@@ -86,7 +86,7 @@ class Learning(JobTest):
 
     def test_a_plan_must_gain_more_than_recording_costs(self):
         for sent, pattern in [(0, "renumbered"), (10 ** 13, "kept the order .*--min-gain")]:
-            self.again(arguments=[str(sent)], PAUSE="100000")
+            self.again(arguments=[str(sent)], STEPS="500")
             history = max(STORE.glob("*/history"), key=os.path.getmtime)
             text = re.sub(r"(in_mpi|in_all) \d+", rf"\1 {10 ** 11}", history.read_text())
             history.write_text(re.sub(r"messages \d+", f"messages {sent}", text))

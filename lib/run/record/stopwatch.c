@@ -1,7 +1,5 @@
 #include "run/record/stopwatch.h"
 
-#include "run/record/tally.h"
-
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
@@ -47,7 +45,7 @@ static void start_ticker(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-void ht_stopwatch_count(void)
+void ht_stopwatch_count(bool is_recorded)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct ht_stopwatch *watch = &ht_run_stopwatch;
@@ -57,8 +55,8 @@ void ht_stopwatch_count(void)
     if (watch->calls < MANY_CALLS)
         return;
     watch->calls = 0;
-    if (!ht_tally_is_on()) {
-        watch->is_coarse = true; /* nothing is recorded, so the time may stand still */
+    if (!is_recorded) {
+        watch->is_coarse = true; /* the time may stand still */
     } else if (watch->start - watch->counted_from < SHORT_WHILE) {
         pthread_once(&once, start_ticker);
         watch->is_coarse = is_ticking;

@@ -34,7 +34,7 @@ extern _Atomic int64_t ht_coarse_time;
 int64_t ht_exact_time(void);
 
 /* Counts a call that has had the exact time, and may turn this thread to the coarse one. */
-void ht_stopwatch_count(void);
+void ht_stopwatch_count(bool is_recorded);
 
 /* Ends our thread. */
 void ht_coarse_time_stop(void);
@@ -49,13 +49,6 @@ HT_INLINE void ht_stopwatch_start(int function)
     ht_run_stopwatch.function = function;
     ht_run_stopwatch.is_running = true;
     ht_run_stopwatch.start = ht_stopwatch_now();
-}
-
-HT_INLINE void ht_stopwatch_stop(void)
-{
-    if (HT_RARELY(!ht_run_stopwatch.is_coarse))
-        ht_stopwatch_count();
-    ht_run_stopwatch.is_running = false;
 }
 
 #endif

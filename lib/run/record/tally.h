@@ -114,7 +114,9 @@ HT_INLINE void ht_tally_leave(int calls)
     else if (HT_RARELY(now > ht_run_stopwatch.start))
         ht_tally_raise(&sums->time, now - ht_run_stopwatch.start);
     ht_tally_raise(&sums->calls, calls);
-    ht_stopwatch_stop();
+    if (HT_RARELY(!ht_run_stopwatch.is_coarse))
+        ht_stopwatch_count(ht_tally_is_on());
+    ht_run_stopwatch.is_running = false;
 }
 
 #endif
