@@ -71,7 +71,7 @@ static void add_up_sums(struct summary *s)
     const int total = (s->last_phase + 1) * (MOST / HT_MAX_PHASES);
     unsigned char is_used[MOST / CHAR_BIT + 1] = {0};
     int64_t *all = (int64_t *)s->sums;
-    int64_t used[MOST];
+    int64_t used[MOST] = {0};
     int count = 0;
 
     for (int i = 0; i < total; i++)
@@ -81,9 +81,9 @@ static void add_up_sums(struct summary *s)
         if (is_used[i / CHAR_BIT] >> i % CHAR_BIT & 1)
             used[count++] = all[i];
     sum_at_root(s, used, count, MPI_INT64_T);
-    for (int i = total - 1; i >= 0; i--)
+    for (int i = 0, next = 0; i < total; i++)
         if (is_used[i / CHAR_BIT] >> i % CHAR_BIT & 1)
-            all[i] = used[--count];
+            all[i] = used[next++];
 }
 
 /* Collective. */
