@@ -16,10 +16,10 @@ struct ht_learning_run {
 };
 
 /* For a run that is recorded. The recorder calls the second with each recording. */
-void ht_lesson_expect(const struct ht_learning_run *run);
+void ht_lesson_expect(const struct ht_learning_run *given);
 void ht_lesson_learn(const struct ht_measurement *now);
 
 /* For a run that is not. It only has a length. */
-void ht_lesson_rest(const struct ht_learning_run *run, struct ht_history *history);
+void ht_lesson_rest(const struct ht_learning_run *given, struct ht_history *history);
 
 #endif
