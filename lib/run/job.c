@@ -182,6 +182,8 @@ static const char *remark_on(const struct ht_job *job)
     if (job->plan.verdict == HT_KEEP_NO_BETTER_ORDER && job->has_several_programs &&
         job->plan.collectives == HT_MPIS_COLLECTIVES)
         return " among ranks of the same program, arguments and working directory";
+    if (job->plan.counts_ours)
+        return "";
     return job->plan.verdict == HT_KEEP_SMALL_GAIN || job->plan.verdict == HT_KEEP_SMALL_PART_OF_RUN
                ? " (--min-gain)"
                : "";
