@@ -40,18 +40,15 @@ static bool is_on_network(void)
 }
 
 /* Containers on one kernel may be hosts of their own, and yet share a disk. */
-static int64_t identify_disk(void)
+int64_t ht_disk_identify(void)
 {
     char kernel[64] = "";
     struct stat folder = {0};
 
+    if (is_on_network())
+        return 0;
     ht_read_start("/proc/sys/kernel/random/boot_id", kernel, sizeof kernel);
     stat(".", &folder);
     return (int64_t)(ht_hash_bytes(ht_hash(folder.st_dev) ^ folder.st_ino, kernel, sizeof kernel) >>
                      1);
-}
-
-int64_t ht_disk_identify(void)
-{
-    return is_on_network() ? 0 : identify_disk();
 }

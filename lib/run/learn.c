@@ -26,8 +26,8 @@ struct learner {
     struct ht_learning_run run;
     struct ht_history history;
     uint64_t hosts;
-    int64_t basis; /* of a new plan; 0 if none is needed */
-    struct ht_last_run last, next;
+    int64_t basis;                 /* of a new plan; 0 if none is needed */
+    struct ht_last_run last, next; /* each owns its mapping */
 };
 
 static void warn_of_damage(int status)
@@ -84,6 +84,7 @@ static int64_t basis_of(const struct learner *l)
 static void repeat_last(struct learner *l)
 {
     l->next = l->last;
+    l->last.mapping = NULL;
     ht_job_announce_again(
         l->job, l->next.mapping, l->next.changes & HT_CHANGES_COLLECTIVES,
         l->history.dropped
@@ -164,8 +165,10 @@ static int plan(struct learner *l)
                              ? l->last.mapping
                              : NULL));
     ht_job_announce(job);
-    if (job->plan.verdict == HT_REORDER)
+    if (job->plan.verdict == HT_REORDER) {
         l->next = (struct ht_last_run){.changes = HT_CHANGES_ORDER, .mapping = job->plan.mapping};
+        job->plan.mapping = NULL;
+    }
     l->next.basis = l->basis;
     if (job->plan.collectives == HT_OUR_COLLECTIVES)
         l->next.changes |= HT_CHANGES_COLLECTIVES;
@@ -235,8 +238,7 @@ static void carry_out(struct learner *l)
     l->run.changes = (int)l->next.changes;
     PMPI_Bcast(&l->run.changes, 1, MPI_INT, 0, job->comm.mpi);
     if (l->run.changes & HT_CHANGES_ORDER)
-        ht_job_apply(job,
-                     l->next.mapping == l->last.mapping ? &l->last.mapping : &job->plan.mapping);
+        ht_job_apply(job, &l->next.mapping);
     job->takes_collectives = l->run.changes & HT_CHANGES_COLLECTIVES;
     job->records = true;
     ht_lesson_expect(&l->run);
@@ -281,4 +283,5 @@ void ht_job_learn(struct ht_job *job)
     if (status != HIERTOPO_SUCCESS && job->comm.rank == 0)
         ht_warn("%s; it runs as without hiertopo", hiertopo_last_error());
     free(l.last.mapping);
+    free(l.next.mapping);
 }

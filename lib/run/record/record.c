@@ -17,7 +17,7 @@
 static struct ht_recorder recorder;
 static MPI_Comm private_world; /* in the program's order */
 static int rank;
-static struct ht_identity identity;
+static struct ht_identity identity; /* on rank 0 */
 static int64_t first_cpu_time;
 
 static int add_process(struct ht_traffic *part)
@@ -163,7 +163,8 @@ void ht_record_start(MPI_Comm world, const struct ht_recorder *given)
         return;
     }
     ht_when_freed(MPI_COMM_SELF, at_finalize);
-    identity = ht_identity_find();
+    if (rank == 0)
+        identity = ht_identity_find();
     ht_count_threads(&process);
     first_cpu_time = process.cpu_time;
     ht_snapshots_start(private_world, recorder.cut, write_recording);
